@@ -1,0 +1,31 @@
+/* A command for the sandbox, and what came of it. */
+#pragma once
+
+#include "core/tree.h"
+
+/* Where things are, as the command sees them. */
+#define UW_SANDBOX_TREE "/repo"
+#define UW_SANDBOX_HELPERS "/upwright/helpers" /* read-only */
+#define UW_SANDBOX_REPORTS "/upwright/reports" /* writable, and empty at every start */
+
+typedef struct {
+    const char *script;             /* for `sh -c` */
+    const char *folder;             /* relative to the tree's top; NULL for the top */
+    const char *const *environment; /* NAME=VALUE, on top of the toolchain's; may be NULL */
+    UwTree *helpers;                /* may be NULL */
+    int timeout_seconds;
+} UwCommand;
+
+/* All of it is untrusted. */
+typedef struct {
+    int exit; /* 128 + N after signal N */
+    bool timed_out;
+    char *limit;       /* the other limit that ended it, such as "disk"; NULL if none did */
+    GBytes *log;       /* stdout and stderr as they came; past a limit, the start and the end */
+    UwTree *reports;   /* the regular files left in UW_SANDBOX_REPORTS; never NULL */
+    GPtrArray *denied; /* "HOST:PORT" strings that the proxy refused */
+    double seconds;
+} UwOutput;
+
+void uw_output_free(UwOutput *output);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwOutput, uw_output_free)

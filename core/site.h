@@ -1,0 +1,69 @@
+/* Sites: the lines that a change hits. Edits: the lines that Upwright changed. */
+#pragma once
+
+#include "core/base/text.h"
+
+/* Word for word. Both are NULL where there is none. */
+typedef struct {
+    char *text;
+    char *source; /* "marked@4.0.7/CHANGELOG.md:12" */
+} UwQuote;
+
+typedef enum {
+    UW_SEVERITY_BREAKING,
+    UW_SEVERITY_DEPRECATED,
+    UW_SEVERITY_BEHAVIOR,
+} UwSeverity;
+
+typedef enum {
+    UW_RESOLVED_COMPILER,
+    UW_RESOLVED_TYPE,
+    UW_RESOLVED_IMPORT,
+    UW_RESOLVED_NAME, /* the name alone matches; never edited by a rule */
+} UwResolution;
+
+/* Every string is owned. */
+typedef struct {
+    char *file;
+    UwSpan span; /* the name that is hit */
+    UwPosition position;
+    char *symbol;
+    char *message;
+    char *rule;        /* its id */
+    char *replacement; /* NULL if none is known */
+    UwQuote quote;
+    UwSeverity severity;
+    UwResolution resolved;
+    bool is_import; /* proved through its uses, not by running the line */
+    bool edited;    /* a rule has mended it */
+    char *declined; /* why a known replacement was not applied; may be NULL */
+} UwSite;
+
+typedef enum {
+    UW_BY_MANAGER,
+    UW_BY_RULE,
+} UwEditor;
+
+/* Every string is owned. */
+typedef struct {
+    char *file;
+    unsigned line; /* after the edit; 0 for a whole file, such as a lockfile */
+    UwEditor by;
+    char *rule;    /* NULL for the manager's */
+    char *summary; /* "`a` became `b`" */
+    UwQuote quote;
+    bool is_import;
+} UwEdit;
+
+/* Lists that own their elements. A new element is zeroed but for its file, and borrowed. */
+GPtrArray *uw_sites_new(void);
+UwSite *uw_sites_add(GPtrArray *sites, const char *file);
+GPtrArray *uw_edits_new(void);
+UwEdit *uw_edits_add(GPtrArray *edits, const char *file, unsigned line, UwEditor by);
+
+UwQuote uw_quote_copy(const UwQuote *quote);
+void uw_quote_clear(UwQuote *quote);
+
+const char *uw_severity_name(UwSeverity severity);
+const char *uw_resolution_name(UwResolution resolution);
+const char *uw_editor_name(UwEditor editor);

@@ -1,0 +1,34 @@
+/* Does a change reach the code, and where? No install, no build, and none of its code runs. */
+#pragma once
+
+#include "core/change.h"
+#include "core/config.h"
+#include "core/context.h"
+#include "core/gaps.h"
+#include "core/site.h"
+
+/* Worst first. */
+typedef enum {
+    UW_VERDICT_NEEDS_HUMAN,
+    UW_VERDICT_AFFECTED,
+    UW_VERDICT_CHECK_BY_HAND,
+    UW_VERDICT_INCONCLUSIVE,
+    UW_VERDICT_NOT_AFFECTED,
+    UW_VERDICT_NOT_APPLICABLE,
+} UwVerdict;
+
+typedef struct {
+    UwVerdict verdict;
+    GPtrArray *sites; /* UwSite, by file and offset */
+} UwImpact;
+
+/* Whatever could not be read, be it an archive, a surface or a source file, is a gap, and keeps
+ * the verdict from saying that the code is safe. Fails only when interrupted. `inventory` is the
+ * tree's, and holds the change's dependencies. */
+UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *config,
+                         const UwInventory *inventory, const UwChange *change, UwGaps *gaps,
+                         GError **error);
+void uw_impact_free(UwImpact *impact);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwImpact, uw_impact_free)
+
+const char *uw_verdict_name(UwVerdict verdict);

@@ -1,0 +1,16 @@
+/* Reading a tree's manifests and lockfiles. */
+#pragma once
+
+#include "core/config.h"
+#include "core/ecosystem.h"
+
+/* Gets each ecosystem's inventory as soon as it is read, and may take from it. */
+typedef void (*UwInventoryFunc)(UwInventory *part, void *data);
+
+/* Reads every ecosystem, or `only` that one, and returns when the network is idle. */
+void uw_inventory_read_each(UwContext *context, UwTree *tree, const UwConfig *config,
+                            const UwEcosystem *only, UwGaps *gaps, UwInventoryFunc found,
+                            void *data);
+/* The same, gathered. */
+UwInventory *uw_inventory_read(UwContext *context, UwTree *tree, const UwConfig *config,
+                               const UwEcosystem *only, UwGaps *gaps);

@@ -1,0 +1,15 @@
+# Each tests/PATH/test_NAME.c is one program and one CTest test, both called PATH_NAME.
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(uw_test_support STATIC ${support})
+target_link_libraries(uw_test_support PUBLIC uw)
+target_compile_definitions(uw_test_support PUBLIC UW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" test_*.c)
+foreach(program IN LISTS programs)
+  string(REGEX REPLACE "/test_(.*)\\.c$" "_\\1" name "${program}")
+  string(REPLACE "/" "_" name "${name}")
+  add_executable(${name} "${program}")
+  target_link_libraries(${name} PRIVATE uw_test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT "G_SLICE=always-malloc")
+endforeach()

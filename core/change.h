@@ -32,7 +32,8 @@ typedef struct {
 /* One package going from one version to another. Its strings and lists are owned. */
 typedef struct {
     char *name;
-    char *from; /* the lowest of its dependencies' versions; where none is pinned, a range's floor */
+    char
+        *from; /* the lowest of its dependencies' versions; where none is pinned, a range's floor */
     char *to;
     GPtrArray *dependencies; /* UwDependency, borrowed from the inventory: all that move */
     UwPackage *package;

@@ -37,7 +37,8 @@ typedef struct {
      * that might be the target. */
     bool (*describe)(const UwRegistryQuery *query, UwPackage *package, UwRelease *release,
                      GError **error);
-    bool merges_sources; /* the manager pools all sources, rather than taking the first that knows */
+    bool
+        merges_sources; /* the manager pools all sources, rather than taking the first that knows */
 } UwRegistryOps;
 
 typedef struct UwLanguageOps UwLanguageOps; /* API surfaces and source code, for impact */

@@ -19,8 +19,8 @@ typedef struct {
     /* The header's value that the settings tie to this very address. A repository's file never
      * gets to put a variable of the operator's here, or into `url`. */
     char *authorization;
-    char *ca_file;       /* from the user's settings only */
-    bool skip_on_error;  /* any failure moves on to the next source, not only "no such package" */
+    char *ca_file;      /* from the user's settings only */
+    bool skip_on_error; /* any failure moves on to the next source, not only "no such package" */
 } UwSource;
 
 /* A list of UwSource in the order they are asked. Dependencies share one by g_ptr_array_ref. */
@@ -37,8 +37,8 @@ typedef struct {
     char *name;          /* the project's own package name */
     const char *manager; /* static: "npm", "pnpm", "uv" */
     char *lockfile;
-    char *floor;         /* the lowest runtime version that the project says it supports */
-    gint64 minimum_age;  /* seconds; the package manager's own release-age setting */
+    char *floor;           /* the lowest runtime version that the project says it supports */
+    gint64 minimum_age;    /* seconds; the package manager's own release-age setting */
     bool lists_transitive; /* the files name every package that would be installed */
     GPtrArray *sources;    /* UwSource: every registry that the manager may use here */
 } UwWorkspace;
@@ -73,8 +73,8 @@ typedef struct {
     /* A direct one whose version is decided elsewhere, such as in a BOM or by a peer range: checked
      * for advisories, and given no routine upgrade of its own. */
     bool follows;
-    bool is_private;    /* by the manager's own settings, as with GOPRIVATE */
-    char *limit;        /* a range that overrides or constraints hold it to */
+    bool is_private;     /* by the manager's own settings, as with GOPRIVATE */
+    char *limit;         /* a range that overrides or constraints hold it to */
     GPtrArray *excluded; /* versions that the project rules out, as strings */
     GPtrArray *sources;  /* UwSource; required for UW_ORIGIN_REGISTRY */
 } UwDependency;

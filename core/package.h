@@ -7,11 +7,12 @@ typedef struct UwRegistry UwRegistry;
 
 /* The strings belong to the package (see uw_package_keep), and all but `version` may be NULL. */
 typedef struct {
-    const char *version;   /* as the registry spells it */
-    gint64 published;      /* 0 if unknown */
-    const char *withdrawn; /* why it is no target: "yanked", "deprecated: TEXT", "retracted: TEXT" */
-    const char *runtime;   /* the runtime that it needs, as the registry spells that */
-    const char *archive;   /* URL */
+    const char *version; /* as the registry spells it */
+    gint64 published;    /* 0 if unknown */
+    const char
+        *withdrawn;      /* why it is no target: "yanked", "deprecated: TEXT", "retracted: TEXT" */
+    const char *runtime; /* the runtime that it needs, as the registry spells that */
+    const char *archive; /* URL */
     const char *integrity; /* of the archive, as "sha512-BASE64" or "sha256-BASE64" */
     const char *name;      /* where it is not the package's, as with a Go major's path */
     /* Lines of "NAME RANGE": what must hold of the project's other packages (peers, or the exact

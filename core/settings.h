@@ -12,8 +12,8 @@ typedef struct {
 } UwGrant;
 
 typedef struct {
-    char *cache_folder; /* safe to delete */
-    char *state_folder; /* receipts */
+    char *cache_folder;  /* safe to delete */
+    char *state_folder;  /* receipts */
     GStrv allowed_hosts; /* NULL allows all */
     char *osv;           /* a URL, a folder or a zip; NULL when off */
     char *github_url;    /* NULL unless GitHub's advisories are wanted */

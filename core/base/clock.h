@@ -8,7 +8,8 @@
 #define UW_DAY (24 * UW_HOUR)
 
 gint64 uw_clock_now(void);
-/* Reads an ISO 8601 date, or date and time (UTC unless it says otherwise). Zero if it is neither. */
+/* Reads an ISO 8601 date, or date and time (UTC unless it says otherwise). Zero if it is neither.
+ */
 gint64 uw_clock_parse(const char *text);
 /* "2024-05-01T12:00:00Z". The caller owns it. */
 char *uw_clock_format(gint64 moment);

@@ -58,7 +58,8 @@ static void draw_progress(void)
     static const char *const frames[] = {"⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"};
     struct winsize size = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-    g_autofree char *step = uw_text_one_line(progress.step, size.ws_col > 20 ? size.ws_col - 12 : 68);
+    g_autofree char *step =
+        uw_text_one_line(progress.step, size.ws_col > 20 ? size.ws_col - 12 : 68);
     progress.drawn = g_get_monotonic_time();
     gint64 tenths = (progress.drawn - progress.started) / (G_USEC_PER_SEC / 10);
     fprintf(stderr, "\r\033[K%s %s", frames[(size_t)tenths % G_N_ELEMENTS(frames)], step);

@@ -180,11 +180,13 @@ UwDocument *uw_json_read_only(GBytes *text, const UwJsonFilter *filter, GError *
     Reader reader = {.document = document, .inside = filter, .offset = uw_text_mark_length(text)};
     reader.data = g_bytes_get_data(text, &reader.size);
     if (reader.size == 0)
-        return uw_fail_null(error, UW_ERROR_MALFORMED, NULL, "line 1: not valid JSON (it is empty)");
+        return uw_fail_null(error, UW_ERROR_MALFORMED, NULL,
+                            "line 1: not valid JSON (it is empty)");
     reader.parser = yajl_alloc(&callbacks, NULL, &reader);
     yajl_config(reader.parser, yajl_dont_validate_strings, true);
-    yajl_status status = yajl_parse(reader.parser, (const unsigned char *)reader.data + reader.offset,
-                                    reader.size - reader.offset);
+    yajl_status status =
+        yajl_parse(reader.parser, (const unsigned char *)reader.data + reader.offset,
+                   reader.size - reader.offset);
     if (status == yajl_status_ok) {
         reader.offset = reader.size;
         status = yajl_complete_parse(reader.parser);

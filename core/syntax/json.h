@@ -8,7 +8,7 @@ UwDocument *uw_json_read(GBytes *text, GError **error);
 /* The values to keep, so that a huge document costs little memory. A list ends with {0}. */
 typedef struct UwJsonFilter UwJsonFilter;
 struct UwJsonFilter {
-    const char *key;            /* "*" is any key; the items of a list are filtered as the list is */
+    const char *key; /* "*" is any key; the items of a list are filtered as the list is */
     const UwJsonFilter *inside; /* NULL keeps the whole value */
 };
 #define UW_JSON_KEEP(...) ((const UwJsonFilter[]){__VA_ARGS__, {0}})

@@ -35,7 +35,7 @@ typedef struct {
 
 /* The accessors take NULL, and a node of the wrong kind, for "absent". */
 #define UW_NODE_EACH(child, parent) \
-    for (const UwNode * (child) = uw_node_first(parent); (child) != NULL; (child) = (child)->next)
+    for (const UwNode *(child) = uw_node_first(parent); (child) != NULL; (child) = (child)->next)
 
 const UwNode *uw_node_first(const UwNode *node);
 /* The last value under `key`. Linear: loop over a large map, or index it. */

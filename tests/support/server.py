@@ -35,11 +35,11 @@ Handler = Callable[[Request], Response | None]
 class Server:
     """Answers from `routes`, then from `handler`, and else with 404. A context manager."""
 
-    def __init__(self, handler: Handler | None = None) -> None:
+    def __init__(self, handler: Handler | None = None, port: int = 0) -> None:
         self.handler = handler
         self.routes: dict[str, Response | Handler] = {}
         self.requests: list[Request] = []
-        self._http = _Http(("127.0.0.1", 0), _Exchange)
+        self._http = _Http(("127.0.0.1", port), _Exchange)
         self._http.answer = self._answer
         self.port: int = self._http.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"

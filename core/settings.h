@@ -16,6 +16,7 @@ typedef struct {
     char *state_folder;  /* receipts */
     GStrv allowed_hosts; /* NULL allows all */
     char *osv;           /* a URL, a folder or a zip; NULL when off */
+    char *osv_export;    /* where the API's records are kept as zips */
     char *github_url;    /* NULL unless GitHub's advisories are wanted */
     char *github_token;
     GPtrArray *grants;           /* UwGrant */
@@ -28,5 +29,7 @@ typedef struct {
 } UwSettings;
 
 UwSettings *uw_settings_load(GError **error);
+/* Whether `privatePackages` names a package. */
+bool uw_settings_is_private(const UwSettings *settings, const char *name);
 void uw_settings_free(UwSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSettings, uw_settings_free)

@@ -30,6 +30,8 @@ void uw_tree_put(UwTree *tree, const char *path, GBytes *content);
 
 /* Every path, sorted. Borrowed until the next uw_tree_put. */
 const GPtrArray *uw_tree_paths(UwTree *tree);
+/* The folders that could not be listed; may be NULL. Borrowed. */
+const GPtrArray *uw_tree_unlisted(const UwTree *tree);
 UwMode uw_tree_mode(UwTree *tree, const char *path);
 bool uw_tree_has(UwTree *tree, const char *path);
 /* A file's bytes as stored, through links that stay inside the tree. They need not end in NUL. An

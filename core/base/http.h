@@ -33,6 +33,7 @@ typedef struct {
 typedef enum {
     UW_CACHE_REVALIDATE, /* kept for as long as the server allows, then checked by its validators */
     UW_CACHE_FOREVER,    /* the address names content that never changes */
+    UW_CACHE_REPLACE,    /* ask the server, and keep its answer in place of the cached one */
     UW_CACHE_NEVER,
 } UwCaching;
 
@@ -46,8 +47,12 @@ typedef struct {
     size_t limit;   /* of the body once decompressed; 0 means 256 MiB */
     bool head_only; /* the body stays empty */
     UwCaching caching;
+    int fresh_seconds; /* a cached answer this young is used, whatever the server said */
     const UwDigest *digest;
 } UwRequest;
+
+/* Equal for requests that have the same answer. Holds no credential. The caller owns it. */
+char *uw_request_key(const UwRequest *request);
 
 typedef struct {
     const char *const *allowed_hosts; /* NULL allows all */
@@ -66,6 +71,8 @@ void uw_http_send(UwHttp *http, const UwRequest *request, UwReplyFunc done, void
 void uw_http_wait(UwHttp *http);
 /* Sends and waits. The caller owns the reply, which may hold an error. */
 UwReply *uw_http_fetch(UwHttp *http, const UwRequest *request);
+/* Whether any request so far has needed the network. */
+bool uw_http_went_out(const UwHttp *http);
 /* When the oldest answer given offline was fetched; 0 if there was none. */
 gint64 uw_http_oldest_answer(const UwHttp *http);
 void uw_http_free(UwHttp *http);

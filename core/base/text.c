@@ -1,5 +1,6 @@
 #include "core/base/text.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 struct UwLines {
@@ -125,6 +126,14 @@ bool uw_strings_has(const GPtrArray *strings, const char *string)
 {
     UW_EACH (const char, held, strings)
         if (strcmp(held, string) == 0)
+            return true;
+    return false;
+}
+
+bool uw_strings_match(const GPtrArray *patterns, const char *name)
+{
+    UW_EACH (const char, pattern, patterns)
+        if (fnmatch(pattern, name, FNM_CASEFOLD) == 0)
             return true;
     return false;
 }

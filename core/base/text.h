@@ -37,6 +37,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwLines, uw_lines_free)
 /* Lists of strings that own their elements. */
 GPtrArray *uw_strings_new(void);
 bool uw_strings_has(const GPtrArray *strings, const char *string);
+/* Whether any of the patterns, with `*` and `?`, matches `name` in any letter case. */
+bool uw_strings_match(const GPtrArray *patterns, const char *name);
 /* Adds a copy unless the list has it. Linear: for short lists. */
 void uw_strings_add_once(GPtrArray *strings, const char *string);
 void uw_strings_sort(GPtrArray *strings);

@@ -7,6 +7,7 @@
 char *uw_url_host(const char *url);
 /* "scheme://host:port", with the port always spelt out. */
 char *uw_url_origin(const char *url);
+bool uw_url_is_loopback(const char *url);
 /* Whether `url` has the origin of `base` and lies at or below its path. */
 bool uw_url_is_below(const char *base, const char *url);
 /* `url` without its user and password, which go to `authorization`, if that is not NULL, as the

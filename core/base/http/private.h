@@ -1,0 +1,54 @@
+/* The parts of the HTTP client: the schedule (client.c), one exchange with a server (transfer.c),
+ * and the cache (cache.c). */
+#pragma once
+
+#include "core/base/http.h"
+
+#include <curl/curl.h>
+
+/* What lets a cached reply be used again. */
+typedef struct {
+    char *etag;
+    char *last_modified;
+    gint64 max_age; /* negative: it may not be stored */
+} UwValidity;
+
+/* A request, from being sent until its reply is delivered. */
+typedef struct {
+    UwRequest request; /* owns its strings and bytes; the address changes with redirects */
+    char *key;
+    char *origin;
+    UwReply *reply;
+    UwReply *cached; /* to be revalidated */
+    UwValidity validity;
+
+    CURL *handle;
+    struct curl_slist *headers;
+    GByteArray *received;
+    bool too_large;
+    unsigned failures, redirects;
+    gint64 retry_after; /* seconds, as the server asked */
+} UwExchange;
+
+typedef enum {
+    UW_TRANSFER_ANSWERED,   /* `reply` is set, perhaps with an error */
+    UW_TRANSFER_REDIRECTED, /* the request has a new address */
+    UW_TRANSFER_FAILED,     /* `reply` has an error that may pass */
+    UW_TRANSFER_STALLED,    /* `reply` has an error that is not worth another wait */
+} UwTransferEnd;
+
+/* Sets `handle`. */
+void uw_transfer_prepare(UwExchange *exchange, int timeout_seconds);
+/* Frees `handle`, which is in no multi handle any more. */
+UwTransferEnd uw_transfer_finish(UwExchange *exchange, CURLcode result, int timeout_seconds);
+
+UwReply *uw_reply_new(const char *url);
+/* Sets the error that the reply's status stands for, if any. */
+void uw_reply_judge(UwReply *reply);
+
+/* NULL if there is none. */
+UwReply *uw_http_cache_get(UwStore *store, const char *key, UwValidity *validity);
+void uw_http_cache_put(UwStore *store, const char *key, const UwReply *reply,
+                       const UwValidity *validity);
+bool uw_http_cache_is_fresh(const UwRequest *request, const UwReply *reply,
+                            const UwValidity *validity);

@@ -1,0 +1,156 @@
+/* From a source in the settings to an address and a credential. */
+#include "core/base/clock.h"
+#include "core/base/url.h"
+#include "core/ecosystem.h"
+
+#include <string.h>
+
+#define DEFAULT_KEPT_FOR (7 * UW_DAY)
+
+/* One of the two is set. */
+typedef struct {
+    UwRegistry registry;
+    GError *error;
+} Resolved;
+
+static void free_resolved(void *data)
+{
+    Resolved *resolved = data;
+    g_free(resolved->registry.url);
+    g_free(resolved->registry.authorization);
+    g_free(resolved->registry.ca_file);
+    g_clear_error(&resolved->error);
+    g_free(resolved);
+}
+
+static char *override_variable(const UwEcosystem *ecosystem)
+{
+    g_autofree char *upper = g_ascii_strup(ecosystem->name, -1);
+    return g_strconcat("UPWRIGHT_REGISTRY_", upper, NULL);
+}
+
+/* The manager's answer also reflects the user's settings, which may change. So an answer given
+ * while those name no registry is kept apart from one that is only compared with. */
+static char *ask_default(UwContext *context, const UwEcosystem *ecosystem, const char *purpose,
+                         GError **error)
+{
+    g_autofree char *key = g_strjoin("/", "default-registry/1", ecosystem->name, purpose, NULL);
+    gint64 stored = 0;
+    g_autoptr(GBytes) kept = uw_store_get(context->store, key, &stored);
+    if (kept != NULL && (context->settings->offline || uw_clock_now() - stored < DEFAULT_KEPT_FOR))
+        return uw_text_dup(kept);
+    g_autoptr(GError) failure = NULL;
+    char *url = ecosystem->registry->default_url(&failure);
+    if (url == NULL) {
+        g_autofree char *variable = override_variable(ecosystem);
+        g_autofree char *hint = g_strdup_printf("install the package manager, or set %s", variable);
+        return uw_fail_null(error, UW_ERROR_USAGE, hint, "no setting names a registry, and %s",
+                            failure->message);
+    }
+    g_autofree char *credential = NULL;
+    g_autofree char *bare = uw_url_strip_credentials(url, &credential);
+    g_autoptr(GBytes) answer = uw_text_bytes(url);
+    if (bare != NULL && credential == NULL)
+        uw_store_put(context->store, key, answer);
+    return url;
+}
+
+static bool is_default(UwContext *context, const UwEcosystem *ecosystem, const UwSource *source)
+{
+    if (source->kind != UW_SOURCE_NAMED)
+        return true;
+    if (uw_url_is_loopback(source->url))
+        return false;
+    g_autofree char *url = ask_default(context, ecosystem, "compared", NULL);
+    return url != NULL && uw_url_is_below(url, source->url) && uw_url_is_below(source->url, url);
+}
+
+static void apply_grants(const UwSettings *settings, UwRegistry *registry)
+{
+    UW_EACH (const UwGrant, grant, settings->grants) {
+        if (!uw_url_is_below(grant->url, registry->url))
+            continue;
+        if (registry->authorization == NULL)
+            registry->authorization = g_strdup(grant->authorization);
+        if (registry->ca_file == NULL)
+            registry->ca_file = g_strdup(grant->ca_file);
+    }
+}
+
+static bool resolve(UwContext *context, const UwEcosystem *ecosystem, const UwSource *source,
+                    bool for_look_ups, UwRegistry *registry, GError **error)
+{
+    g_autofree char *variable = override_variable(ecosystem);
+    const char *override = for_look_ups ? g_getenv(variable) : NULL;
+    bool overridden =
+        override != NULL && *override != '\0' && is_default(context, ecosystem, source);
+    g_autofree char *url = overridden            ? g_strdup(override)
+                           : source->url != NULL ? g_strdup(source->url)
+                                                 : ask_default(context, ecosystem, "used", error);
+    if (url == NULL)
+        return false;
+    registry->url = uw_url_strip_credentials(url, &registry->authorization);
+    if (registry->url == NULL)
+        return uw_fail(error, UW_ERROR_UNSUPPORTED, "check the package manager's settings",
+                       "%s is not an http or https URL",
+                       overridden ? variable : "the registry's address");
+    while (g_str_has_suffix(registry->url, "/"))
+        registry->url[strlen(registry->url) - 1] = '\0';
+    if (!overridden && source->authorization != NULL)
+        uw_set_string(&registry->authorization, source->authorization);
+    registry->ca_file = g_strdup(source->ca_file);
+    apply_grants(context->settings, registry);
+    return true;
+}
+
+static const UwRegistry *find(UwContext *context, const UwEcosystem *ecosystem,
+                              const UwSource *source, bool for_look_ups, GError **error)
+{
+    if (context->registries == NULL)
+        context->registries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_resolved);
+    const char flags[] = {(char)('0' + source->kind), (char)('0' + for_look_ups), '\0'};
+    g_autofree char *key =
+        g_strjoin("\n", ecosystem->name, flags, source->url ? source->url : "",
+                  source->ca_file ? source->ca_file : "", source->authorization, NULL);
+    Resolved *resolved = g_hash_table_lookup(context->registries, key);
+    if (resolved == NULL) {
+        resolved = g_new0(Resolved, 1);
+        resolve(context, ecosystem, source, for_look_ups, &resolved->registry, &resolved->error);
+        g_hash_table_insert(context->registries, g_steal_pointer(&key), resolved);
+    }
+    if (resolved->error == NULL)
+        return &resolved->registry;
+    g_propagate_error(error, g_error_copy(resolved->error));
+    return NULL;
+}
+
+const UwRegistry *uw_registry_for_look_ups(UwContext *context, const UwEcosystem *ecosystem,
+                                           const UwSource *source, GError **error)
+{
+    return find(context, ecosystem, source, true, error);
+}
+
+const UwRegistry *uw_registry_for_manager(UwContext *context, const UwEcosystem *ecosystem,
+                                          const UwSource *source, GError **error)
+{
+    return find(context, ecosystem, source, false, error);
+}
+
+static bool has_same_origin(const char *a, const char *b)
+{
+    g_autofree char *left = uw_url_origin(a);
+    g_autofree char *right = uw_url_origin(b);
+    return g_strcmp0(left, right) == 0;
+}
+
+const UwReply *uw_registry_ask(UwAsker *asker, const UwRegistry *registry, UwRequest request)
+{
+    bool whole =
+        g_str_has_prefix(request.url, "https://") || g_str_has_prefix(request.url, "http://");
+    g_autofree char *url = whole ? g_strdup(request.url) : uw_url_join(registry->url, request.url);
+    request.url = url;
+    request.ca_file = registry->ca_file;
+    if (registry->authorization != NULL && has_same_origin(registry->url, url))
+        request.authorization = registry->authorization;
+    return uw_ask(asker, &request);
+}

@@ -1,0 +1,183 @@
+#include "core/settings.h"
+
+#include "core/base/files.h"
+#include "core/base/url.h"
+#include "core/syntax/schema.h"
+#include "core/syntax/yaml.h"
+
+#include <string.h>
+
+#define OSV_API "https://api.osv.dev"
+#define OSV_EXPORT "https://storage.googleapis.com/osv-vulnerabilities"
+#define GITHUB_API "https://api.github.com"
+#define DEFAULT_TIMEOUT_SECONDS 20
+
+typedef struct {
+    GPtrArray *private_packages;
+    const UwNode *registries;
+} File;
+
+typedef struct {
+    UwGrant grant;
+    char *variable;
+    const UwNode *owners;
+} Entry;
+
+static const UwField file_fields[] = {
+    {"registries", UW_FIELD_NODE, offsetof(File, registries)},
+    {"privatePackages", UW_FIELD_STRINGS, offsetof(File, private_packages)},
+    {0},
+};
+static const UwField entry_fields[] = {
+    {"url", UW_FIELD_STRING, offsetof(Entry, grant.url)},
+    {"credentialEnv", UW_FIELD_STRING, offsetof(Entry, variable)},
+    {"caFile", UW_FIELD_STRING, offsetof(Entry, grant.ca_file)},
+    {"owners", UW_FIELD_NODE, offsetof(Entry, owners)},
+    {0},
+};
+
+/* An empty variable counts as unset. */
+static const char *variable(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value != NULL && *value != '\0' ? value : NULL;
+}
+
+static void free_grant(void *data)
+{
+    UwGrant *grant = data;
+    g_free(grant->url);
+    g_free(grant->authorization);
+    g_free(grant->ca_file);
+    g_free(grant);
+}
+
+/* A credential is a whole header value, USER:PASSWORD, or a token. */
+static char *authorization_from(const char *credential)
+{
+    if (g_str_has_prefix(credential, "Bearer ") || g_str_has_prefix(credential, "Basic "))
+        return g_strdup(credential);
+    g_auto(GStrv) pair = g_strsplit(credential, ":", 2);
+    return pair[1] != NULL ? uw_url_basic_authorization(pair[0], pair[1])
+                           : g_strconcat("Bearer ", credential, NULL);
+}
+
+static bool read_grant(GBytes *text, const UwNode *node, GPtrArray *grants, GError **error)
+{
+    Entry entry = {0};
+    bool ok = uw_schema_read(text, node, entry_fields, &entry, error);
+    g_autofree char *name = entry.variable;
+    g_autofree char *origin = uw_url_origin(entry.grant.url);
+    /* A grant to some owners is for their enrolled repositories, and a folder has no owner. */
+    if (name != NULL && variable(name) != NULL && uw_node_first(entry.owners) == NULL)
+        entry.grant.authorization = authorization_from(variable(name));
+    g_ptr_array_add(grants, g_memdup2(&entry.grant, sizeof entry.grant));
+    if (ok && origin == NULL)
+        return uw_schema_refuse(text, node, "a registry with an http or https `url`", error);
+    if (ok && name != NULL && variable(name) == NULL)
+        return uw_fail(error, UW_ERROR_USAGE, "set it, or remove `credentialEnv`",
+                       "the variable %s, which holds the credential for %s, is not set", name,
+                       origin);
+    return ok;
+}
+
+static bool read_text(GBytes *text, UwSettings *settings, GError **error)
+{
+    g_autoptr(UwDocument) document = uw_yaml_read(text, error);
+    File file = {settings->private_packages};
+    if (document == NULL || !uw_schema_read(text, document->root, file_fields, &file, error))
+        return false;
+    if (file.registries != NULL && file.registries->kind != UW_NODE_LIST)
+        return uw_schema_refuse(text, file.registries, "a list", error);
+    UW_NODE_EACH (node, file.registries)
+        if (!read_grant(text, node, settings->grants, error))
+            return false;
+    return true;
+}
+
+static bool read_file(UwSettings *settings, GError **error)
+{
+    const char *named = variable("UPWRIGHT_CONFIG");
+    g_autofree char *path =
+        named != NULL ? g_strdup(named)
+                      : g_build_filename(g_get_user_config_dir(), "upwright", "config.yml", NULL);
+    if (named == NULL && !g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(GBytes) text = uw_file_read(path, UW_MIB, error);
+    if (text == NULL || read_text(text, settings, error))
+        return text != NULL;
+    g_prefix_error(error, "%s: ", path);
+    return false;
+}
+
+static GStrv read_hosts(const char *list)
+{
+    g_autofree char *lower = g_ascii_strdown(list, -1);
+    GStrv hosts = g_strsplit(lower, ",", -1);
+    for (char **host = hosts; *host != NULL; host++)
+        g_strstrip(*host);
+    return hosts;
+}
+
+static void read_services(UwSettings *settings)
+{
+    const char *osv = variable("UPWRIGHT_OSV_URL");
+    const char *export = variable("UPWRIGHT_OSV_EXPORT_URL");
+    if (osv == NULL || g_ascii_strcasecmp(osv, "off") != 0) {
+        settings->osv = g_strdup(osv != NULL ? osv : OSV_API);
+        bool public = osv == NULL || uw_url_is_below(OSV_API, osv);
+        settings->osv_export = g_strdup(export != NULL ? export : public ? OSV_EXPORT : osv);
+    }
+    const char *github = variable("UPWRIGHT_GITHUB_URL");
+    settings->github_token = g_strdup(variable("GITHUB_TOKEN"));
+    if (github != NULL || settings->github_token != NULL)
+        settings->github_url = g_strdup(github != NULL ? github : GITHUB_API);
+}
+
+static char *own_folder(const char *name, const char *xdg_folder)
+{
+    const char *home = variable("UPWRIGHT_HOME");
+    g_autofree char *path = home != NULL ? g_build_filename(home, name, NULL)
+                                         : g_build_filename(xdg_folder, "upwright", NULL);
+    return g_canonicalize_filename(path, NULL);
+}
+
+UwSettings *uw_settings_load(GError **error)
+{
+    const char *hosts = variable("UPWRIGHT_ALLOW_HOSTS");
+    g_autoptr(UwSettings) settings = g_new(UwSettings, 1);
+    *settings = (UwSettings){
+        .cache_folder = own_folder("cache", g_get_user_cache_dir()),
+        .state_folder = own_folder("state", g_get_user_state_dir()),
+        .allowed_hosts = hosts != NULL ? read_hosts(hosts) : NULL,
+        .grants = g_ptr_array_new_with_free_func(free_grant),
+        .private_packages = uw_strings_new(),
+    };
+    read_services(settings);
+    const char *timeout = variable("UPWRIGHT_TIMEOUT");
+    guint64 seconds = DEFAULT_TIMEOUT_SECONDS;
+    if (timeout != NULL && !g_ascii_string_to_unsigned(timeout, 10, 1, 3600, &seconds, NULL))
+        return uw_fail_null(error, UW_ERROR_USAGE, "give whole seconds, from 1 to 3600",
+                            "UPWRIGHT_TIMEOUT is `%s`", timeout);
+    settings->timeout_seconds = (int)seconds;
+    return read_file(settings, error) ? g_steal_pointer(&settings) : NULL;
+}
+
+bool uw_settings_is_private(const UwSettings *settings, const char *name)
+{
+    return uw_strings_match(settings->private_packages, name);
+}
+
+void uw_settings_free(UwSettings *settings)
+{
+    g_free(settings->cache_folder);
+    g_free(settings->state_folder);
+    g_strfreev(settings->allowed_hosts);
+    g_free(settings->osv);
+    g_free(settings->osv_export);
+    g_free(settings->github_url);
+    g_free(settings->github_token);
+    g_ptr_array_unref(settings->grants);
+    g_ptr_array_unref(settings->private_packages);
+    g_free(settings);
+}

@@ -1,0 +1,238 @@
+#include "notice/notes/sentences.h"
+
+#include <string.h>
+
+/* A statement is judged by its whole sentence, so one in a longer sentence is passed over. */
+#define MAX_SENTENCE_WORDS 150
+#define MAX_RUN 6
+
+#define KINDS                                                                                     \
+    "function|method|class|option|property|prop|export|type|interface|constant|enum|field|hook|"  \
+    "helper|api|parameter|param|argument|attribute|component|decorator|alias|getter|constructor|" \
+    "utility|macro|trait|struct|module|setting"
+#define MODIFIERS \
+    "the|a|an|new|old|deprecated|legacy|existing|exported|named|static|public|equivalent|" KINDS
+#define AUXILIARIES "is|was|has|have|been|got|now|also|being|finally"
+#define RETIRED "removed|deprecated|dropped|deleted|gone|obsolete"
+#define RETIRE "remove|removed|removes|deprecate|deprecated|deprecates|drop|dropped|drops"
+#define ARROWS "->|-->|=>|→"
+#define BREAKS ".|;|!|?"
+#define PAUSES BREAKS "|,|:|(|)|-|--|–|—|#|+|•"
+
+typedef enum {
+    STEP_END,
+    STEP_WORD,
+    STEP_RUN, /* none, or up to MAX_RUN */
+    STEP_OLD,
+    STEP_NEW,
+} StepKind;
+
+typedef struct {
+    StepKind kind;
+    const char *choices;
+} Step;
+
+/* clang-format off */
+#define WORD(choices) {STEP_WORD, choices}
+#define RUN(choices) {STEP_RUN, choices}
+#define OLD RUN(MODIFIERS), {STEP_OLD}, RUN(KINDS)
+#define NEW RUN(MODIFIERS), {STEP_NEW}, RUN(KINDS)
+#define STEPS(...) ((const Step[]){__VA_ARGS__, {STEP_END}})
+#define IN_FAVOUR_OF RUN(","), WORD("in"), WORD("favor|favour"), WORD("of"), RUN("using")
+#define AND_WILL_GO RUN("and|will|be|removed|soon")
+#define USE RUN(PAUSES "|please|so|just|you|should"), WORD("use")
+#define REPLACED WORD("replaced|superseded"), WORD("by|with")
+
+static const struct Pattern {
+    UwClaim claim;
+    const Step *steps;
+} patterns[] = {
+    {UW_CLAIM_RENAME, STEPS(OLD, RUN(AUXILIARIES), WORD("renamed"), WORD("to|as|into"), NEW)},
+    {UW_CLAIM_RENAME, STEPS(RUN("we|have"), WORD("rename|renamed|renames|renaming"), RUN(":|from"),
+                            OLD, WORD("to|as|into|" ARROWS), NEW)},
+    {UW_CLAIM_RENAME, STEPS(NEW, RUN(AUXILIARIES), WORD("renamed"), WORD("from"), OLD)},
+    {UW_CLAIM_RENAME, STEPS(OLD, WORD("is"), WORD("now"), WORD("called|named"), NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(OLD, RUN(AUXILIARIES "|and|,|" RETIRED), REPLACED, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(OLD, WORD("should|must"), WORD("be"), REPLACED, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(RUN("we|have|please"), WORD("replace|replaced|replaces"),
+                               RUN("all|any|use|uses|usage|usages|calls|occurrences|of|to"), OLD,
+                               WORD("with|by"), NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(OLD, RUN(AUXILIARIES), WORD(RETIRED), IN_FAVOUR_OF, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(RUN("we|have"), WORD(RETIRE), OLD, IN_FAVOUR_OF, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(OLD, RUN(AUXILIARIES), WORD(RETIRED), AND_WILL_GO, USE, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(RUN("we|have"), WORD(RETIRE), RUN(":"), OLD, USE, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(OLD, USE, NEW, WORD("instead"))},
+    {UW_CLAIM_IMPLIED, STEPS(OLD, WORD("is"), WORD("now"), {STEP_NEW})},
+    {UW_CLAIM_IMPLIED, STEPS(OLD, WORD(ARROWS), {STEP_NEW})},
+};
+/* What may follow a statement: "renamed a to b, c to d and e to f". */
+static const Step *const sequel = STEPS(WORD(",|and"), RUN("and"), OLD, WORD("to|" ARROWS), NEW);
+/* clang-format on */
+
+/* Every pattern holds one of these, and few paragraphs do. */
+static const char cues[] = "renam*|replace*|superseded|now|use|favor|favour|" ARROWS;
+static const char reversals[] = "revert*|undo|undoes|undid|undone|rollback|rolled|undeprecat*|"
+                                "un-deprecat*|~~*|<del>*|<s>*|<!--*";
+static const char doubts[] =
+    "not|never|nor|cannot|don't|doesn't|didn't|isn't|wasn't|won't|haven't|hasn't|shouldn't|don’t|"
+    "isn’t|wasn’t|won’t|longer|restor*|reinstat*|if|unless|whether|might|would|could|consider*|"
+    "plan|plans|planned|propos*|todo|rejected|accidental*|mistake*|internal*|?";
+static const char other_subjects[] = "default*|return*|value*|bump*|deps|dependenc*|throw*";
+/* After anything else, such as "with" or "plus", the new name is not the whole replacement. */
+static const char afterwords[] =
+    PAUSES "|instead|for|to|in|on|which|because|since|so|as|and|but|by|see|thanks|across|"
+           "throughout|everywhere|now|#*|@*|http*";
+
+typedef struct {
+    size_t start, end; /* indices of words */
+    size_t old_at, new_at;
+    UwClaim claim;
+} Match;
+
+static bool is(const GArray *words, size_t index, const char *choices)
+{
+    return uw_word_is(uw_words_at(words, index), choices);
+}
+
+static bool is_code(const GArray *words, size_t index)
+{
+    return uw_word_is_code_like(uw_words_at(words, index));
+}
+
+static size_t skip(const GArray *words, size_t at, const char *choices)
+{
+    size_t end = MIN(at + MAX_RUN, words->len);
+    while (at < end && is(words, at, choices))
+        at++;
+    return at;
+}
+
+static bool follow(const GArray *words, const Step *steps, Match *match)
+{
+    size_t at = match->start;
+    for (const Step *step = steps; step->kind != STEP_END; step++) {
+        if (step->kind == STEP_RUN) {
+            at = skip(words, at, step->choices);
+            continue;
+        }
+        if (step->kind == STEP_WORD ? !is(words, at, step->choices)
+                                    : uw_words_at(words, at)->kind == UW_WORD_MARK)
+            return false;
+        if (step->kind != STEP_WORD)
+            *(step->kind == STEP_OLD ? &match->old_at : &match->new_at) = at;
+        at++;
+    }
+    match->end = at;
+    return true;
+}
+
+/* In "the limit of `a` is now `b`" and "`c` and `a` became `b`", `a` is not the subject. */
+static bool starts_clause(const GArray *words, size_t at)
+{
+    if (is(words, at - 1, ",|and"))
+        return !is_code(words, at - 2) && !(is(words, at - 2, ",") && is_code(words, at - 3));
+    const UwWord *before = uw_words_at(words, at - 1);
+    bool is_emoji = before->kind == UW_WORD_PLAIN && (guchar)before->text[0] >= 0xe2;
+    return is_emoji || uw_word_is(before, PAUSES "|breaking");
+}
+
+static bool starts_statement(const GArray *words, size_t at)
+{
+    return is(words, skip(words, at + 1, KINDS), "to|renamed|" AUXILIARIES "|" ARROWS);
+}
+
+/* In "use `b` or `c`" and "use `b` with a flag", `b` is not the whole answer. */
+static bool ends_clause(const GArray *words, const Match *match)
+{
+    size_t at = skip(words, match->end, "instead");
+    size_t next = skip(words, at, ",|(|and");
+    if (is(words, next, "or|then|plus|with|depending|when|only|except"))
+        return false;
+    next = skip(words, next, "the");
+    if (is_code(words, next) && !is(words, at, "("))
+        return (next > at || uw_words_at(words, at)->starts_line) && starts_statement(words, next);
+    return is(words, at, match->claim == UW_CLAIM_IMPLIED ? PAUSES "|and" : afterwords);
+}
+
+static bool range_has(const GArray *words, size_t start, size_t end, const char *choices)
+{
+    for (size_t i = start; i < end; i++)
+        if (is(words, i, choices))
+            return true;
+    return false;
+}
+
+/* Plain English words are names only in a sentence that says "rename" and nothing else. */
+static bool names_stand_out(const GArray *words, const Match *match)
+{
+    if (is_code(words, match->old_at) && is_code(words, match->new_at))
+        return true;
+    return match->claim == UW_CLAIM_RENAME && is(words, match->end, BREAKS "|(|,");
+}
+
+static bool add_statement(const GArray *words, const Match *match, GArray *statements)
+{
+    if (!names_stand_out(words, match) || !ends_clause(words, match))
+        return false;
+    size_t start = match->start;
+    size_t end = match->end;
+    while (!is(words, start - 1, BREAKS) && end - start < MAX_SENTENCE_WORDS)
+        start--;
+    while (!is(words, end, BREAKS) && end - start < MAX_SENTENCE_WORDS)
+        end++;
+    if (end - start >= MAX_SENTENCE_WORDS || range_has(words, start, end + 1, doubts) ||
+        (match->claim == UW_CLAIM_IMPLIED && range_has(words, start, end, other_subjects)))
+        return false;
+    size_t last = match->end - !(match->end < words->len && is(words, match->end, "instead"));
+    last += last + 1 < words->len && is(words, last + 1, ".|)");
+    UwStatement statement = {
+        uw_words_at(words, match->old_at),
+        uw_words_at(words, match->new_at),
+        match->claim,
+        {uw_words_at(words, match->start)->span.start, uw_words_at(words, last)->span.end}};
+    g_array_append_val(statements, statement);
+    return true;
+}
+
+/* Returns where the statements that start at `at` end, which is `at` if there is none. */
+static size_t read_clause(const GArray *words, size_t at, GArray *statements)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(patterns); i++) {
+        Match match = {.start = at, .claim = patterns[i].claim};
+        if (!follow(words, patterns[i].steps, &match) || !add_statement(words, &match, statements))
+            continue;
+        for (;;) {
+            Match more = {.start = match.end, .claim = match.claim};
+            if (match.claim == UW_CLAIM_SUCCESSOR || !follow(words, sequel, &more))
+                return match.end;
+            more.start = at;
+            if (!add_statement(words, &more, statements))
+                return match.end;
+            match = more;
+        }
+    }
+    return at;
+}
+
+GArray *uw_sentences_read(const GArray *words)
+{
+    GArray *statements = g_array_new(false, false, sizeof(UwStatement));
+    if (!uw_words_have(words, cues))
+        return statements;
+    bool follows_statement = false;
+    for (size_t at = 0; at < words->len;) {
+        bool may_start = follows_statement || starts_clause(words, at);
+        size_t end = may_start ? read_clause(words, at, statements) : at;
+        follows_statement = end > at || (follows_statement && is(words, at, ",|and"));
+        at = MAX(end, at + 1);
+    }
+    if (statements->len > 0 && uw_words_have(words, reversals))
+        g_array_set_size(statements, 0);
+    return statements;
+}
+
+bool uw_sentences_deny(const GArray *words)
+{
+    return uw_words_have(words, reversals) ||
+           uw_words_have(words, "not|never|longer|planned|propos*|rejected|todo|roadmap|future");
+}

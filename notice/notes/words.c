@@ -1,0 +1,150 @@
+#include "notice/notes/words.h"
+
+#include <string.h>
+
+/* How far a closing backtick or bracket is looked for, which keeps the reading linear. */
+#define MAX_REACH 512
+
+typedef struct {
+    const char *text;
+    size_t at, end;
+    bool starts_line;
+    GArray *words;
+} Reader;
+
+static bool is_one_of(char c, const char *set)
+{
+    return c != '\0' && strchr(set, c) != NULL;
+}
+
+static bool looks_at(const Reader *reader, size_t at, const char *expected)
+{
+    size_t length = strlen(expected);
+    return at + length <= reader->end && memcmp(reader->text + at, expected, length) == 0;
+}
+
+/* The offset of `needle`, or 0 if it is out of reach. */
+static size_t find(const Reader *reader, size_t from, const char *needle, size_t length)
+{
+    const char *found =
+        memmem(reader->text + from, MIN(reader->end - from, MAX_REACH), needle, length);
+    return found != NULL ? (size_t)(found - reader->text) : 0;
+}
+
+static void add(Reader *reader, UwWordKind kind, size_t end, size_t fence)
+{
+    UwWord word = {reader->text + reader->at + fence,
+                   end - reader->at - 2 * fence,
+                   {reader->at, end},
+                   kind,
+                   reader->starts_line};
+    g_array_append_val(reader->words, word);
+    reader->at = end;
+    reader->starts_line = false;
+}
+
+static void read_code(Reader *reader)
+{
+    size_t fence = looks_at(reader, reader->at, "``") ? 2 : 1;
+    size_t close = find(reader, reader->at + fence, "``", fence);
+    if (close == 0)
+        add(reader, UW_WORD_MARK, reader->at + 1, 0);
+    else
+        add(reader, UW_WORD_CODE, close + fence, fence);
+}
+
+static void skip_link_target(Reader *reader)
+{
+    const char *closer = looks_at(reader, reader->at, "](")   ? ")"
+                         : looks_at(reader, reader->at, "][") ? "]"
+                                                              : NULL;
+    size_t close = closer != NULL ? find(reader, reader->at + 2, closer, 1) : 0;
+    reader->at = MAX(close, reader->at) + 1;
+}
+
+static size_t arrow_length(const Reader *reader, size_t at)
+{
+    for (const char *const *arrow = UW_STRV("->", "-->", "=>", "→"); *arrow != NULL; arrow++)
+        if (looks_at(reader, at, *arrow))
+            return strlen(*arrow);
+    return 0;
+}
+
+/* A run without spaces stays whole, so that no name is ever cut out of "b;rm" or "$(b)". */
+static void read_plain(Reader *reader)
+{
+    const char *text = reader->text;
+    size_t end = reader->at + 1;
+    while (end < reader->end && !g_ascii_isspace(text[end]) && !is_one_of(text[end], "`[]"))
+        end++;
+    size_t run_end = end;
+    while (end > reader->at + 1 && is_one_of(text[end - 1], ".,;:!?)*\"'") &&
+           !looks_at(reader, end - 2, "()"))
+        end--;
+    add(reader, UW_WORD_PLAIN, end, 0);
+    while (reader->at < run_end)
+        if (is_one_of(text[reader->at], "*\"'"))
+            reader->at++;
+        else
+            add(reader, UW_WORD_MARK, reader->at + 1, 0);
+}
+
+static void read_next(Reader *reader)
+{
+    char c = reader->text[reader->at];
+    char next = reader->at + 1 < reader->end ? reader->text[reader->at + 1] : ' ';
+    size_t arrow = arrow_length(reader, reader->at);
+    if (g_ascii_isspace(c) || is_one_of(c, "*[\"'") || (c == '>' && reader->starts_line)) {
+        reader->starts_line |= c == '\n';
+        reader->at++;
+    } else if (c == '`')
+        read_code(reader);
+    else if (c == ']')
+        skip_link_target(reader);
+    else if (arrow > 0)
+        add(reader, UW_WORD_MARK, reader->at + arrow, 0);
+    else if (is_one_of(c, "(),;:!?/") || (is_one_of(c, ".#-+") && !g_ascii_isalnum(next)))
+        add(reader, UW_WORD_MARK, reader->at + 1, 0);
+    else
+        read_plain(reader);
+}
+
+GArray *uw_words_read(const char *text, UwSpan span)
+{
+    Reader reader = {text, span.start, span.end, true, g_array_new(false, false, sizeof(UwWord))};
+    while (reader.at < reader.end)
+        read_next(&reader);
+    return reader.words;
+}
+
+const UwWord *uw_words_at(const GArray *words, size_t index)
+{
+    static const UwWord stop = {.text = ".", .length = 1, .kind = UW_WORD_MARK};
+    return index < words->len ? &g_array_index(words, UwWord, index) : &stop;
+}
+
+bool uw_word_is(const UwWord *word, const char *choices)
+{
+    if (word->kind == UW_WORD_CODE)
+        return false;
+    for (const char *choice = choices;; choice++) {
+        size_t same = 0;
+        while (same < word->length && choice[same] != '|' && choice[same] != '\0' &&
+               choice[same] == g_ascii_tolower(word->text[same]))
+            same++;
+        choice += same;
+        if (*choice == '*' || (same == word->length && (*choice == '\0' || *choice == '|')))
+            return true;
+        choice = strchr(choice, '|');
+        if (choice == NULL)
+            return false;
+    }
+}
+
+bool uw_words_have(const GArray *words, const char *choices)
+{
+    for (size_t i = 0; i < words->len; i++)
+        if (uw_word_is(uw_words_at(words, i), choices))
+            return true;
+    return false;
+}

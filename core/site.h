@@ -22,8 +22,10 @@ typedef enum {
     UW_RESOLVED_NAME, /* the name alone matches; never edited by a rule */
 } UwResolution;
 
+typedef struct UwSite UwSite;
+
 /* Every string is owned. */
-typedef struct {
+struct UwSite {
     char *file;
     UwSpan span; /* the name that is hit */
     UwPosition position;
@@ -34,10 +36,16 @@ typedef struct {
     UwQuote quote;
     UwSeverity severity;
     UwResolution resolved;
-    bool is_import; /* proved through its uses, not by running the line */
-    bool edited;    /* a rule has mended it */
-    char *declined; /* why a known replacement was not applied; may be NULL */
-} UwSite;
+    bool is_import;    /* proved through its uses, not by running the line */
+    bool edited;       /* a rule has mended it */
+    char *declined;    /* why a known replacement was not applied; may be NULL */
+    bool needs_choice; /* someone must choose among several successors */
+
+    /* For the editor. */
+    const char *joiner;    /* interned: where the name also names a local, what joins new and old */
+    bool frees_name;       /* that local can take the new name, with every site that follows it */
+    const UwSite *follows; /* of a local's use: the site that binds it. Borrowed */
+};
 
 typedef enum {
     UW_BY_MANAGER,

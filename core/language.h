@@ -1,0 +1,59 @@
+/* What impact needs to know about an ecosystem's language: how to read a release's API, and how to
+ * find its uses. Everything else is shared. */
+#pragma once
+
+#include "core/ecosystem.h"
+#include "core/surface.h"
+#include "core/syntax/source.h"
+
+typedef enum {
+    UW_FILE_OTHER,
+    UW_FILE_SOURCE,
+    UW_FILE_UNSUPPORTED, /* can import a package, in a dialect that is not read */
+    UW_FILE_GENERATED,
+} UwFileKind;
+
+/* One import in the repository's code. */
+typedef struct {
+    UwTree *tree;
+    const char *path;      /* of the importing file */
+    const char *specifier; /* as written */
+    const char *mode;      /* as the query sets it */
+} UwImport;
+
+typedef struct {
+    GHashTable *files;          /* path to GBytes, from uw_archive_read */
+    const char *const *modules; /* the keys of those to read */
+    bool ignore_declarations;   /* read the code itself, as the other release has nothing else */
+} UwSurfaceRequest;
+
+struct UwLanguageOps {
+    /* Releases. These run in the confined child. */
+    unsigned archive_depth; /* folders above a release's files */
+    bool (*is_surface_file)(const char *path);
+    /* Adds each module that exists to UW_DRAFT_MODULES, and marks open what it cannot see. */
+    bool (*read_surface)(const UwSurfaceRequest *request, UwDraft *draft, GError **error);
+
+    /* The repository. By the path alone while `text` is NULL. */
+    UwFileKind (*classify)(const char *path, GBytes *text);
+    /* The name that code imports a package by. The caller owns it. */
+    char *(*import_name)(const char *package);
+    /* A byte search: false only if the text cannot import `name`. */
+    bool (*mentions)(GBytes *text, const char *name);
+    /* A byte search for the specifiers that the text may import. Adds strings. */
+    void (*guess_imports)(GBytes *text, GPtrArray *specifiers);
+    UwSyntax *(*parse)(const char *path, GBytes *text, GError **error);
+    /* The embedded queries that describe such a file, in the terms of impact/graph.h. Static. */
+    const char *const *(*queries)(const char *path);
+    /* The key of the module that an import of the package `name` loads; NULL if it is of something
+     * else. The caller owns it. */
+    char *(*module_key)(const UwImport *import, const char *name);
+    /* The repository's file that an import loads, or NULL. The caller owns it. */
+    char *(*local_file)(const UwImport *import);
+    /* Whether an import for which there is no `local_file` might load `path` all the same. */
+    bool (*may_load)(const char *specifier, const char *path);
+
+    const char *default_export;           /* its name; NULL if the language has none */
+    const char *const *universal_members; /* those that every object or function has */
+    const char *const *reserved_words;
+};

@@ -1,0 +1,79 @@
+#include "core/rule.h"
+
+/* A message is the symbol, `says`, the version and the detail. */
+static const struct {
+    const char *id;
+    UwSeverity severity;
+    const char *says;
+} kinds[] = {
+    [UW_RULE_REMOVED_MODULE] = {"removed-module", UW_SEVERITY_BREAKING, "cannot be imported from"},
+    [UW_RULE_UNLOADABLE_MODULE] = {"module-format", UW_SEVERITY_BREAKING,
+                                   "cannot be loaded this way in"},
+    [UW_RULE_REMOVED_DEFAULT] = {"removed-default", UW_SEVERITY_BREAKING,
+                                 "has no default export in"},
+    [UW_RULE_REMOVED_EXPORT] = {"removed-export", UW_SEVERITY_BREAKING, "is no longer exported by"},
+    [UW_RULE_REMOVED_MEMBER] = {"removed-member", UW_SEVERITY_BREAKING, "no longer exists in"},
+    [UW_RULE_REMOVED_KEY] = {"removed-option", UW_SEVERITY_BREAKING, "is no longer an option in"},
+    [UW_RULE_REMOVED_INDEX] = {"removed-index-signature", UW_SEVERITY_BREAKING,
+                               "relied on an index signature that is gone in"},
+    [UW_RULE_UNDECLARED] = {"undeclared-member", UW_SEVERITY_BEHAVIOR, "is no longer declared in"},
+    [UW_RULE_REMOVED_OVERRIDE] = {"removed-override", UW_SEVERITY_BEHAVIOR,
+                                  "is overridden here, but no longer exists in"},
+    [UW_RULE_NOT_CALLABLE] = {"not-callable", UW_SEVERITY_BREAKING, "can no longer be called in"},
+    [UW_RULE_NOT_CONSTRUCTIBLE] = {"not-constructible", UW_SEVERITY_BREAKING,
+                                   "is no longer a class in"},
+    [UW_RULE_REQUIRED_PARAMETER] = {"required-parameter", UW_SEVERITY_BREAKING,
+                                    "needs more arguments in"},
+    [UW_RULE_REQUIRED_UNLESS_VOID] = {"required-generic-parameter", UW_SEVERITY_BEHAVIOR,
+                                      "needs an argument, unless its type is void, in"},
+    [UW_RULE_REMOVED_PARAMETER] = {"removed-parameter", UW_SEVERITY_BREAKING,
+                                   "takes fewer arguments in"},
+    [UW_RULE_REQUIRED_KEY] = {"required-option", UW_SEVERITY_BREAKING, "is required in"},
+    [UW_RULE_REJECTED_VALUE] = {"rejected-value", UW_SEVERITY_BREAKING,
+                                "no longer accepts this value in"},
+    [UW_RULE_NOW_ASYNC] = {"now-async", UW_SEVERITY_BREAKING, "is asynchronous in"},
+    [UW_RULE_MAYBE_ASYNC] = {"declared-async", UW_SEVERITY_BEHAVIOR,
+                             "is newly declared asynchronous in"},
+    [UW_RULE_RETYPED] = {"changed-type", UW_SEVERITY_BEHAVIOR, "gives another type in"},
+    [UW_RULE_DEPRECATED] = {"deprecated", UW_SEVERITY_DEPRECATED, "is deprecated in"},
+};
+
+UwRule *uw_rule_new(UwRuleKind kind, const char *symbol, const char *version, const char *detail)
+{
+    UwRule *rule = g_new(UwRule, 1);
+    *rule = (UwRule){
+        .kind = kind,
+        .id = kinds[kind].id,
+        .severity = kinds[kind].severity,
+        .symbol = g_strdup(symbol),
+        .message = g_strdup_printf("`%s` %s %s%s%s", symbol, kinds[kind].says, version,
+                                   detail != NULL ? ": " : "", detail != NULL ? detail : ""),
+    };
+    return rule;
+}
+
+UwSite *uw_rule_add_site(const UwRule *rule, GPtrArray *sites, const char *file)
+{
+    UwSite *site = uw_sites_add(sites, file);
+    site->symbol = g_strdup(rule->symbol);
+    site->message = g_strdup(rule->message);
+    site->rule = g_strdup(rule->id);
+    site->replacement = g_strdup(rule->replacement);
+    site->declined = g_strdup(rule->declined);
+    site->needs_choice = rule->needs_choice;
+    site->quote = uw_quote_copy(&rule->quote);
+    site->severity = rule->severity;
+    return site;
+}
+
+void uw_rule_free(UwRule *rule)
+{
+    if (rule == NULL)
+        return;
+    g_free(rule->symbol);
+    g_free(rule->message);
+    g_free(rule->replacement);
+    g_free(rule->declined);
+    uw_quote_clear(&rule->quote);
+    g_free(rule);
+}

@@ -1,0 +1,117 @@
+/* A release's public API, in terms that fit every language: a graph of shapes joined by members.
+ * A reader only writes down what each file says. Names, re-exports, inheritance and generics stay
+ * symbolic, and impact/view.h works out the few that the repository's code reaches. */
+#pragma once
+
+#include "core/base/error.h"
+
+typedef enum {
+    UW_SHAPE_OBJECT,    /* its members and those of all its bases; as a scope, `of` is around it */
+    UW_SHAPE_UNION,     /* any one of its bases */
+    UW_SHAPE_SIGNATURE, /* parameters and a result */
+    UW_SHAPE_PRIMITIVE, /* the language's own type `name` */
+    UW_SHAPE_LITERAL,   /* the string `name` */
+    UW_SHAPE_DATA,      /* whatever the caller puts there */
+    UW_SHAPE_AMBIENT,   /* `name` of the runtime or of a peer, which this upgrade does not change */
+    UW_SHAPE_OPEN,      /* could not be seen; `name` says why */
+    UW_SHAPE_NAME,      /* `name` in `role`, as seen from the scope `of` */
+    UW_SHAPE_PATH,      /* the member of `of` with `role` and `name` */
+    UW_SHAPE_APPLY,     /* `of`, with its type variables set to the arguments */
+    UW_SHAPE_VARIABLE,  /* a type variable; `of` stands in where it is not set */
+    UW_SHAPE_SELF,      /* the object whose member this is */
+    UW_SHAPE_OMIT,      /* `of` without the keys in its argument */
+    UW_SHAPE_PICK,      /* `of` with only those keys */
+    UW_SHAPE_PARTIAL,   /* `of` with every member optional */
+    UW_SHAPE_FOREIGN,   /* the module `name` of the package that `of` gives as "NAME RANGE" */
+    UW_SHAPE_KINDS,
+} UwShapeKind;
+
+/* Only values and types have names. Members of one role keep their order. */
+typedef enum {
+    UW_ROLE_VALUE,
+    UW_ROLE_TYPE,
+    UW_ROLE_BASE,
+    UW_ROLE_CALL,     /* a signature */
+    UW_ROLE_NEW,      /* a constructor's signature */
+    UW_ROLE_INSTANCE, /* what a class makes */
+    UW_ROLE_INDEX,    /* what any other name gives */
+    UW_ROLE_ELEMENT,
+    UW_ROLE_AWAITED,
+    UW_ROLE_PARAMETER,
+    UW_ROLE_RESULT,
+    UW_ROLE_VARIABLE,
+    UW_ROLE_ARGUMENT,
+    UW_ROLES,
+} UwRole;
+
+typedef enum {
+    UW_MEMBER_OPTIONAL = 1 << 0,
+    UW_MEMBER_REST = 1 << 1,       /* a parameter that takes all further arguments */
+    UW_MEMBER_ALIAS = 1 << 2,      /* exists only if the NAME or PATH that it stands for does */
+    UW_MEMBER_DECLARED = 1 << 3,   /* a module read from type declarations */
+    UW_MEMBER_UNLOADABLE = 1 << 4, /* a module that cannot be loaded this way; `note` says why */
+} UwMemberFlags;
+
+typedef struct UwShape UwShape;
+
+/* Strings are never NULL, and belong to the surface. */
+typedef struct {
+    UwRole role;
+    UwMemberFlags flags;
+    const char *name;
+    const UwShape *shape;
+    const char *note; /* its deprecation mark, word for word; empty if it has none */
+    const char *file;
+    unsigned line;
+} UwMember;
+
+struct UwShape {
+    UwShapeKind kind;
+    UwRole role;
+    const char *name;
+    const UwShape *of; /* never NULL: UW_SHAPE_DATA where there is none */
+    const UwMember *members;
+    unsigned count;
+};
+
+typedef struct UwSurface UwSurface;
+
+/* Checks every index, so `packed` may be untrusted. The graph may have cycles. */
+UwSurface *uw_surface_unpack(GBytes *packed, GError **error);
+/* The module that was asked for under `key`; NULL if the release has none. */
+const UwMember *uw_surface_module(const UwSurface *surface, const char *key);
+void uw_surface_free(UwSurface *surface);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSurface, uw_surface_free)
+/* The run of `count` members that have `role`, and `name` unless that is NULL. */
+const UwMember *uw_shape_members(const UwShape *shape, UwRole role, const char *name,
+                                 unsigned *count);
+
+/* For the readers. */
+typedef struct UwDraft UwDraft;
+typedef guint32 UwShapeId;
+
+#define UW_DRAFT_DATA ((UwShapeId)0)
+#define UW_DRAFT_MODULES ((UwShapeId)1) /* has a value for each module, named by its key */
+
+/* Strings are copied, and may be NULL. */
+typedef struct {
+    UwRole role;
+    const char *name;
+    UwShapeId shape;
+    UwMemberFlags flags;
+    const char *note, *file;
+    unsigned line;
+} UwDraftMember;
+
+UwDraft *uw_draft_new(void);
+/* A new shape, to which members can be added. */
+UwShapeId uw_draft_shape(UwDraft *draft, UwShapeKind kind, const char *name, UwShapeId of);
+/* A shape without members. Equal ones are made once. */
+UwShapeId uw_draft_leaf(UwDraft *draft, UwShapeKind kind, UwRole role, const char *name,
+                        UwShapeId of);
+void uw_draft_add(UwDraft *draft, UwShapeId owner, UwDraftMember member);
+/* Adds a member with nothing but a role and a shape. */
+void uw_draft_link(UwDraft *draft, UwShapeId owner, UwRole role, UwShapeId shape);
+GBytes *uw_draft_pack(UwDraft *draft);
+void uw_draft_free(UwDraft *draft);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwDraft, uw_draft_free)

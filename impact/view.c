@@ -1,0 +1,518 @@
+#include "impact/view.h"
+
+#include <string.h>
+
+#define DEPTH_LIMIT 150
+#define STEP_LIMIT 50000 /* for one question */
+#define PART_LIMIT 3000
+
+/* A list that sets type variables, or that holds the filters over an object. */
+typedef struct Binding Binding;
+struct Binding {
+    const UwShape *key; /* the variable, or the filter */
+    const UwShape *shape;
+    const Binding *scope; /* in which `shape` is read */
+    const UwView *self;   /* in place of the others: what UW_SHAPE_SELF is */
+    const Binding *next;
+};
+
+/* Compared as bytes, so it has no padding. */
+typedef struct {
+    const UwShape *shape;
+    const Binding *scope, *filters;
+    guint32 bases; /* how many of the parts after it it inherits from */
+    guint16 is_inherited, is_alternative;
+} Part;
+
+struct UwView {
+    UwViewer *viewer;
+    const Part *parts;
+    unsigned count;
+};
+
+/* A shape about to be worked out. */
+typedef struct {
+    Part part;
+    const UwShape *applied; /* the APPLY whose arguments are still to be given out */
+    const Binding *applied_scope;
+} Task;
+
+typedef struct {
+    const UwMember *member;
+    const Binding *scope;
+    const UwMember *deprecation;
+    const char *owner;
+    bool optional;
+} Hit;
+
+struct UwViewer {
+    UwLinkFunc link;
+    void *data;
+    GHashTable *bindings; /* the GBytes of each Binding */
+    GHashTable *views;    /* the GBytes of the parts to the UwView */
+    GHashTable *known;    /* a Binding with only a shape and a scope to its UwView */
+    unsigned depth, steps;
+};
+
+static const UwShape too_deep = {UW_SHAPE_OPEN, .name = "its type is too involved to work out"};
+static const UwShape not_found = {UW_SHAPE_OPEN, .name = "its type could not be worked out"};
+static const UwShape not_linked = {UW_SHAPE_OPEN,
+                                   .name = "it comes from a package that could not be read"};
+
+static void flatten(UwViewer *viewer, Task task, GArray *parts);
+static void collect(const UwView *view, UwRole role, const char *name, GArray *hits);
+
+UwViewer *uw_viewer_new(UwLinkFunc link, void *data)
+{
+    GDestroyNotify unref = (GDestroyNotify)g_bytes_unref;
+    UwViewer *viewer = g_new(UwViewer, 1);
+    *viewer =
+        (UwViewer){link, data, g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, NULL),
+                   g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, g_free),
+                   g_hash_table_new(NULL, NULL)};
+    return viewer;
+}
+
+void uw_viewer_free(UwViewer *viewer)
+{
+    if (viewer == NULL)
+        return;
+    g_hash_table_unref(viewer->bindings);
+    g_hash_table_unref(viewer->views);
+    g_hash_table_unref(viewer->known);
+    g_free(viewer);
+}
+
+static const Binding *bind(UwViewer *viewer, Binding binding)
+{
+    g_autoptr(GBytes) key = g_bytes_new(&binding, sizeof binding);
+    GBytes *kept = g_hash_table_lookup(viewer->bindings, key);
+    if (kept == NULL)
+        g_hash_table_add(viewer->bindings, kept = g_steal_pointer(&key));
+    return g_bytes_get_data(kept, NULL);
+}
+
+static const UwView *keep_view(UwViewer *viewer, const GArray *parts)
+{
+    g_autoptr(GBytes) key = g_bytes_new(parts->data, parts->len * sizeof(Part));
+    UwView *view = g_hash_table_lookup(viewer->views, key);
+    if (view == NULL) {
+        view = g_new(UwView, 1);
+        *view = (UwView){viewer, g_bytes_get_data(key, NULL), parts->len};
+        g_hash_table_insert(viewer->views, g_steal_pointer(&key), view);
+    }
+    return view;
+}
+
+/* Each recursion goes through here. Pair a true answer with `viewer->depth--`. */
+static bool descend(UwViewer *viewer)
+{
+    if (viewer->depth == 0)
+        viewer->steps = 0;
+    if (viewer->depth >= DEPTH_LIMIT || ++viewer->steps > STEP_LIMIT)
+        return false;
+    viewer->depth++;
+    return true;
+}
+
+static bool add_part(GArray *parts, Part part)
+{
+    if (parts->len >= PART_LIMIT)
+        part = (Part){&too_deep};
+    if (part.shape->count == 0)
+        part.scope = part.filters = NULL;
+    for (size_t i = 0; i < parts->len; i++) {
+        const Part *other = &g_array_index(parts, Part, i);
+        if (other->shape == part.shape && other->scope == part.scope &&
+            other->filters == part.filters)
+            return false;
+    }
+    g_array_append_val(parts, part);
+    return part.shape != &too_deep;
+}
+
+static const UwView *view_in(UwViewer *viewer, const UwShape *shape, const Binding *scope)
+{
+    const Binding *key = bind(viewer, (Binding){.shape = shape, .scope = scope});
+    const UwView *view = g_hash_table_lookup(viewer->known, key);
+    if (view == NULL) {
+        g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
+        flatten(viewer, (Task){{shape, scope}}, parts);
+        view = keep_view(viewer, parts);
+        g_hash_table_insert(viewer->known, (void *)key, (void *)view);
+    }
+    return view;
+}
+
+const UwView *uw_view_of(UwViewer *viewer, const UwShape *shape)
+{
+    return view_in(viewer, shape, NULL);
+}
+
+static void add_view(GArray *parts, const UwView *view)
+{
+    size_t first = parts->len;
+    bool whole = true;
+    for (size_t i = 0; i < view->count; i++)
+        whole &= add_part(parts, view->parts[i]);
+    for (size_t i = first; !whole && i < parts->len; i++)
+        g_array_index(parts, Part, i).bases = 0; /* some are elsewhere now */
+}
+
+const UwView *uw_view_join(const UwView *a, const UwView *b)
+{
+    if (a == NULL || b == NULL || a == b)
+        return a != NULL ? a : b;
+    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
+    add_view(parts, a);
+    add_view(parts, b);
+    for (size_t i = 0; i < parts->len; i++)
+        g_array_index(parts, Part, i).is_alternative = true;
+    return keep_view(a->viewer, parts);
+}
+
+static Task with_shape(Task task, const UwShape *shape, const Binding *scope)
+{
+    task.part.shape = shape;
+    task.part.scope = scope;
+    return task;
+}
+
+static void flatten_object(UwViewer *viewer, Task task, GArray *parts)
+{
+    const UwShape *shape = task.part.shape;
+    unsigned count = 0, given = 0;
+    const UwMember *variables = uw_shape_members(shape, UW_ROLE_VARIABLE, NULL, &count);
+    if (count > 0 && task.applied != NULL) {
+        const UwMember *arguments = uw_shape_members(task.applied, UW_ROLE_ARGUMENT, NULL, &given);
+        for (size_t i = 0; i < MIN(count, given); i++)
+            task.part.scope = bind(viewer, (Binding){variables[i].shape, arguments[i].shape,
+                                                     task.applied_scope, .next = task.part.scope});
+        task.applied = NULL;
+    }
+    size_t index = parts->len;
+    bool is_object = shape->kind == UW_SHAPE_OBJECT;
+    if (is_object && !add_part(parts, task.part))
+        return;
+    const UwMember *bases = uw_shape_members(shape, UW_ROLE_BASE, NULL, &count);
+    task.part.is_inherited |= is_object;
+    task.part.is_alternative |= !is_object && count > 1;
+    for (size_t i = 0; i < count; i++)
+        flatten(viewer, with_shape(task, bases[i].shape, task.part.scope), parts);
+    if (is_object)
+        g_array_index(parts, Part, index).bases = parts->len - index - 1;
+}
+
+/* Adds what a NAME or a PATH refers to. With no hit, returns what stands for it instead: something
+ * open or ambient, or NULL if it is plainly absent. */
+static const UwShape *refer(UwViewer *viewer, const UwShape *shape, const Binding *scope,
+                            GArray *hits)
+{
+    size_t before = hits->len;
+    const UwShape *place = shape->of, *open = NULL;
+    for (size_t i = 0; i < DEPTH_LIMIT; i++, place = place->of) {
+        const UwView *view = view_in(viewer, place, shape->kind == UW_SHAPE_PATH ? scope : NULL);
+        collect(view, shape->role, shape->role <= UW_ROLE_TYPE ? shape->name : NULL, hits);
+        if (hits->len > before)
+            return NULL;
+        open = open != NULL ? open : uw_view_has(view, UW_SHAPE_OPEN, NULL);
+        if (shape->kind == UW_SHAPE_PATH) {
+            const UwShape *unseen = open != NULL ? open : uw_view_has(view, UW_SHAPE_AMBIENT, NULL);
+            return unseen != NULL ? unseen : uw_view_has(view, UW_SHAPE_DATA, NULL);
+        }
+        if (place->of->kind != UW_SHAPE_OBJECT)
+            break;
+    }
+    return open;
+}
+
+/* What stands for a reference that found no member. */
+static void flatten_missing(UwViewer *viewer, Task task, const UwShape *instead, GArray *parts)
+{
+    const UwShape *shape = task.part.shape;
+    if (shape->kind == UW_SHAPE_PATH && (instead == NULL || instead->kind != UW_SHAPE_OPEN)) {
+        const UwView *of = view_in(viewer, shape->of, task.part.scope);
+        const UwView *view = shape->role == UW_ROLE_INSTANCE ? uw_view_instance(of)
+                             : shape->role == UW_ROLE_VALUE
+                                 ? uw_view_find(of, UW_ROLE_INDEX, NULL).view
+                                 : NULL;
+        if (view != NULL) {
+            add_view(parts, view);
+            return;
+        }
+    }
+    /* The NAME itself counts as an ambient shape: see uw_shape_kind. */
+    if (instead == NULL)
+        instead = shape->kind == UW_SHAPE_NAME ? shape : &not_found;
+    else if (uw_shape_kind(instead) == UW_SHAPE_AMBIENT && *shape->name != '\0')
+        instead = shape;
+    add_part(parts, with_shape(task, instead, NULL).part);
+}
+
+static void flatten_reference(UwViewer *viewer, Task task, GArray *parts)
+{
+    g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
+    const UwShape *instead = refer(viewer, task.part.shape, task.part.scope, hits);
+    if (hits->len == 0)
+        flatten_missing(viewer, task, instead, parts);
+    for (size_t i = 0; i < hits->len; i++) {
+        const Hit *hit = &g_array_index(hits, Hit, i);
+        flatten(viewer, with_shape(task, hit->member->shape, hit->scope), parts);
+    }
+}
+
+static void flatten_variable(UwViewer *viewer, Task task, GArray *parts)
+{
+    const UwShape *shape = task.part.shape;
+    const Binding *set = task.part.scope;
+    while (set != NULL && (shape->kind == UW_SHAPE_SELF ? set->self == NULL : set->key != shape))
+        set = set->next;
+    if (set == NULL)
+        flatten(viewer, with_shape(task, shape->of, task.part.scope), parts);
+    else if (set->self != NULL)
+        add_view(parts, set->self);
+    else
+        flatten(viewer, with_shape(task, set->shape, set->scope), parts);
+}
+
+static void flatten_filter(UwViewer *viewer, Task task, GArray *parts)
+{
+    const UwShape *shape = task.part.shape;
+    unsigned count = 0;
+    const UwMember *argument = uw_shape_members(shape, UW_ROLE_ARGUMENT, NULL, &count);
+    const UwShape *keys = count > 0 ? argument->shape : &not_found;
+    const Binding *last = task.part.filters;
+    /* Modules that re-export each other would pile up the same filter without end. */
+    if (last == NULL || last->key->kind != shape->kind || last->shape != keys)
+        task.part.filters = bind(viewer, (Binding){shape, keys, task.part.scope, .next = last});
+    flatten(viewer, with_shape(task, shape->of, task.part.scope), parts);
+}
+
+static void flatten_apply(UwViewer *viewer, Task task, GArray *parts)
+{
+    task.applied = task.part.shape;
+    task.applied_scope = task.part.scope;
+    flatten(viewer, with_shape(task, task.applied->of, task.part.scope), parts);
+}
+
+static void flatten_foreign(UwViewer *viewer, Task task, GArray *parts)
+{
+    const UwShape *module = viewer->link(task.part.shape, viewer->data);
+    flatten(viewer, with_shape(task, module != NULL ? module : &not_linked, NULL), parts);
+}
+
+static void flatten(UwViewer *viewer, Task task, GArray *parts)
+{
+    static void (*const by_kind[UW_SHAPE_KINDS])(UwViewer *, Task, GArray *) = {
+        [UW_SHAPE_OBJECT] = flatten_object,     [UW_SHAPE_UNION] = flatten_object,
+        [UW_SHAPE_NAME] = flatten_reference,    [UW_SHAPE_PATH] = flatten_reference,
+        [UW_SHAPE_VARIABLE] = flatten_variable, [UW_SHAPE_SELF] = flatten_variable,
+        [UW_SHAPE_OMIT] = flatten_filter,       [UW_SHAPE_PICK] = flatten_filter,
+        [UW_SHAPE_PARTIAL] = flatten_filter,    [UW_SHAPE_APPLY] = flatten_apply,
+        [UW_SHAPE_FOREIGN] = flatten_foreign,
+    };
+    if (by_kind[task.part.shape->kind] == NULL) {
+        add_part(parts, task.part);
+    } else if (descend(viewer)) {
+        by_kind[task.part.shape->kind](viewer, task, parts);
+        viewer->depth--;
+    } else {
+        add_part(parts, (Part){&too_deep});
+    }
+}
+
+/* Whether the filters let a member through. Keys that cannot be listed let everything through. */
+static bool passes(UwViewer *viewer, const Binding *filter, const char *name, bool *optional)
+{
+    for (; filter != NULL && name != NULL; filter = filter->next) {
+        if (filter->key->kind == UW_SHAPE_PARTIAL) {
+            *optional = true;
+            continue;
+        }
+        const UwView *keys = view_in(viewer, filter->shape, filter->scope);
+        bool listed = uw_view_has(keys, UW_SHAPE_LITERAL, name) != NULL;
+        bool exact = true;
+        for (size_t i = 0; i < keys->count; i++)
+            exact &= keys->parts[i].shape->kind == UW_SHAPE_LITERAL;
+        if (filter->key->kind == UW_SHAPE_OMIT ? listed : exact && !listed)
+            return false;
+        *optional |= !exact;
+    }
+    return true;
+}
+
+static void add_hit(UwViewer *viewer, Hit hit, GArray *hits)
+{
+    const UwShape *shape = hit.member->shape;
+    bool is_reference = shape->kind == UW_SHAPE_NAME || shape->kind == UW_SHAPE_PATH;
+    if (!(hit.member->flags & UW_MEMBER_ALIAS) || !is_reference || !descend(viewer)) {
+        g_array_append_val(hits, hit);
+        return;
+    }
+    size_t first = hits->len;
+    if (refer(viewer, shape, hit.scope, hits) != NULL)
+        g_array_append_val(hits, hit);
+    viewer->depth--;
+    for (size_t i = first; hit.deprecation != NULL && i < hits->len; i++)
+        g_array_index(hits, Hit, i).deprecation = hit.deprecation;
+}
+
+static void collect(const UwView *view, UwRole role, const char *name, GArray *hits)
+{
+    for (size_t i = 0; i < view->count; i++) {
+        const Part *part = &view->parts[i];
+        unsigned count = 0;
+        const UwMember *members = uw_shape_members(part->shape, role, name, &count);
+        bool optional = false;
+        if (count == 0 || !passes(view->viewer, part->filters, name, &optional))
+            continue;
+        size_t before = hits->len;
+        for (const UwMember *member = members; member < members + count; member++)
+            add_hit(view->viewer,
+                    (Hit){member, part->scope, *member->note != '\0' ? member : NULL,
+                          part->shape->name, optional || member->flags & UW_MEMBER_OPTIONAL},
+                    hits);
+        if (hits->len > before && role != UW_ROLE_CALL)
+            i += part->bases; /* overridden */
+    }
+}
+
+UwFound uw_view_find(const UwView *view, UwRole role, const char *name)
+{
+    g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
+    collect(view, role, name, hits);
+    if (hits->len == 0)
+        return (UwFound){.owner = ""};
+    const Hit *first = &g_array_index(hits, Hit, 0);
+    UwFound found = {.deprecation = first->deprecation, .owner = first->owner};
+    for (const Hit *hit = first; hit < first + hits->len; hit++) {
+        const Binding *scope = hit->scope;
+        if (role == UW_ROLE_VALUE)
+            scope = bind(view->viewer, (Binding){.self = view, .next = scope});
+        found.view = uw_view_join(found.view, view_in(view->viewer, hit->member->shape, scope));
+        found.optional |= hit->optional;
+        found.deprecation = hit->deprecation != NULL ? found.deprecation : NULL;
+    }
+    return found;
+}
+
+GPtrArray *uw_view_names(const UwView *view, UwRole role)
+{
+    GPtrArray *names = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < view->count; i++) {
+        unsigned count = 0;
+        const UwMember *members = uw_shape_members(view->parts[i].shape, role, NULL, &count);
+        for (size_t j = 0; j < count; j++)
+            if (g_hash_table_add(seen, (void *)members[j].name))
+                g_ptr_array_add(names, (void *)members[j].name);
+    }
+    return names;
+}
+
+const UwView *uw_view_instance(const UwView *view)
+{
+    const UwView *instance = uw_view_find(view, UW_ROLE_INSTANCE, NULL).view;
+    const UwView *made = instance == NULL ? uw_view_find(view, UW_ROLE_NEW, NULL).view : NULL;
+    return made != NULL ? uw_view_find(made, UW_ROLE_RESULT, NULL).view : instance;
+}
+
+GArray *uw_view_signatures(const UwView *view, UwRole role)
+{
+    GArray *signatures = g_array_new(false, false, sizeof(UwSignature));
+    g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
+    collect(view, role, NULL, hits);
+    for (size_t i = 0; i < hits->len; i++) {
+        const Hit *hit = &g_array_index(hits, Hit, i);
+        if (hit->member->shape->kind != UW_SHAPE_SIGNATURE)
+            continue;
+        UwSignature signature = {view_in(view->viewer, hit->member->shape, hit->scope),
+                                 hit->member};
+        unsigned count = 0;
+        const UwMember *parameters =
+            uw_shape_members(hit->member->shape, UW_ROLE_PARAMETER, NULL, &count);
+        for (unsigned j = 0; j < count; j++)
+            if (!(parameters[j].flags & (UW_MEMBER_OPTIONAL | UW_MEMBER_REST)))
+                signature.required = j + 1;
+        bool has_rest = count > 0 && parameters[count - 1].flags & UW_MEMBER_REST;
+        signature.most = has_rest ? G_MAXUINT : count;
+        g_array_append_val(signatures, signature);
+    }
+    return signatures;
+}
+
+const UwView *uw_signature_parameter(const UwSignature *signature, unsigned index)
+{
+    unsigned count = 0;
+    const UwMember *parameters =
+        uw_shape_members(signature->member->shape, UW_ROLE_PARAMETER, NULL, &count);
+    if (index >= signature->most)
+        return NULL;
+    return view_in(signature->view->viewer, parameters[MIN(index, count - 1)].shape,
+                   signature->view->parts[0].scope);
+}
+
+UwShapeKind uw_shape_kind(const UwShape *shape)
+{
+    bool is_reference = shape->kind == UW_SHAPE_NAME || shape->kind == UW_SHAPE_PATH;
+    return is_reference ? UW_SHAPE_AMBIENT : shape->kind;
+}
+
+const UwShape *uw_view_shape(const UwView *view, unsigned index)
+{
+    return index < view->count ? view->parts[index].shape : NULL;
+}
+
+const UwShape *uw_view_has(const UwView *view, UwShapeKind kind, const char *name)
+{
+    for (size_t i = 0; i < view->count; i++) {
+        const UwShape *shape = view->parts[i].shape;
+        if (uw_shape_kind(shape) == kind && (name == NULL || strcmp(shape->name, name) == 0))
+            return shape;
+    }
+    return NULL;
+}
+
+const UwShape *uw_view_ambient_base(const UwView *view)
+{
+    for (size_t i = 0; i < view->count; i++)
+        if (view->parts[i].is_inherited && uw_shape_kind(view->parts[i].shape) == UW_SHAPE_AMBIENT)
+            return view->parts[i].shape;
+    return NULL;
+}
+
+bool uw_view_is_choice(const UwView *view)
+{
+    unsigned objects = 0;
+    for (size_t i = 0; i < view->count; i++)
+        objects += view->parts[i].is_alternative && view->parts[i].shape->kind == UW_SHAPE_OBJECT;
+    return objects > 1;
+}
+
+static guint64 mix(guint64 hash, const void *pointer)
+{
+    hash = (hash ^ GPOINTER_TO_SIZE(pointer)) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 29);
+}
+
+/* The argument as it was written, through any variables that only pass it on. */
+static const UwShape *bound_shape(const Binding *binding)
+{
+    for (const Binding *outer = binding->scope; outer != NULL; outer = outer->next)
+        if (outer->key == binding->shape)
+            return bound_shape(outer);
+    return binding->shape;
+}
+
+guint64 uw_view_outline(const UwView *view)
+{
+    guint64 hash = view->count;
+    for (size_t i = 0; i < view->count; i++) {
+        hash = mix(hash, view->parts[i].shape);
+        hash = mix(hash, view->parts[i].filters != NULL ? view->parts[i].filters->key : NULL);
+        for (const Binding *binding = view->parts[i].scope; binding; binding = binding->next)
+            if (binding->self == NULL)
+                hash = mix(hash, bound_shape(binding));
+    }
+    return hash;
+}

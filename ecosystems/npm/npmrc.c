@@ -43,7 +43,7 @@ static const char *variable_value(const char *inside, UwNpmrcLayer layer)
     return value == NULL && (*suffix == '-' || *suffix == '?') ? suffix + 1 : value;
 }
 
-static char *expand(const char *text, UwNpmrcLayer layer)
+char *uw_npmrc_expand(const char *text, UwNpmrcLayer layer)
 {
     GString *out = g_string_new(NULL);
     while (*text != '\0') {
@@ -65,7 +65,7 @@ void uw_npmrc_set(UwNpmrc *npmrc, UwNpmrcLayer layer, const char *key, const cha
     if (value == NULL)
         return;
     UwNpmrcSetting *setting = g_new(UwNpmrcSetting, 1);
-    *setting = (UwNpmrcSetting){layer, expand(key, layer), expand(value, layer)};
+    *setting = (UwNpmrcSetting){layer, uw_npmrc_expand(key, layer), uw_npmrc_expand(value, layer)};
     g_ptr_array_add(npmrc->settings, setting);
     const UwNpmrcSetting *rival = g_hash_table_lookup(npmrc->winners, setting->key);
     if (rival == NULL || rival->layer <= layer)
@@ -120,8 +120,9 @@ bool uw_npmrc_parse(UwNpmrc *npmrc, UwNpmrcLayer layer, GBytes *text, GError **e
     return true;
 }
 
-void uw_npmrc_add_environment(UwNpmrc *npmrc, const char *prefix)
+static void add_environment(UwNpmrc *npmrc)
 {
+    static const char prefix[] = "npm_config_";
     g_auto(GStrv) names = g_listenv();
     size_t length = strlen(prefix);
     for (char **name = names; *name != NULL; name++) {
@@ -188,7 +189,7 @@ static char *global_path(const UwNpmrc *npmrc)
 UwNpmrc *uw_npmrc_read_user(UwGaps *gaps)
 {
     UwNpmrc *npmrc = uw_npmrc_new();
-    uw_npmrc_add_environment(npmrc, "npm_config_");
+    add_environment(npmrc);
     const char *named = uw_npmrc_get(npmrc, "userconfig");
     g_autofree char *user = expand_home(named != NULL ? named : "~/.npmrc");
     add_file(npmrc, UW_NPMRC_USER, NULL, user, gaps);

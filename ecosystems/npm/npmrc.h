@@ -43,8 +43,8 @@ UwNpmrc *uw_npmrc_new(void);
 void uw_npmrc_set(UwNpmrc *npmrc, UwNpmrcLayer layer, const char *key, const char *value);
 /* Adds the lines of a file in npm's own syntax. */
 bool uw_npmrc_parse(UwNpmrc *npmrc, UwNpmrcLayer layer, GBytes *text, GError **error);
-/* Adds the variables that start with `prefix`, in either letter case. */
-void uw_npmrc_add_environment(UwNpmrc *npmrc, const char *prefix);
+/* `text` with its variables expanded, as far as the layer may read them. The caller owns it. */
+char *uw_npmrc_expand(const char *text, UwNpmrcLayer layer);
 /* A settings file of the tree, or of this machine for a NULL tree. NULL if it is absent, or if it
  * cannot be read, which goes to `gaps`. */
 GBytes *uw_npmrc_load(UwTree *tree, const char *path, UwGaps *gaps);

@@ -52,7 +52,7 @@ GArray *uw_syntax_children(TSNode node);
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define UW_SYNTAX_EACH(child, node)                                                     \
     for (g_autoptr(GArray) child##_all = uw_syntax_children(node); child##_all != NULL; \
-         g_clear_pointer(&child##_all, g_array_unref))                                  \
+         g_array_unref(g_steal_pointer(&child##_all)))                                  \
         for (TSNode child, *child##_at = (TSNode *)(void *)child##_all->data;           \
              child##_at != (TSNode *)(void *)child##_all->data + child##_all->len &&    \
              (child = *child##_at, true);                                               \

@@ -30,6 +30,7 @@ typedef struct {
     /* Asks the installed package manager for its default address; the caller caches that. Fails
      * with UW_ERROR_MISSING if none is installed. */
     char *(*default_url)(GError **error);
+    bool default_url_goes_out; /* the manager tells it only by making a request of its own */
     /* Adds every release, in any order. An unknown package is UW_ERROR_MISSING, and a reply that
      * is not what the protocol says is an error, never an empty list. */
     bool (*look_up)(const UwRegistryQuery *query, UwPackage *package, GError **error);

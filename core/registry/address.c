@@ -32,17 +32,27 @@ static char *override_variable(const UwEcosystem *ecosystem)
 /* The manager's answer also reflects the user's settings, which may change. So an answer given
  * while those name no registry is kept apart from one that is only compared with. */
 static char *ask_default(UwContext *context, const UwEcosystem *ecosystem, const char *purpose,
-                         GError **error)
+                         bool may_go_out, GError **error)
 {
+    bool may_ask = may_go_out || !ecosystem->registry->default_url_goes_out;
     g_autofree char *key = g_strjoin("/", "default-registry/1", ecosystem->name, purpose, NULL);
     gint64 stored = 0;
     g_autoptr(GBytes) kept = uw_store_get(context->store, key, &stored);
-    if (kept != NULL && (context->settings->offline || uw_clock_now() - stored < DEFAULT_KEPT_FOR))
+    if (kept != NULL &&
+        (context->settings->offline || !may_ask || uw_clock_now() - stored < DEFAULT_KEPT_FOR))
         return uw_text_dup(kept);
+    g_autofree char *variable = override_variable(ecosystem);
+    if (!may_ask) {
+        g_autofree char *hint = g_strdup_printf("set %s", variable);
+        return uw_fail_null(error, UW_ERROR_REFUSED, hint,
+                            "no setting names a registry, and %s tells its default only by making "
+                            "a request, which %s rules out",
+                            ecosystem->name,
+                            context->settings->offline ? "--offline" : "UPWRIGHT_ALLOW_HOSTS");
+    }
     g_autoptr(GError) failure = NULL;
     char *url = ecosystem->registry->default_url(&failure);
     if (url == NULL) {
-        g_autofree char *variable = override_variable(ecosystem);
         g_autofree char *hint = g_strdup_printf("install the package manager, or set %s", variable);
         return uw_fail_null(error, UW_ERROR_USAGE, hint, "no setting names a registry, and %s",
                             failure->message);
@@ -61,7 +71,7 @@ static bool is_default(UwContext *context, const UwEcosystem *ecosystem, const U
         return true;
     if (uw_url_is_loopback(source->url))
         return false;
-    g_autofree char *url = ask_default(context, ecosystem, "compared", NULL);
+    g_autofree char *url = ask_default(context, ecosystem, "compared", false, NULL);
     return url != NULL && uw_url_is_below(url, source->url) && uw_url_is_below(source->url, url);
 }
 
@@ -84,9 +94,12 @@ static bool resolve(UwContext *context, const UwEcosystem *ecosystem, const UwSo
     const char *override = for_look_ups ? g_getenv(variable) : NULL;
     bool overridden =
         override != NULL && *override != '\0' && is_default(context, ecosystem, source);
-    g_autofree char *url = overridden            ? g_strdup(override)
-                           : source->url != NULL ? g_strdup(source->url)
-                                                 : ask_default(context, ecosystem, "used", error);
+    bool may_go_out =
+        !context->settings->offline && (!for_look_ups || context->settings->allowed_hosts == NULL);
+    g_autofree char *url = overridden ? g_strdup(override)
+                           : source->url != NULL
+                               ? g_strdup(source->url)
+                               : ask_default(context, ecosystem, "used", may_go_out, error);
     if (url == NULL)
         return false;
     registry->url = uw_url_strip_credentials(url, &registry->authorization);

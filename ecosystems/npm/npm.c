@@ -1,5 +1,6 @@
 #include "ecosystems/npm/npm.h"
 
+#include "ecosystems/npm/checks.h"
 #include "ecosystems/npm/inventory.h"
 #include "ecosystems/npm/projects.h"
 #include "ecosystems/npm/range.h"
@@ -21,4 +22,5 @@ const UwEcosystem uw_ecosystem_npm = {
     .is_manifest = uw_npm_is_manifest,
     .read = uw_npm_read,
     .registry = &uw_npm_registry,
+    .checks = &uw_npm_checks,
 };

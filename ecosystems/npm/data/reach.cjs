@@ -1,0 +1,123 @@
+// Asks V8 which of the wanted packages this thread loaded and which probes it ran. Only the answers
+// are written, a few bytes for each process, and never the coverage itself.
+'use strict';
+const { readFileSync, readdirSync } = require('fs');
+const inspector = require('inspector');
+const path = require('path');
+const threads = require('worker_threads');
+const { findProbes } = require('./reach-maps.cjs');
+const { inTree, observe, record, toPath, wantedPackages, wants } = require('./checks-shared.cjs');
+
+const wantsLines = Object.keys(wants.files).length > 0;
+const nodeFolder = process.env.NODE_V8_COVERAGE && path.resolve(process.env.NODE_V8_COVERAGE);
+const session = new inspector.Session();
+const { post } = inspector.Session.prototype;
+const told = new Set();
+let borrowed = false; // another session is collecting
+
+// A session in the same thread answers at once.
+function ask(method, parameters) {
+  let answer;
+  post.call(session, method, parameters, (_, result) => (answer = result));
+  return answer || {};
+}
+
+// The innermost range decides. A function that V8 did not count block by block proves nothing.
+function hasRun(functions, offset) {
+  let inner = null;
+  const holds = (range) => range.startOffset <= offset && offset < range.endOffset;
+  const length = (range) => range.endOffset - range.startOffset;
+  for (const entry of functions) {
+    const [whole] = entry.ranges;
+    if (holds(whole) && (!inner || length(whole) <= length(inner.ranges[0]))) inner = entry;
+  }
+  if (!inner || !inner.isBlockCoverage) return false;
+  // In a later reading V8 leaves out an idle function inside one that was entered earlier.
+  return inner.ranges[0].count > 0 && inner.ranges.filter(holds).pop().count > 0;
+}
+
+function tellOnce(value) {
+  const key = JSON.stringify(value);
+  if (!told.has(key)) record(value);
+  told.add(key);
+}
+
+function tellLines(scripts) {
+  const own = scripts.filter(({ file }) => !file.includes('/node_modules/'));
+  if (own.length === 0) return;
+  ask('Debugger.enable');
+  for (const { file, scriptId, functions } of own) {
+    const { scriptSource = '' } = ask('Debugger.getScriptSource', { scriptId });
+    for (const { probes, via } of findProbes(file, scriptSource)) {
+      const ran = probes.filter(({ offsets }) => offsets.every((at) => hasRun(functions, at)));
+      if (ran.length > 0) tellOnce({ type: 'ran', probes: ran.map(({ id }) => id), via });
+    }
+  }
+  ask('Debugger.disable');
+}
+
+function tell(coverage = []) {
+  const scripts = coverage
+    .map((entry) => ({ ...entry, file: toPath(entry.url) }))
+    .filter(({ file }) => inTree(file));
+  const files = [...scripts.map(({ file }) => file), ...Object.keys(require.cache)];
+  const packages = wantedPackages(files);
+  if (packages.length > 0) tellOnce({ type: 'loaded', packages });
+  if (wantsLines) tellLines(scripts);
+}
+
+// Reading V8's counters resets them. So where the project collects coverage too, its reading is
+// shared: Node.js writes it to a file, where the project's tool adds it to the later ones.
+function take() {
+  if (!nodeFolder) return borrowed ? [] : ask('Profiler.takePreciseCoverage').result;
+  require('v8').takeCoverage();
+  const own = new RegExp(`^coverage-${process.pid}-\\d+-${threads.threadId}\\.json$`);
+  const newest = readdirSync(nodeFolder).filter((name) => own.test(name)).sort().pop();
+  return JSON.parse(readFileSync(path.join(nodeFolder, newest), 'utf8')).result;
+}
+
+function flush() {
+  try {
+    tell(take());
+  } catch {
+    // What was not measured is not proved.
+  }
+}
+
+function start() {
+  ask('Profiler.enable');
+  ask('Profiler.startPreciseCoverage', { callCount: wantsLines, detailed: wantsLines });
+}
+
+inspector.Session.prototype.post = function (method, ...rest) {
+  const callback = rest[rest.length - 1];
+  if (method === 'Profiler.startPreciseCoverage') {
+    if (!borrowed) flush();
+    borrowed = true;
+  } else if (method === 'Profiler.takePreciseCoverage' && typeof callback === 'function') {
+    const listener = { callback };
+    observe(listener, 'callback', (_, answer) => tell(answer.result));
+    rest[rest.length - 1] = listener.callback;
+  }
+  return post.call(this, method, ...rest);
+};
+
+// The workers of Vitest and AVA are killed once they have sent their results.
+function flushIfLast(message) {
+  const isLast = message.__tinypool_worker_message__
+    ? message.taskId !== undefined
+    : message.__vitest_worker_response__
+      ? message.type === 'testfileFinished'
+      : message.ava
+        ? message.ava.type === 'worker-finished'
+        : message.taskId !== undefined && process.env.TINYPOOL_WORKER_ID;
+  if (isLast) flush();
+}
+
+session.connect();
+if (!nodeFolder) start();
+if (/^(vitest|ava)$/.test(process.env.UPWRIGHT_RUNNER)) {
+  observe(process, 'send', flushIfLast);
+  observe(threads.MessagePort.prototype, 'postMessage', flushIfLast);
+}
+process.on('exit', flush);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "core/context.h"
-#include "core/inventory.h"
+#include "core/manager.h"
 #include "core/sandbox/command.h"
 
 typedef struct UwCheckout UwCheckout;
 
 /* `workspace` is at its own `root`, and is borrowed, as is `context`. Fails with UW_ERROR_SANDBOX
- * where no sandbox can start, and UW_ERROR_MISSING where the manager is not installed. */
+ * where no sandbox can start, UW_ERROR_MISSING where the manager is not installed, and
+ * UW_ERROR_UNSUPPORTED where Upwright cannot run it. */
 UwCheckout *uw_checkout_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace,
                             GError **error);
 /* Installs what the lockfile says, reaching only the registries. `script`, if not NULL, replaces
@@ -32,11 +33,6 @@ GBytes *uw_checkout_read(UwCheckout *checkout, const char *path, size_t limit, G
 const GPtrArray *uw_checkout_dirtied(const UwCheckout *checkout);
 /* The manager's install command, for people to read. Borrowed. */
 const char *uw_checkout_install_command(const UwCheckout *checkout);
-
-typedef struct {
-    char *name; /* "node", "npm"; the runtime comes first */
-    char *version;
-} UwTool;
 
 /* UwTool. Borrowed. */
 const GPtrArray *uw_checkout_tools(const UwCheckout *checkout);

@@ -6,6 +6,7 @@
 /* Where things are, as the command sees them. */
 #define UW_SANDBOX_TREE "/repo"
 #define UW_SANDBOX_HELPERS "/upwright/helpers" /* read-only */
+#define UW_SANDBOX_CACHE "/upwright/cache"     /* for sealed commands only */
 #define UW_SANDBOX_REPORTS "/upwright/reports" /* writable, and empty at every start */
 
 typedef struct {
@@ -24,8 +25,11 @@ typedef struct {
     GBytes *log;       /* stdout and stderr as they came; past a limit, the start and the end */
     UwTree *reports;   /* the regular files left in UW_SANDBOX_REPORTS; never NULL */
     GPtrArray *denied; /* "HOST:PORT" strings that the proxy refused */
+    char *unreachable; /* an allowed "HOST:PORT" that the proxy could not reach, and why; or NULL */
     double seconds;
 } UwOutput;
 
+/* Whether the command ran to its end and exited 0. */
+bool uw_output_passed(const UwOutput *output);
 void uw_output_free(UwOutput *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwOutput, uw_output_free)

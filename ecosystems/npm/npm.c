@@ -2,6 +2,7 @@
 
 #include "ecosystems/npm/checks.h"
 #include "ecosystems/npm/inventory.h"
+#include "ecosystems/npm/manager.h"
 #include "ecosystems/npm/projects.h"
 #include "ecosystems/npm/range.h"
 #include "ecosystems/npm/registry.h"
@@ -23,4 +24,5 @@ const UwEcosystem uw_ecosystem_npm = {
     .read = uw_npm_read,
     .registry = &uw_npm_registry,
     .checks = &uw_npm_checks,
+    .manager = &uw_npm_manager,
 };

@@ -1,0 +1,64 @@
+#include "core/manager.h"
+
+const UwManager *uw_manager_for(const UwWorkspace *workspace, GError **error)
+{
+    const UwManagerOps *ops = workspace->ecosystem->manager;
+    for (size_t i = 0; ops != NULL && ops->managers[i] != NULL; i++)
+        if (g_strcmp0(ops->managers[i]->name, workspace->manager) == 0)
+            return ops->managers[i];
+    return uw_fail_null(error, UW_ERROR_UNSUPPORTED,
+                        "make this upgrade by hand; `upwright scan` still covers the project",
+                        "%s is managed by %s, which Upwright cannot run", workspace->manifest,
+                        workspace->manager ?: workspace->ecosystem->name);
+}
+
+static void free_tool(void *data)
+{
+    UwTool *tool = data;
+    g_free(tool->name);
+    g_free(tool->version);
+    g_free(tool);
+}
+
+static GHashTable *new_files(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+}
+
+UwSetup *uw_setup_new(void)
+{
+    UwSetup *setup = g_new(UwSetup, 1);
+    *setup = (UwSetup){
+        .tools = g_ptr_array_new_with_free_func(free_tool),
+        .toolchain = uw_strings_new(),
+        .programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .environment = uw_strings_new(),
+        .files = new_files(),
+        .sealed_files = new_files(),
+        .update = uw_strings_new(),
+    };
+    return setup;
+}
+
+void uw_setup_add_tool(UwSetup *setup, const char *name, const char *version)
+{
+    const UwTool tool = {g_strdup(name), g_strdup(version)};
+    g_ptr_array_add(setup->tools, g_memdup2(&tool, sizeof tool));
+}
+
+void uw_setup_free(UwSetup *setup)
+{
+    g_ptr_array_unref(setup->tools);
+    g_ptr_array_unref(setup->toolchain);
+    g_hash_table_unref(setup->programs);
+    g_ptr_array_unref(setup->environment);
+    g_hash_table_unref(setup->files);
+    g_hash_table_unref(setup->sealed_files);
+    g_free(setup->upstream);
+    g_free(setup->no_upstream);
+    g_free(setup->install);
+    g_free(setup->download);
+    g_ptr_array_unref(setup->update);
+    g_free(setup->build);
+    g_free(setup);
+}

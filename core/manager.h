@@ -1,0 +1,86 @@
+/* Package managers, described: where their programs are, what they must be told, and how their
+ * files are edited. Nothing here runs a repository's code: fix/ does that, in the sandbox. */
+#pragma once
+
+#include "core/change.h"
+#include "core/ecosystem.h"
+
+typedef struct {
+    char *name; /* "node", "npm"; the runtime comes first */
+    char *version;
+} UwTool;
+
+/* What a manager needs in the sandbox for one project. Everything is owned, and the lists and
+ * tables are there from the start. A script runs in the project's `root`. */
+typedef struct {
+    GPtrArray *tools;       /* UwTool */
+    GPtrArray *toolchain;   /* the real paths of the programs, and of nothing private */
+    GHashTable *programs;   /* a name on PATH to its real path */
+    GPtrArray *environment; /* NAME=VALUE, for every command; no credential */
+    GHashTable *files;      /* an absolute path in the sandbox to GBytes; no credential */
+    /* In place of `files` for sealed commands (see UwJob), which alone get credentials and the
+     * shared cache. These also cover the repository's own settings. */
+    GHashTable *sealed_files;
+    char *upstream, *no_upstream; /* the operator's proxy; may be NULL */
+
+    char *install;  /* the whole install, as a person would type it */
+    char *download; /* sealed: the install without any script */
+    /* Sealed scripts that together take a finished `download` of another version of the project
+     * to the files that a fresh one would give. Empty where that cannot be promised. */
+    GPtrArray *update;
+    char *build; /* the scripts that `download` left out; may be NULL */
+} UwSetup;
+
+/* One run of the manager that writes a lockfile and installs nothing. */
+typedef struct {
+    UwTree *tree;
+    const UwWorkspace *workspace;
+    gint64 before; /* it takes nothing published later; 0 for no bound */
+} UwResolving;
+
+/* A transitive package that is to go from one locked version to another. Borrowed. */
+typedef struct {
+    const char *name, *from, *to;
+} UwForce;
+
+typedef struct {
+    const char *name;     /* as in UwWorkspace.manager */
+    const char *programs; /* the folder of installed packages' programs, in a project's folder */
+    const char *settings; /* the repository's file for it, in the project's root */
+    /* Patterns for a failed command's log. */
+    const char *outage;       /* a registry is down, says no, or talks nonsense */
+    const char *needs_unseal; /* it wanted to start another program */
+    const char *too_young;    /* no version fits, perhaps because of `before` */
+    const char *complaint;    /* a line worth quoting, in group 1 */
+
+    /* `registries` holds the UwRegistry of each of the workspace's sources. Fails with
+     * UW_ERROR_MISSING where the manager is not installed. */
+    bool (*set_up)(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
+                   const GPtrArray *registries, GError **error);
+    /* The lockfile that the manager would read, or else write. The caller owns the path. */
+    char *(*lockfile)(UwTree *tree, const UwWorkspace *workspace);
+    /* A sealed script, which the caller owns. */
+    char *(*resolve)(const UwResolving *resolving);
+    /* The manager's `written` lockfile, laid out like the `original`. The caller owns it. */
+    GBytes *(*restyle)(const UwResolving *resolving, GBytes *original, GBytes *written);
+    /* Edits scratch files so that the next resolution obeys each UwForce. */
+    bool (*force)(UwTree *scratch, const UwWorkspace *workspace, const GArray *forces,
+                  GError **error);
+    /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`. */
+    char *(*holder)(GBytes *lockfile, const UwForce *force);
+} UwManager;
+
+struct UwManagerOps {
+    const UwManager *const *managers; /* ends with NULL */
+    /* What is to stand at a declaration's place, in the style of what is `written` there, so that
+     * `to` is admitted. With `pin`, nothing else is. The caller owns it. */
+    char *(*rewrite)(const UwDependency *dependency, const char *written, const char *to, bool pin);
+};
+
+/* Fails with UW_ERROR_UNSUPPORTED: another manager never stands in. */
+const UwManager *uw_manager_for(const UwWorkspace *workspace, GError **error);
+
+UwSetup *uw_setup_new(void);
+void uw_setup_add_tool(UwSetup *setup, const char *name, const char *version);
+void uw_setup_free(UwSetup *setup);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSetup, uw_setup_free)

@@ -1,0 +1,134 @@
+#include "ecosystems/npm/manager.h"
+
+#include "core/base/clock.h"
+#include "core/base/path.h"
+#include "core/sandbox/command.h"
+#include "core/syntax/json.h"
+#include "ecosystems/npm/manager_lock.h"
+#include "ecosystems/npm/manager_setup.h"
+#include "ecosystems/npm/range_edit.h"
+
+#include <string.h>
+
+/* The prefix keeps npm from looking for a project, and its settings, further up. */
+#define SEALED(command)                                                                 \
+    "exec npm " command " --ignore-scripts --prefix=\"$PWD\" --globalconfig=/dev/null " \
+    "--cache=" UW_SANDBOX_CACHE " --logs-max=0"
+
+static bool is_set(const UwNpmrc *user, const UwNpmrc *project, const char *key, const char *value)
+{
+    const UwNpmrcSetting *setting = uw_npmrc_choose(user, project, key);
+    return setting != NULL && strcmp(setting->value, value) == 0;
+}
+
+static char *lockfile_path(UwTree *tree, const UwWorkspace *workspace)
+{
+    g_autofree char *shrinkwrap = uw_path_join(workspace->root, "npm-shrinkwrap.json");
+    return uw_tree_has(tree, shrinkwrap) ? g_steal_pointer(&shrinkwrap)
+                                         : uw_path_join(workspace->root, "package-lock.json");
+}
+
+/* `npm rebuild` runs the install scripts of every package, the project's included. An install goes
+ * on to these. */
+static char *build_script(UwTree *tree, const UwWorkspace *workspace)
+{
+    g_autoptr(GBytes) text = uw_tree_read(tree, workspace->manifest, UW_MANIFEST_LIMIT, NULL);
+    g_autoptr(UwDocument) manifest = text != NULL ? uw_json_read(text, NULL) : NULL;
+    GString *script = g_string_new("npm rebuild");
+    const char *const events[] = {"prepublish", "preprepare", "prepare", "postprepare"};
+    for (size_t i = 0; manifest != NULL && i < G_N_ELEMENTS(events); i++)
+        if (uw_node_at(manifest->root, "scripts", events[i]) != NULL)
+            g_string_append_printf(script, " && npm run --ignore-scripts %s", events[i]);
+    return g_string_free(script, false);
+}
+
+static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
+                   const GPtrArray *registries, GError **error)
+{
+    g_autoptr(UwNpmrc) user = uw_npmrc_read_user(NULL);
+    g_autoptr(UwNpmrc) project = uw_npmrc_read_project(tree, workspace->root, NULL);
+    if (!uw_npm_find_toolchain(setup, user, error) ||
+        !uw_npm_pass_settings(setup, user, project, registries, error))
+        return false;
+    g_autofree char *npmrc = uw_path_join(workspace->root, ".npmrc");
+    if (uw_tree_mode(tree, npmrc) != UW_MODE_ABSENT)
+        g_hash_table_insert(setup->sealed_files, g_build_filename(UW_SANDBOX_TREE, npmrc, NULL),
+                            uw_text_bytes(""));
+
+    g_autofree char *lockfile = lockfile_path(tree, workspace);
+    bool locked = uw_tree_has(tree, lockfile);
+    setup->install = g_strdup(locked ? "npm ci" : "npm install --no-package-lock");
+    setup->download = g_strdup(locked ? SEALED("ci") : SEALED("install --no-package-lock"));
+    if (locked) {
+        /* Only `ci` refuses a lockfile that the manifest has outgrown. */
+        g_ptr_array_add(setup->update, g_strdup(SEALED("ci --dry-run --loglevel=error")));
+        g_ptr_array_add(setup->update, g_strdup(SEALED("install --no-save")));
+    }
+    if (!is_set(user, project, "ignore-scripts", "true"))
+        setup->build = build_script(tree, workspace);
+    return true;
+}
+
+static char *resolve(const UwResolving *resolving)
+{
+    UwTree *tree = resolving->tree;
+    GString *script = g_string_new(SEALED("install --package-lock-only --prefer-online"));
+    g_autofree char *path = lockfile_path(tree, resolving->workspace);
+    g_autoptr(GBytes) lockfile = uw_tree_read(tree, path, UW_LOCKFILE_LIMIT, NULL);
+    int version = lockfile != NULL ? uw_npm_lock_version(lockfile) : 0;
+    if (version != 0)
+        g_string_append_printf(script, " --lockfile-version=%d", version);
+
+    g_autoptr(UwNpmrc) user = uw_npmrc_read_user(NULL);
+    g_autoptr(UwNpmrc) project = uw_npmrc_read_project(tree, resolving->workspace->root, NULL);
+    const UwNpmrcSetting *theirs = uw_npmrc_choose(user, project, "before");
+    gint64 bound = theirs != NULL ? uw_clock_parse(theirs->value) : 0;
+    if (resolving->before != 0 && (bound == 0 || resolving->before < bound)) {
+        g_autofree char *moment = uw_clock_format(resolving->before);
+        g_string_append_printf(script, " --before=%s", moment);
+    }
+    return g_string_free(script, false);
+}
+
+/* npm is not given `omit-lockfile-registry-resolved`, because it would strip the address of every
+ * package that the upgrade does not touch. */
+static GBytes *restyle(const UwResolving *resolving, GBytes *original, GBytes *written)
+{
+    g_autoptr(UwNpmrc) user = uw_npmrc_read_user(NULL);
+    g_autoptr(UwNpmrc) project =
+        uw_npmrc_read_project(resolving->tree, resolving->workspace->root, NULL);
+    bool omit = is_set(user, project, "omit-lockfile-registry-resolved", "true");
+    return uw_npm_lock_restyle(original, written, !omit);
+}
+
+static char *rewrite(const UwDependency *dependency, const char *written, const char *to, bool pin)
+{
+    if (pin)
+        return g_strdup(to);
+    return g_strcmp0(dependency->section, "peerDependencies") == 0
+               ? uw_npm_range_widen(written, to)
+               : uw_npm_range_raise(written, to);
+}
+
+static const UwManager npm = {
+    .name = "npm",
+    .programs = "node_modules/.bin",
+    .settings = ".npmrc",
+    .outage =
+        "^npm (error|ERR!) code (E5\\d\\d|E40[138]|E429|ECONNRESET|ETIMEDOUT|E\\w+TIMEOUT|EPIPE|"
+        "ERR_SOCKET_TIMEOUT|FETCH_ERROR|EPROTO|HPE_\\w+|\\w*CERT\\w*|UNABLE_TO_\\w+)$",
+    .needs_unseal = "\\bspawn\\b.* EPERM",
+    .too_young = "^npm (error|ERR!) code (ETARGET|ENOVERSIONS|ERESOLVE)$",
+    .complaint = "^npm (?:error|ERR!) +(?!A complete log|Log files)(\\S.*)$",
+    .set_up = set_up,
+    .lockfile = lockfile_path,
+    .resolve = resolve,
+    .restyle = restyle,
+    .force = uw_npm_lock_force,
+    .holder = uw_npm_lock_holder,
+};
+
+const UwManagerOps uw_npm_manager = {
+    .managers = (const UwManager *const[]){&npm, NULL},
+    .rewrite = rewrite,
+};

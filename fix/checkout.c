@@ -1,0 +1,267 @@
+#include "fix/checkout.h"
+
+#include "core/base/path.h"
+#include "fix/rig.h"
+
+#include <string.h>
+
+/* Builds ask git for a hash or a list of files, and hook installers want a repository. They get a
+ * new one with a single commit: the user's may hold credentials. */
+#define GIT                                                                              \
+    "GIT_AUTHOR_DATE='2000-01-01 00:00Z' GIT_COMMITTER_DATE='2000-01-01 00:00Z' git "    \
+    "-c user.name=Upwright -c user.email=upwright@localhost -c core.looseCompression=0 " \
+    "-c core.fsync=none -c gc.auto=0 -c maintenance.auto=false "
+#define GIT_START GIT "init -q -b main && "
+#define GIT_COMMIT GIT "commit -q --allow-empty -m Checkout"
+#define MOST_FILES_FOR_GIT 20000
+
+/* Three layers. No script has run on `base` while `is_download` holds, so other checkouts can
+ * start from it and still equal a clean install. */
+struct UwCheckout {
+    UwContext *context;
+    UwTree *tree;
+    UwRig *rig;
+    const UwCheckout *origin; /* may be NULL */
+    UwLayer *base;            /* the tree, and then the packages */
+    UwLayer *built;           /* after the install scripts; may be NULL */
+    UwLayer *checked;         /* after the checks; may be NULL */
+    bool is_download;
+    GPtrArray *dirtied;
+};
+
+UwCheckout *uw_checkout_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace,
+                            GError **error)
+{
+    UwRig *rig = uw_rig_new(context, tree, workspace, error);
+    if (rig == NULL)
+        return NULL;
+    UwCheckout *checkout = g_new(UwCheckout, 1);
+    *checkout = (UwCheckout){context, uw_tree_ref(tree), rig, .dirtied = uw_strings_new()};
+    return checkout;
+}
+
+UwCheckout *uw_checkout_branch(UwCheckout *installed, UwTree *tree, const UwWorkspace *workspace,
+                               GError **error)
+{
+    UwCheckout *checkout = uw_checkout_new(installed->context, tree, workspace, error);
+    if (checkout != NULL)
+        checkout->origin = installed;
+    return checkout;
+}
+
+static void clear(UwCheckout *checkout)
+{
+    g_clear_pointer(&checkout->checked, uw_layer_free);
+    g_clear_pointer(&checkout->built, uw_layer_free);
+    g_clear_pointer(&checkout->base, uw_layer_free);
+    checkout->is_download = false;
+}
+
+static bool lay_out(UwCheckout *checkout, GError **error)
+{
+    clear(checkout);
+    UwSandbox *sandbox = checkout->rig->sandbox;
+    checkout->base = uw_rig_lay_out(checkout->rig, checkout->tree, error);
+    const char *script = uw_tree_paths(checkout->tree)->len <= MOST_FILES_FOR_GIT
+                             ? GIT_START GIT "add -A -f && " GIT_COMMIT " || rm -rf .git"
+                             : GIT_START GIT_COMMIT " || rm -rf .git";
+    return checkout->base != NULL && uw_sandbox_do(sandbox, &(UwJob){{script}, checkout->base},
+                                                   "cannot lay out the repository", error);
+}
+
+/* The newest layer. NULL, with an error, if there was none and the tree cannot be laid out. */
+static const UwLayer *top(UwCheckout *checkout, GError **error)
+{
+    if (checkout->base == NULL && !lay_out(checkout, error))
+        return NULL;
+    return checkout->checked ?: checkout->built ?: checkout->base;
+}
+
+/* The files that differ from the origin's, if writing them is all that tells the trees apart. */
+static UwTree *edits_since_origin(const UwCheckout *checkout)
+{
+    const UwCheckout *origin = checkout->origin;
+    if (origin == NULL || !origin->is_download || origin->rig->manager != checkout->rig->manager ||
+        origin->rig->setup->update->len == 0 || checkout->rig->setup->update->len == 0 ||
+        strcmp(origin->rig->workspace->root, checkout->rig->workspace->root) != 0)
+        return NULL;
+    g_autoptr(UwTree) edits = uw_tree_new(NULL);
+    g_autoptr(GPtrArray) paths = uw_tree_changes(origin->tree, checkout->tree);
+    UW_EACH (const char, path, paths) {
+        UwMode mode = uw_tree_mode(checkout->tree, path);
+        g_autoptr(GBytes) text = uw_tree_read(checkout->tree, path, UW_LOCKFILE_LIMIT, NULL);
+        if (text == NULL || (mode != UW_MODE_FILE && mode != UW_MODE_EXECUTABLE) ||
+            mode != (uw_tree_mode(origin->tree, path) ?: UW_MODE_FILE) ||
+            strcmp(uw_path_name(path), checkout->rig->manager->settings) == 0)
+            return NULL;
+        uw_tree_put(edits, path, text);
+    }
+    return g_steal_pointer(&edits);
+}
+
+/* Gives `later` the story of both, and frees `earlier`, which may be NULL. */
+static UwOutput *join(UwOutput *earlier, UwOutput *later)
+{
+    g_autoptr(UwOutput) first = earlier;
+    if (first == NULL || later == NULL)
+        return later;
+    GByteArray *log = g_bytes_unref_to_array(g_steal_pointer(&first->log));
+    g_byte_array_append(log, g_bytes_get_data(later->log, NULL), g_bytes_get_size(later->log));
+    g_bytes_unref(later->log);
+    later->log = g_byte_array_free_to_bytes(log);
+    UW_EACH (const char, address, first->denied)
+        uw_strings_add_once(later->denied, address);
+    later->seconds += first->seconds;
+    return later;
+}
+
+static UwOutput *update_origin(UwCheckout *checkout, UwTree *edits, int seconds, GError **error)
+{
+    clear(checkout);
+    UwRig *rig = checkout->rig;
+    g_autoptr(UwLayer) input = uw_layer_new(rig->sandbox->scratch, edits, NULL, error);
+    checkout->base = input ? uw_sandbox_stack(rig->sandbox, checkout->origin->base, error) : NULL;
+    const UwJob write = {
+        {"cp -R /upwright/input/. . && { " GIT "-c core.fileMode=false --work-tree=/upwright/input "
+         "add -f --ignore-removal :/ && " GIT_COMMIT " --amend || true; }"},
+        checkout->base,
+        input,
+    };
+    if (checkout->base == NULL || !uw_sandbox_do(rig->sandbox, &write, "cannot write files", error))
+        return NULL;
+    UwOutput *output = NULL;
+    UW_EACH (const char, script, rig->setup->update) {
+        output = join(output,
+                      uw_rig_fetch(rig, checkout->base, script, UW_REACH_SEALED, seconds, error));
+        if (output == NULL || !uw_output_passed(output))
+            break;
+    }
+    return output;
+}
+
+static UwOutput *fetch_afresh(UwCheckout *checkout, const char *script, UwReach reach, int seconds,
+                              GError **error)
+{
+    if (!lay_out(checkout, error))
+        return NULL;
+    return uw_rig_fetch(checkout->rig, checkout->base, script, reach, seconds, error);
+}
+
+/* Only a clean install's failure counts: a short cut that fails is not the repository's fault. */
+static UwOutput *download(UwCheckout *checkout, int seconds, GError **error)
+{
+    g_autoptr(UwTree) edits = edits_since_origin(checkout);
+    if (edits != NULL) {
+        g_autoptr(UwOutput) output = update_origin(checkout, edits, seconds, error);
+        if (output == NULL || uw_output_passed(output))
+            return g_steal_pointer(&output);
+    }
+    return fetch_afresh(checkout, checkout->rig->setup->download, UW_REACH_SEALED, seconds, error);
+}
+
+static UwOutput *build(UwCheckout *checkout, int seconds, GError **error)
+{
+    UwRig *rig = checkout->rig;
+    checkout->built = uw_sandbox_stack(rig->sandbox, checkout->base, error);
+    if (checkout->built == NULL)
+        return NULL;
+    return uw_rig_fetch(rig, checkout->built, rig->setup->build, UW_REACH_REGISTRIES, seconds,
+                        error);
+}
+
+/* In two steps, so that credentials and scripts never meet. Where that is stricter than the
+ * manager's own install, which forgives an optional package that does not build, or where the
+ * download needs another program, that install has the last word, without credentials. */
+static UwOutput *install(UwCheckout *checkout, int seconds, GError **error)
+{
+    const UwRig *rig = checkout->rig;
+    g_autoptr(UwOutput) output = download(checkout, seconds, error);
+    if (output == NULL)
+        return NULL;
+    checkout->is_download = uw_output_passed(output);
+    bool again = uw_rig_failed_with(output, rig->manager->needs_unseal);
+    if (checkout->is_download && rig->setup->build != NULL) {
+        output = join(output, build(checkout, seconds, error));
+        again = output != NULL && output->exit != 0 && !output->timed_out && output->limit == NULL;
+    }
+    if (!again)
+        return g_steal_pointer(&output);
+    g_autoptr(UwOutput) whole =
+        fetch_afresh(checkout, rig->setup->install, UW_REACH_REGISTRIES, seconds, error);
+    /* With a private registry it may have failed for want of the credential alone. */
+    if (whole != NULL && !uw_output_passed(whole) && rig->secrets->len > 0)
+        return join(g_steal_pointer(&whole), g_steal_pointer(&output));
+    return g_steal_pointer(&whole);
+}
+
+static void list_dirtied(UwCheckout *checkout)
+{
+    g_ptr_array_set_size(checkout->dirtied, 0);
+    UW_EACH (const char, path, uw_tree_paths(checkout->tree)) {
+        UwMode mode = uw_tree_mode(checkout->tree, path);
+        if (mode != UW_MODE_FILE && mode != UW_MODE_EXECUTABLE)
+            continue;
+        g_autoptr(GBytes) was = uw_tree_read(checkout->tree, path, G_MAXSSIZE, NULL);
+        g_autoptr(GBytes) is =
+            was != NULL ? uw_checkout_read(checkout, path, g_bytes_get_size(was), NULL) : NULL;
+        if (is == NULL || !g_bytes_equal(was, is))
+            g_ptr_array_add(checkout->dirtied, g_strdup(path));
+    }
+}
+
+UwOutput *uw_checkout_install(UwCheckout *checkout, const char *script, int timeout_seconds,
+                              GError **error)
+{
+    UwOutput *output =
+        script != NULL ? fetch_afresh(checkout, script, UW_REACH_REGISTRIES, timeout_seconds, error)
+                       : install(checkout, timeout_seconds, error);
+    if (output != NULL)
+        list_dirtied(checkout);
+    return output;
+}
+
+UwOutput *uw_checkout_run(UwCheckout *checkout, const UwCommand *command, GError **error)
+{
+    const UwLayer *below = top(checkout, error);
+    if (below != NULL && checkout->checked == NULL)
+        checkout->checked = uw_sandbox_stack(checkout->rig->sandbox, below, error);
+    if (checkout->checked == NULL)
+        return NULL;
+    return uw_rig_run(checkout->rig, checkout->checked, command, UW_REACH_NOTHING, error);
+}
+
+bool uw_checkout_reset(UwCheckout *checkout, G_GNUC_UNUSED GError **error)
+{
+    g_clear_pointer(&checkout->checked, uw_layer_free);
+    return true;
+}
+
+GBytes *uw_checkout_read(UwCheckout *checkout, const char *path, size_t limit, GError **error)
+{
+    const UwLayer *layer = top(checkout, error);
+    return layer != NULL ? uw_layer_read(layer, path, limit, error) : NULL;
+}
+
+const GPtrArray *uw_checkout_dirtied(const UwCheckout *checkout)
+{
+    return checkout->dirtied;
+}
+
+const char *uw_checkout_install_command(const UwCheckout *checkout)
+{
+    return checkout->rig->setup->install;
+}
+
+const GPtrArray *uw_checkout_tools(const UwCheckout *checkout)
+{
+    return checkout->rig->setup->tools;
+}
+
+void uw_checkout_free(UwCheckout *checkout)
+{
+    clear(checkout);
+    uw_rig_free(checkout->rig);
+    uw_tree_unref(checkout->tree);
+    g_ptr_array_unref(checkout->dirtied);
+    g_free(checkout);
+}

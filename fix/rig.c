@@ -1,0 +1,208 @@
+#include "fix/rig.h"
+
+#include "core/base/interrupt.h"
+#include "core/base/path.h"
+#include "core/sandbox/probe.h"
+
+#include <poll.h>
+#include <string.h>
+
+#define RETRY_MILLISECONDS 500
+#define COMPLAINT_LINES 12
+
+/* Projects share a cache only where each could fetch whatever the other did. */
+static char *cache_for(const UwContext *context, const UwRig *rig)
+{
+    g_autofree char *urls = uw_strings_join(rig->network.urls, "\n");
+    g_autofree char *secrets = uw_strings_join(rig->secrets, "\n");
+    g_autofree char *key = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)secrets,
+                                                     strlen(secrets), urls, -1);
+    return g_strdup_printf("%s/packages/%s-%.24s", context->settings->cache_folder,
+                           rig->manager->name, key);
+}
+
+static bool set_up(UwContext *context, UwRig *rig, UwTree *tree, GError **error)
+{
+    const UwWorkspace *workspace = rig->workspace;
+    g_autoptr(GPtrArray) registries = g_ptr_array_new();
+    UW_EACH (const UwSource, source, workspace->sources) {
+        const UwRegistry *registry =
+            uw_registry_for_manager(context, workspace->ecosystem, source, error);
+        if (registry == NULL)
+            return false;
+        g_ptr_array_add(registries, (void *)registry);
+        uw_strings_add_once(rig->network.urls, registry->url);
+        const char *space = registry->authorization ? strchr(registry->authorization, ' ') : NULL;
+        if (space != NULL && space[1] != '\0')
+            uw_strings_add_once(rig->secrets, space + 1);
+    }
+    UW_EACH (const UwGrant, grant, context->settings->grants)
+        uw_strings_add_once(rig->network.urls, grant->url);
+    if (!rig->manager->set_up(rig->setup, tree, workspace, registries, error))
+        return false;
+    rig->network.upstream = rig->setup->upstream;
+    rig->network.no_upstream = rig->setup->no_upstream;
+    rig->cache = cache_for(context, rig);
+    return true;
+}
+
+UwRig *uw_rig_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace, GError **error)
+{
+    const UwManager *manager = uw_manager_for(workspace, error);
+    const UwSandboxFacts *facts = manager != NULL ? uw_sandbox_probe(context, error) : NULL;
+    UwSandbox *sandbox = facts != NULL ? uw_sandbox_new(context, error) : NULL;
+    if (sandbox == NULL)
+        return NULL;
+    sandbox->overlays = facts->overlays;
+    g_autoptr(UwRig) rig = g_new(UwRig, 1);
+    *rig =
+        (UwRig){workspace, manager, sandbox, uw_setup_new(), {uw_strings_new()}, uw_strings_new()};
+    return set_up(context, rig, tree, error) ? g_steal_pointer(&rig) : NULL;
+}
+
+UwLayer *uw_rig_lay_out(UwRig *rig, UwTree *tree, GError **error)
+{
+    /* Sealed commands get a mount over this file, and bubblewrap before 0.12 would follow a link
+     * there out of the sandbox. */
+    g_autoptr(UwTree) safe = uw_tree_new(tree);
+    g_autofree char *settings = uw_path_join(rig->workspace->root, rig->manager->settings);
+    if (uw_tree_mode(tree, settings) == UW_MODE_LINK) {
+        g_autoptr(GBytes) text =
+            uw_tree_read(tree, settings, UW_MANIFEST_LIMIT, NULL) ?: uw_text_bytes("");
+        uw_tree_put(safe, settings, text);
+    }
+    return uw_layer_new(rig->sandbox->scratch, safe, NULL, error);
+}
+
+/* The installed programs of `folder` and of each folder above it, nearest first. */
+static char *path_variable(const UwRig *rig, const char *folder)
+{
+    GString *variable = g_string_new("PATH=");
+    g_autofree char *at = g_canonicalize_filename(folder ?: ".", UW_SANDBOX_TREE);
+    for (char *slash; (slash = strrchr(at, '/')) != NULL; *slash = '\0')
+        if (strchr(at, ':') == NULL)
+            g_string_append_printf(variable, "%s/%s:", at, rig->manager->programs);
+    return g_string_free(g_string_append(variable, UW_SANDBOX_PATH), false);
+}
+
+static void mask_secrets(const UwRig *rig, UwOutput *output)
+{
+    if (!uw_rig_leaks(rig, output->log))
+        return;
+    g_autofree char *text = uw_text_dup(output->log);
+    GString *log = g_string_new(text);
+    UW_EACH (const char, secret, rig->secrets)
+        g_string_replace(log, secret, "***", 0);
+    g_bytes_unref(output->log);
+    output->log = g_string_free_to_bytes(log);
+}
+
+UwOutput *uw_rig_run(UwRig *rig, const UwLayer *layer, const UwCommand *command, UwReach reach,
+                     GError **error)
+{
+    const UwSetup *setup = rig->setup;
+    const bool sealed = reach == UW_REACH_SEALED;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    /* Only a check: a package's program must not pass for the manager, or for its runtime. */
+    g_autofree char *path = path_variable(rig, command->folder);
+    if (reach == UW_REACH_NOTHING)
+        g_strv_builder_add(builder, path);
+    UW_EACH (const char, variable, setup->environment)
+        g_strv_builder_add(builder, variable);
+    if (command->environment != NULL)
+        g_strv_builder_addv(builder, (const char **)command->environment);
+    g_auto(GStrv) environment = g_strv_builder_end(builder);
+    UwJob job = {
+        .command = *command,
+        .tree = layer,
+        .toolchain = setup->toolchain,
+        .programs = setup->programs,
+        .files = sealed ? setup->sealed_files : setup->files,
+        .cache = sealed ? rig->cache : NULL,
+        .network = reach != UW_REACH_NOTHING ? &rig->network : NULL,
+        .sealed = sealed,
+    };
+    job.command.environment = (const char *const *)environment;
+    UwOutput *output = uw_sandbox_run(rig->sandbox, &job, error);
+    if (output != NULL && sealed)
+        mask_secrets(rig, output);
+    return output;
+}
+
+bool uw_rig_failed_with(const UwOutput *output, const char *pattern)
+{
+    if (uw_output_passed(output))
+        return false;
+    g_autofree char *log = uw_text_dup(output->log);
+    return g_regex_match_simple(pattern, log, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
+}
+
+char *uw_rig_complaint(const UwRig *rig, const UwOutput *output)
+{
+    if (output->timed_out || output->limit != NULL)
+        return g_strdup_printf("it passed the limit on %s", output->limit ?: "time");
+    g_autofree char *log = uw_text_dup(output->log);
+    g_autoptr(GRegex) regex =
+        g_regex_new(rig->manager->complaint, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GPtrArray) lines = uw_strings_new();
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, log, 0, &match);
+         lines->len < COMPLAINT_LINES && g_match_info_matches(match);
+         g_match_info_next(match, NULL))
+        g_ptr_array_add(lines, g_match_info_fetch(match, 1));
+    g_autofree char *said = uw_strings_join(lines, "; ");
+    return uw_text_one_line(lines->len > 0 ? said : log, 800);
+}
+
+/* Only a sealed command's log is the manager's own, and only there is every request needed: the
+ * manager passes over an optional package that it could not fetch. */
+static bool met_outage(const UwRig *rig, const UwOutput *output, UwReach reach)
+{
+    if (reach != UW_REACH_SEALED)
+        return output->unreachable != NULL && !uw_output_passed(output);
+    return output->unreachable != NULL || output->timed_out ||
+           (output->denied->len == 0 && uw_rig_failed_with(output, rig->manager->outage));
+}
+
+UwOutput *uw_rig_fetch(UwRig *rig, const UwLayer *layer, const char *script, UwReach reach,
+                       int timeout_seconds, GError **error)
+{
+    const UwCommand command = {script, rig->workspace->root, .timeout_seconds = timeout_seconds};
+    g_autoptr(UwOutput) output = uw_rig_run(rig, layer, &command, reach, error);
+    if (output != NULL && met_outage(rig, output, reach) && !output->timed_out) {
+        g_clear_pointer(&output, uw_output_free);
+        poll(&(struct pollfd){uw_interrupt_fd(), POLLIN}, 1, RETRY_MILLISECONDS);
+        output = uw_rig_run(rig, layer, &command, reach, error);
+    }
+    if (output == NULL)
+        return NULL;
+    if (reach == UW_REACH_SEALED && uw_rig_failed_with(output, "\\bENOSPC\\b|No space left"))
+        return uw_fail_null(error, UW_ERROR_SYSTEM, "free some disk space and try again",
+                            "%s ran out of disk space", rig->manager->name);
+    if (!met_outage(rig, output, reach))
+        return g_steal_pointer(&output);
+    g_autofree char *said = uw_rig_complaint(rig, output);
+    return uw_fail_null(error, UW_ERROR_NETWORK, "check the registry and try again",
+                        "%s got no usable answer from the registry: %s", rig->manager->name,
+                        output->unreachable ?: said);
+}
+
+bool uw_rig_leaks(const UwRig *rig, GBytes *text)
+{
+    size_t size = 0;
+    const char *data = g_bytes_get_data(text, &size);
+    UW_EACH (const char, secret, rig->secrets)
+        if (size > 0 && memmem(data, size, secret, strlen(secret)) != NULL)
+            return true;
+    return false;
+}
+
+void uw_rig_free(UwRig *rig)
+{
+    uw_sandbox_free(rig->sandbox);
+    uw_setup_free(rig->setup);
+    g_ptr_array_unref(rig->network.urls);
+    g_ptr_array_unref(rig->secrets);
+    g_free(rig->cache);
+    g_free(rig);
+}

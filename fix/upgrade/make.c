@@ -1,0 +1,204 @@
+/* From a change to its manifests and lockfiles. */
+#include "core/base/clock.h"
+#include "core/patch.h"
+#include "fix/upgrade/audit.h"
+#include "fix/upgrade/record.h"
+#include "notice/inventory.h"
+
+#include <string.h>
+
+/* The packages of one release are not all published in the same second. */
+#define RELEASE_TRAIN UW_HOUR
+
+/* A range that is written somewhere, and the version that it is to admit. */
+typedef struct {
+    const UwDependency *dependency;
+    const char *to;
+} Declaration;
+
+static int compare_places(const void *a, const void *b)
+{
+    const UwPlace *left = &((const Declaration *)a)->dependency->place;
+    const UwPlace *right = &((const Declaration *)b)->dependency->place;
+    return strcmp(left->path, right->path)
+               ?: (left->span.start > right->span.start) - (left->span.start < right->span.start);
+}
+
+/* Sorted by place. */
+static GArray *list_declarations(const UwChange *change)
+{
+    GArray *declarations = g_array_new(false, false, sizeof(Declaration));
+    UW_EACH (const UwMove, move, change->moves)
+        UW_EACH (const UwDependency, dependency, move->dependencies)
+            if (dependency->direct && dependency->place.path != NULL)
+                g_array_append_vals(declarations, &(Declaration){dependency, move->to}, 1);
+    g_array_sort(declarations, compare_places);
+    return declarations;
+}
+
+/* Rewrites the declarations [first, end), which share a file. With no `edits`, pins them. */
+static bool edit_file(UwTree *tree, const Declaration *first, const Declaration *end,
+                      GPtrArray *edits, GError **error)
+{
+    const char *path = first->dependency->place.path;
+    g_autoptr(GBytes) text = uw_tree_read(tree, path, UW_MANIFEST_LIMIT, error);
+    if (text == NULL)
+        return false;
+    if (uw_tree_mode(tree, path) == UW_MODE_LINK)
+        return uw_fail(error, UW_ERROR_UNSUPPORTED, "commit the file itself in its place",
+                       "%s is a symbolic link", path);
+    g_autofree char *whole = uw_text_dup(text);
+    g_autoptr(UwLines) lines = uw_lines_new(text);
+    g_autoptr(UwPatch) patch = uw_patch_new(text);
+    for (const Declaration *at = first; at < end; at++) {
+        const UwDependency *dependency = at->dependency;
+        const UwSpan span = dependency->place.span;
+        const char *range = dependency->range ?: "";
+        if (span.end > g_bytes_get_size(text) || (span.start == span.end && *range != '\0'))
+            return uw_fail(error, UW_ERROR_UNSUPPORTED, "make this upgrade by hand",
+                           "the range of `%s` in %s cannot be changed by itself", dependency->name,
+                           path);
+        g_autofree char *written = g_strndup(whole + span.start, span.end - span.start);
+        g_autofree char *new = dependency->workspace->ecosystem->manager->rewrite(
+            dependency, written, at->to, edits == NULL);
+        if (strcmp(new, written) == 0 || strcmp(new, range) == 0 ||
+            (at > first && compare_places(at - 1, at) == 0))
+            continue;
+        uw_patch_replace(patch, span, new);
+        if (edits != NULL)
+            uw_edits_add(edits, path, uw_lines_position(lines, span.start).line, UW_BY_MANAGER)
+                ->summary = g_strdup_printf("`%s` %s became %s", dependency->name, range, new);
+    }
+    g_autoptr(GBytes) edited = uw_patch_apply(patch, error);
+    if (edited != NULL)
+        uw_tree_put(tree, path, edited);
+    return edited != NULL;
+}
+
+static bool edit_manifests(UwTree *tree, const UwChange *change, GPtrArray *edits, GError **error)
+{
+    g_autoptr(GArray) declarations = list_declarations(change);
+    const Declaration *all = (const void *)declarations->data;
+    for (unsigned first = 0, end = 0; first < declarations->len; first = end) {
+        while (end < declarations->len &&
+               strcmp(all[end].dependency->place.path, all[first].dependency->place.path) == 0)
+            end++;
+        if (!edit_file(tree, all + first, all + end, edits, error))
+            return false;
+    }
+    return true;
+}
+
+/* The workspaces of `inventory` where the manager must run. */
+static GPtrArray *list_tops(const UwInventory *inventory, const UwChange *change, GError **error)
+{
+    g_autoptr(GPtrArray) tops = g_ptr_array_new();
+    UW_EACH (const UwMove, move, change->moves) {
+        UW_EACH (const UwDependency, dependency, move->dependencies) {
+            const UwWorkspace *top = uw_upgrade_find_top(inventory, dependency->workspace);
+            if (top == NULL)
+                return uw_fail_null(error, UW_ERROR_MISSING, "commit it first",
+                                    "%s is not in the commit", dependency->workspace->manifest);
+            if (!g_ptr_array_find(tops, top, NULL))
+                g_ptr_array_add(tops, (void *)top);
+        }
+    }
+    return g_steal_pointer(&tops);
+}
+
+/* Whatever else the change brings in waits out the cooldown too, but a target that is younger than
+ * that must get through, with what was published beside it. The manager's own age limit yields to
+ * nothing. */
+static void admit_targets(UwLocker *locker, const UwChange *change)
+{
+    const UwWorkspace *top = locker->rig->workspace;
+    UW_EACH (const UwMove, move, change->moves) {
+        const gint64 published = move->target->published;
+        const bool is_late = locker->latest != 0 && published > locker->latest;
+        if (is_late && top->minimum_age == 0)
+            locker->latest = published + RELEASE_TRAIN;
+        else if (is_late)
+            uw_upgrade_fail(locker->upgrade,
+                            "`%s` %s is younger than the minimum release age that %s is set to.",
+                            move->name, move->to, locker->rig->manager->name);
+        if (locker->preferred != 0 && published > locker->preferred)
+            locker->preferred = MIN(published + RELEASE_TRAIN, locker->latest ?: G_MAXINT64);
+    }
+}
+
+/* A range alone would take the newest version in it. So the manager first resolves manifests that
+ * admit nothing but the targets, and then the real ones, for which it keeps what is locked. */
+static bool relock(UwLocker *locker, const UwChange *change, GError **error)
+{
+    UwUpgrade *upgrade = locker->upgrade;
+    const UwRig *rig = locker->rig;
+    admit_targets(locker, change);
+    if (uw_upgrade_has_failed(upgrade))
+        return true;
+    g_autoptr(UwTree) pinned = uw_tree_new(upgrade->before);
+    g_autoptr(GArray) forces = uw_audit_forces(change, rig->workspace);
+    if (!edit_manifests(pinned, change, NULL, error) ||
+        (forces->len > 0 && !rig->manager->force(pinned, rig->workspace, forces, error)))
+        return false;
+    g_autoptr(GPtrArray) differences = uw_tree_changes(pinned, upgrade->after);
+    if (!uw_locker_run(locker, pinned, error))
+        return false;
+    uw_locker_copy(locker, pinned, upgrade->after);
+    if (locker->complaint == NULL && differences->len > 0 &&
+        !uw_locker_run(locker, upgrade->after, error))
+        return false;
+    if (locker->complaint == NULL)
+        return true;
+    uw_locker_copy(locker, upgrade->before, upgrade->after);
+    return uw_locker_blame(locker, error);
+}
+
+static void note_lockfiles(UwUpgrade *upgrade, const GPtrArray *lockers)
+{
+    g_autoptr(GPtrArray) changed = uw_tree_changes(upgrade->before, upgrade->after);
+    UW_EACH (const UwLocker, locker, lockers)
+        if (uw_strings_has(changed, locker->lockfile) &&
+            !uw_strings_has(upgrade->scratch, locker->lockfile))
+            uw_edits_add(upgrade->edits, locker->lockfile, 0, UW_BY_MANAGER)->summary =
+                g_strdup_printf("regenerated by %s", locker->rig->manager->name);
+}
+
+UwUpgrade *uw_upgrade_make(UwContext *context, UwTree *tree, const UwConfig *config,
+                           const UwChange *change, UwGaps *gaps, GError **error)
+{
+    g_autoptr(UwUpgrade) upgrade = uw_upgrade_new(tree);
+    g_autoptr(UwGaps) read_again = uw_gaps_new();
+    g_autoptr(UwInventory) inventory =
+        uw_inventory_read(context, tree, config, change->ecosystem, read_again);
+    g_autoptr(GPtrArray) tops = list_tops(inventory, change, error);
+    if (tops == NULL)
+        return NULL;
+    g_autoptr(GPtrArray) lockers = g_ptr_array_new_with_free_func((GDestroyNotify)uw_locker_free);
+    const gint64 cooled = uw_context_now(context) - config->cooldown_days * UW_DAY;
+    UW_EACH (const UwWorkspace, top, tops) {
+        UwLocker *locker = uw_locker_new(context, tree, top, upgrade, error);
+        if (locker == NULL)
+            return NULL;
+        g_ptr_array_add(lockers, locker);
+        if (!uw_locker_settle_baseline(locker, tree, error))
+            return NULL;
+        if (config->cooldown_days > 0)
+            locker->preferred = MIN(cooled, locker->latest ?: G_MAXINT64);
+    }
+
+    upgrade->after = uw_tree_new(upgrade->before);
+    if (!edit_manifests(upgrade->after, change, upgrade->edits, error))
+        return NULL;
+    UW_EACH (UwLocker, locker, lockers)
+        if (!relock(locker, change, error))
+            return NULL;
+    uw_upgrade_read_back(upgrade, context, config, change->ecosystem, tops, gaps);
+    UW_EACH (const UwLocker, locker, lockers)
+        uw_audit_install(locker, change);
+    note_lockfiles(upgrade, lockers);
+    if (upgrade->edits->len == 0 && !uw_upgrade_has_failed(upgrade))
+        return uw_fail_null(error, UW_ERROR_USAGE, "commit a lockfile, so that a version can move",
+                            "no file has to change for `%s` %s", uw_change_lead(change)->name,
+                            uw_change_lead(change)->to);
+    return g_steal_pointer(&upgrade);
+}

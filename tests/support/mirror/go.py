@@ -62,5 +62,5 @@ def serve(path: str, shelf: Shelf) -> Response | None:
     if not address or "..." in path:
         return None
     module, version = unescape(address["module"]), unescape(address["version"] or "latest")
-    kind = address["kind"] or ("info" if version == "latest" and "@latest" in path else "list")
+    kind = address["kind"] or ("info" if path.endswith("@latest") else "list")
     return Response(shelf.keep(path, lambda: get(shelf, module, version, kind)))

@@ -24,7 +24,8 @@
 /* The shell says that it is there, and waits for our word. That tells a sandbox that could not
  * start from a script that failed, and no script runs if we died before the sandbox was tied to
  * our life. */
-#define GATE "echo >&0 && read -r go && exec /bin/sh -c \"$0\" </dev/null"
+#define GATE \
+    "echo >&0 && read -r go && cd \"$1\" && unset OLDPWD && exec /bin/sh -c \"$0\" </dev/null"
 
 struct UwLaunch {
     GByteArray *arguments; /* each ends in NUL */
@@ -173,7 +174,8 @@ static bool spawn(UwLaunch *launch, UwChild *child, GError **error)
     return launch->bubblewrap_fd >= 0 || uw_fail_errno(error, "cannot start bubblewrap");
 }
 
-bool uw_launch_start(UwLaunch *launch, const char *script, const UwLimits *limits, GError **error)
+bool uw_launch_start(UwLaunch *launch, const char *script, const char *folder,
+                     const UwLimits *limits, GError **error)
 {
     g_autofree char *program = g_find_program_in_path("bwrap");
     if (program == NULL)
@@ -188,7 +190,7 @@ bool uw_launch_start(UwLaunch *launch, const char *script, const UwLimits *limit
         return false;
     }
     UwChild child = {
-        .argv = UW_STRV(program, "--args", arguments_fd, "/bin/sh", "-c", GATE, script),
+        .argv = UW_STRV(program, "--args", arguments_fd, "/bin/sh", "-c", GATE, script, folder),
         .files = launch->files,
         .hidden = launch->hidden,
         .staged = launch->staged,

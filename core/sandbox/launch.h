@@ -18,7 +18,8 @@ const char *uw_launch_reach(UwLaunch *launch, const char *path);
 
 /* Returns once the sandbox is set up, with `script` held back until uw_launch_release. Fails with
  * UW_ERROR_SANDBOX, in bubblewrap's words. */
-bool uw_launch_start(UwLaunch *launch, const char *script, const UwLimits *limits, GError **error);
+bool uw_launch_start(UwLaunch *launch, const char *script, const char *folder,
+                     const UwLimits *limits, GError **error);
 /* A socket that listens on `port` inside the sandbox, or -1. The caller owns it. */
 int uw_launch_listen(UwLaunch *launch, guint16 port, GError **error);
 void uw_launch_release(UwLaunch *launch);

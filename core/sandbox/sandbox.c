@@ -124,15 +124,13 @@ static void add_files(UwLaunch *launch, GHashTable *files)
     }
 }
 
-static void add_command(UwLaunch *launch, const UwCommand *command)
+static void add_environment(UwLaunch *launch, const UwCommand *command)
 {
     for (const char *const *row = command->environment; row != NULL && *row != NULL; row++) {
         g_auto(GStrv) parts = g_strsplit(*row, "=", 2);
         if (g_strv_length(parts) == 2)
             uw_launch_add(launch, "--setenv", parts[0], parts[1]);
     }
-    g_autofree char *folder = g_canonicalize_filename(command->folder ?: ".", UW_SANDBOX_TREE);
-    uw_launch_add(launch, "--chdir", folder);
 }
 
 static bool describe(UwLaunch *launch, const UwSandbox *sandbox, const UwJob *job,
@@ -157,7 +155,7 @@ static bool describe(UwLaunch *launch, const UwSandbox *sandbox, const UwJob *jo
         add_files(launch, job->files);
     uw_launch_add(launch, "--remount-ro", "/dev", "--remount-ro", "/");
     uw_launch_add_data(launch, "--seccomp", filter);
-    add_command(launch, &job->command);
+    add_environment(launch, &job->command);
     return true;
 }
 
@@ -176,7 +174,8 @@ UwOutput *uw_sandbox_run(UwSandbox *sandbox, const UwJob *job, GError **error)
     if (!describe(launch, sandbox, job, helpers, reports, error))
         return NULL;
     g_autoptr(UwProxy) proxy = job->network != NULL ? uw_proxy_new(job->network, launch) : NULL;
-    if (!uw_launch_start(launch, command->script, &sandbox->limits, error) ||
+    g_autofree char *folder = g_canonicalize_filename(command->folder ?: ".", UW_SANDBOX_TREE);
+    if (!uw_launch_start(launch, command->script, folder, &sandbox->limits, error) ||
         (proxy != NULL && !uw_proxy_start(proxy, launch, error)))
         return NULL;
 

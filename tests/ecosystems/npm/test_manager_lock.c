@@ -1,0 +1,61 @@
+#include "ecosystems/npm/manager_lock.h"
+#include "tests/support/test.h"
+
+#define MARK "\xef\xbb\xbf"
+#define WRITTEN "{\n  \"a\": {\n    \"b\": \"  c\"\n  }\n}\n"
+#define AT(host) "{\n  \"version\": \"1\",\n  \"resolved\": \"https://" host "/a.tgz\"\n}\n"
+
+static const struct Case {
+    const char *name, *original, *written, *expected;
+    bool same_hosts;
+} cases[] = {
+    {"/restyle/same", "{\n  \"a\": 1\n}\n", WRITTEN, WRITTEN},
+    {"/restyle/tabs-crlf-and-mark", MARK "{\r\n\t\"a\": 1\r\n}\r\n", WRITTEN,
+     MARK "{\r\n\t\"a\": {\r\n\t\t\"b\": \"  c\"\r\n\t}\r\n}\r\n"},
+    {"/restyle/from-crlf-and-no-final-newline", "{\n    \"a\": 1\n}",
+     "{\r\n\t\"a\": {\r\n\t\t\"b\": 1\r\n\t}\r\n}\r\n",
+     "{\n    \"a\": {\n        \"b\": 1\n    }\n}"},
+    {"/restyle/known-host", AT("a.example"), AT("a.example"), AT("a.example"), true},
+    {"/restyle/new-host", AT("a.example"), AT("b.example"), "{\n  \"version\": \"1\"\n}\n", true},
+};
+
+static void check_case(const void *data)
+{
+    const struct Case *row = data;
+    g_autoptr(GBytes) original = uw_text_bytes(row->original);
+    g_autoptr(GBytes) written = uw_text_bytes(row->written);
+    g_autoptr(GBytes) styled = uw_npm_lock_restyle(original, written, !row->same_hosts);
+    g_autofree char *text = uw_text_dup(styled);
+    g_assert_cmpstr(text, ==, row->expected);
+}
+
+static const struct Holder {
+    const char *name, *lockfile, *expected;
+} holders[] = {
+    {"/holder/version-3",
+     "{'packages': {'node_modules/a/node_modules/@s/b': {'version': '2.0.0', "
+     "'dependencies': {'leaf': '~1.0.0'}}}}",
+     "`@s/b` 2.0.0 needs ~1.0.0"},
+    {"/holder/version-1",
+     "{'dependencies': {'a': {'dependencies': {'b': {'version': '2.0.0', "
+     "'requires': {'leaf': '1.0.0'}}}}}}",
+     "`b` 2.0.0 needs 1.0.0"},
+    {"/holder/none", "{'packages': {'node_modules/a': {'dependencies': {'leaf': '^1.0.0'}}}}"},
+};
+
+static void check_holder(const void *data)
+{
+    const struct Holder *row = data;
+    g_autofree char *json = g_strdelimit(g_strdup(row->lockfile), "'", '"');
+    g_autoptr(GBytes) lockfile = uw_text_bytes(json);
+    g_autofree char *holder = uw_npm_lock_holder(lockfile, &(UwForce){"leaf", "1.0.0", "1.1.0"});
+    g_assert_cmpstr(holder, ==, row->expected);
+}
+
+int main(int argc, char **argv)
+{
+    uw_test_init(&argc, &argv);
+    UW_TEST_ADD(cases, check_case);
+    UW_TEST_ADD(holders, check_holder);
+    return g_test_run();
+}

@@ -8,7 +8,6 @@ typedef struct {
     UwReading reading;
     const UwEcosystem *ecosystem;
     const UwConfig *config;
-    UwGaps *gaps;
     UwInventoryFunc found;
     void *data;
 } Reader;
@@ -45,8 +44,7 @@ static void read_step(UwAsker *asker, void *data)
     if (uw_asker_is_waiting(asker))
         return;
     drop_ignored(inventory, reader->config);
-    uw_gaps_merge(reader->gaps, gaps);
-    reader->found(inventory, reader->data);
+    reader->found(inventory, gaps, reader->data);
 }
 
 void uw_inventory_read_each(UwContext *context, UwTree *tree, const UwConfig *config,
@@ -73,22 +71,29 @@ void uw_inventory_read_each(UwContext *context, UwTree *tree, const UwConfig *co
                                    .paths = g_steal_pointer(&paths),
                                    .context = context,
                                    .asker = uw_asker_new(context->http)};
-        *reader = (Reader){reading, *each, config, gaps, found, data};
+        *reader = (Reader){reading, *each, config, found, data};
         g_ptr_array_add(readers, reader);
         uw_asker_start(reading.asker, read_step, reader);
     }
     uw_http_wait(context->http);
 }
 
-static void gather(UwInventory *part, void *whole)
+typedef struct {
+    UwInventory *inventory;
+    UwGaps *gaps;
+} Whole;
+
+static void gather(UwInventory *part, const UwGaps *gaps, void *data)
 {
-    uw_inventory_take(whole, part);
+    const Whole *whole = data;
+    uw_inventory_take(whole->inventory, part);
+    uw_gaps_merge(whole->gaps, gaps);
 }
 
 UwInventory *uw_inventory_read(UwContext *context, UwTree *tree, const UwConfig *config,
                                const UwEcosystem *only, UwGaps *gaps)
 {
-    UwInventory *inventory = uw_inventory_new();
-    uw_inventory_read_each(context, tree, config, only, gaps, gather, inventory);
-    return inventory;
+    Whole whole = {uw_inventory_new(), gaps};
+    uw_inventory_read_each(context, tree, config, only, gaps, gather, &whole);
+    return whole.inventory;
 }

@@ -4,8 +4,8 @@
 #include "core/config.h"
 #include "core/ecosystem.h"
 
-/* Gets each ecosystem's inventory as soon as it is read, and may take from it. */
-typedef void (*UwInventoryFunc)(UwInventory *part, void *data);
+/* Gets each ecosystem's inventory, with its gaps, as soon as it is read, and may take from it. */
+typedef void (*UwInventoryFunc)(UwInventory *part, const UwGaps *gaps, void *data);
 
 /* Reads every ecosystem, or `only` that one, and returns when the network is idle. */
 void uw_inventory_read_each(UwContext *context, UwTree *tree, const UwConfig *config,

@@ -67,15 +67,19 @@ static GBytes *read_entry(Reader *reader, bool keep, Totals *totals, GError **er
     return g_byte_array_free_to_bytes(g_steal_pointer(&content));
 }
 
-GHashTable *uw_archive_read(GBytes *archive, unsigned strip, bool (*wanted)(const char *path),
-                            GError **error)
+static bool keep_file(const char *path, GBytes *content, void *files, G_GNUC_UNUSED GError **error)
+{
+    g_hash_table_replace(files, g_strdup(path), g_bytes_ref(content));
+    return true;
+}
+
+bool uw_archive_each(GBytes *archive, unsigned strip, bool (*wanted)(const char *path),
+                     UwArchiveFunc visit, void *data, GError **error)
 {
     g_autoptr(Reader) reader = archive_read_new();
     archive_read_support_filter_gzip(reader);
     archive_read_support_format_tar(reader);
     archive_read_support_format_zip(reader);
-    g_autoptr(GHashTable) files =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     Totals totals = {0};
     struct archive_entry *entry = NULL;
     int status = archive_read_open_memory(reader, g_bytes_get_data(archive, NULL),
@@ -83,20 +87,28 @@ GHashTable *uw_archive_read(GBytes *archive, unsigned strip, bool (*wanted)(cons
     while (status == ARCHIVE_OK || status == ARCHIVE_WARN) {
         status = archive_read_next_header(reader, &entry);
         if (status == ARCHIVE_EOF)
-            return g_steal_pointer(&files);
+            return true;
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
             break;
         totals.files++;
         if (!check_totals(&totals, error))
-            return NULL;
+            return false;
         g_autofree char *path = entry_path(entry, strip);
         g_autoptr(GBytes) content =
             read_entry(reader, path != NULL && wanted(path), &totals, error);
-        if (content == NULL)
-            return NULL;
-        if (path != NULL)
-            g_hash_table_replace(files, g_steal_pointer(&path), g_steal_pointer(&content));
+        if (content == NULL || (path != NULL && !visit(path, content, data, error)))
+            return false;
+        /* What the visitor did not keep counts towards no limit. */
+        totals.kept -= visit != keep_file ? g_bytes_get_size(content) : 0;
     }
-    fail_damaged(reader, error);
-    return NULL;
+    return fail_damaged(reader, error);
+}
+
+GHashTable *uw_archive_read(GBytes *archive, unsigned strip, bool (*wanted)(const char *path),
+                            GError **error)
+{
+    g_autoptr(GHashTable) files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+    bool read = uw_archive_each(archive, strip, wanted, keep_file, files, error);
+    return read ? g_steal_pointer(&files) : NULL;
 }

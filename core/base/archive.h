@@ -13,3 +13,8 @@
  * with one path the later stands, as it would on disk. The caller owns the table. */
 GHashTable *uw_archive_read(GBytes *archive, unsigned strip, bool (*wanted)(const char *path),
                             GError **error);
+
+typedef bool (*UwArchiveFunc)(const char *path, GBytes *content, void *data, GError **error);
+/* The same files one at a time, for an archive too large to hold. Stops when `visit` fails. */
+bool uw_archive_each(GBytes *archive, unsigned strip, bool (*wanted)(const char *path),
+                     UwArchiveFunc visit, void *data, GError **error);

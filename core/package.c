@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* The packed form is a run of NUL-terminated fields, empty for NULL: these, then for each release
- * those, its date, and whether it is undescribed. */
+ * those, its date, and whether it is undescribed. An empty version ends it. */
 static const size_t package_fields[] = {
     offsetof(UwPackage, latest),
     offsetof(UwPackage, deprecated),
@@ -57,7 +57,7 @@ GBytes *uw_package_pack(const UwPackage *package)
         g_string_append_len(out, (const char *)&release->published, sizeof release->published);
         g_string_append_c(out, release->undescribed ? 1 : 0);
     }
-    return g_string_free_to_bytes(out);
+    return g_string_free_to_bytes(g_string_append_c(out, '\0'));
 }
 
 static bool unpack_fields(const char **at, const char *end, void *record, const size_t *fields,
@@ -81,10 +81,10 @@ bool uw_package_unpack(UwPackage *package, GBytes *packed, GError **error)
     const char *at = g_bytes_get_data(packed, &size);
     const char *end = size > 0 ? at + size : at;
     bool whole = unpack_fields(&at, end, package, package_fields, G_N_ELEMENTS(package_fields));
-    while (whole && at < end) {
+    while (whole && at < end && *at != '\0') {
         UwRelease release = {0};
         whole = unpack_fields(&at, end, &release, release_fields, G_N_ELEMENTS(release_fields)) &&
-                release.version != NULL && (size_t)(end - at) > sizeof release.published;
+                (size_t)(end - at) > sizeof release.published;
         if (!whole)
             break;
         memcpy(&release.published, at, sizeof release.published);
@@ -92,8 +92,9 @@ bool uw_package_unpack(UwPackage *package, GBytes *packed, GError **error)
         release.undescribed = *at++ != 0;
         g_array_append_val(package->releases, release);
     }
-    return whole || uw_fail(error, UW_ERROR_MALFORMED, "delete Upwright's cache folder",
-                            "a cached registry answer is damaged");
+    return (whole && end - at == 1) ||
+           uw_fail(error, UW_ERROR_MALFORMED, "delete Upwright's cache folder",
+                   "a cached registry answer is damaged");
 }
 
 UwPackage *uw_package_ref(UwPackage *package)

@@ -40,6 +40,15 @@ static int compare_edits(const void *left, const void *right)
     return (a->end > b->end) - (a->end < b->end);
 }
 
+/* `edit` stands at `index` of the sorted list. */
+static bool repeats_earlier(const Edit *edit, unsigned index)
+{
+    for (const Edit *other = edit; index-- > 0 && compare_edits(--other, edit) == 0;)
+        if (strcmp(other->text, edit->text) == 0)
+            return true;
+    return false;
+}
+
 GBytes *uw_patch_apply(UwPatch *patch, GError **error)
 {
     size_t size = 0;
@@ -51,7 +60,7 @@ GBytes *uw_patch_apply(UwPatch *patch, GError **error)
     size_t done = 0;
     for (unsigned i = 0; i < patch->edits->len; i++) {
         const Edit *edit = &g_array_index(patch->edits, Edit, i);
-        if (i > 0 && compare_edits(edit - 1, edit) == 0 && strcmp(edit[-1].text, edit->text) == 0)
+        if (repeats_earlier(edit, i))
             continue;
         if (edit->span.start < done || edit->span.start > edit->span.end || edit->span.end > size)
             return uw_fail_null(error, UW_ERROR_REFUSED, NULL, "edits clash at byte %zu",

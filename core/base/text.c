@@ -29,7 +29,8 @@ GBytes *uw_text_bytes(const char *text)
 
 static bool reorders_text(gunichar c)
 {
-    return (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
+    return c == 0x061C || c == 0x200E || c == 0x200F || (c >= 0x202A && c <= 0x202E) ||
+           (c >= 0x2066 && c <= 0x2069);
 }
 
 char *uw_text_printable(const char *text)

@@ -72,7 +72,11 @@ static char *as_folder(const char *url)
     g_autofree char *path = part(parsed, CURLUPART_PATH, 0);
     if (origin == NULL || path == NULL)
         return NULL;
-    return g_strconcat(origin, path, g_str_has_suffix(path, "/") ? "" : "/", NULL);
+    g_autofree char *folder =
+        g_strconcat(origin, path, g_str_has_suffix(path, "/") ? "" : "/", NULL);
+    /* A server may decode the path before it resolves the dots. */
+    g_autofree char *decoded = g_uri_unescape_string(folder, NULL);
+    return decoded != NULL && strstr(decoded, "/../") == NULL ? g_steal_pointer(&folder) : NULL;
 }
 
 bool uw_url_is_below(const char *base, const char *url)
@@ -94,12 +98,12 @@ char *uw_url_strip_credentials(const char *url, char **authorization)
     g_autoptr(CURLU) parsed = parse(url);
     g_autofree char *user = part(parsed, CURLUPART_USER, CURLU_URLDECODE);
     g_autofree char *password = part(parsed, CURLUPART_PASSWORD, CURLU_URLDECODE);
-    bool has_any = user != NULL || password != NULL;
     if (authorization != NULL)
-        *authorization = has_any ? uw_url_basic_authorization(user ? user : "", password) : NULL;
+        *authorization =
+            user || password ? uw_url_basic_authorization(user ? user : "", password) : NULL;
     if (parsed == NULL)
         return NULL;
-    if (!has_any)
+    if (strchr(url, '@') == NULL)
         return g_strdup(url);
     curl_url_set(parsed, CURLUPART_USER, NULL, 0);
     curl_url_set(parsed, CURLUPART_PASSWORD, NULL, 0);

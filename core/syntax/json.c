@@ -1,12 +1,9 @@
 #include "core/syntax/json.h"
 
+#include "core/syntax/json_sieve.h"
+
 #include <string.h>
 #include <yajl/yajl_parse.h>
-
-typedef struct {
-    UwNode *node;
-    const UwJsonFilter *filter; /* for its members; NULL keeps all */
-} Level;
 
 typedef struct {
     yajl_handle parser;
@@ -14,12 +11,9 @@ typedef struct {
     size_t size;
     size_t offset; /* of the piece that the parser was given last */
     UwDocument *document;
-    Level levels[UW_NESTING_LIMIT + 1];
+    UwNode *open[UW_NESTING_LIMIT + 1];
     unsigned depth;
-    unsigned skipped; /* open containers inside a value that is not kept */
-    const char *key;  /* of the coming value */
-    bool drop;        /* the coming value is not kept */
-    const UwJsonFilter *inside;
+    const char *key; /* of the coming value */
 } Reader;
 
 static size_t consumed(const Reader *reader)
@@ -27,27 +21,17 @@ static size_t consumed(const Reader *reader)
     return MIN(reader->offset + yajl_get_bytes_consumed(reader->parser), reader->size);
 }
 
-static bool in_list(const Reader *reader)
-{
-    return uw_node_is(reader->levels[reader->depth].node, UW_NODE_LIST);
-}
-
-/* NULL if the value is not kept. */
 static UwNode *add(Reader *reader, UwNodeKind kind)
 {
-    if (reader->skipped > 0 || (reader->drop && !in_list(reader)))
-        return NULL;
-    return uw_document_add(reader->document, reader->levels[reader->depth].node,
-                           in_list(reader) ? NULL : reader->key, kind);
+    return uw_document_add(reader->document, reader->open[reader->depth],
+                           g_steal_pointer(&reader->key), kind);
 }
 
 static int add_literal(Reader *reader, UwNodeKind kind, const char *text, size_t length)
 {
     UwNode *node = add(reader, kind);
-    if (node != NULL) {
-        node->text = kind != UW_NODE_NULL ? uw_document_keep(reader->document, text, length) : NULL;
-        node->span = (UwSpan){consumed(reader) - length, consumed(reader)};
-    }
+    node->text = kind != UW_NODE_NULL ? uw_document_keep(reader->document, text, length) : NULL;
+    node->span = (UwSpan){consumed(reader) - length, consumed(reader)};
     return true;
 }
 
@@ -80,46 +64,26 @@ static int on_string(void *data, const unsigned char *text, size_t length)
 {
     Reader *reader = data;
     UwNode *node = add(reader, UW_NODE_STRING);
-    if (node != NULL) {
-        size_t end = consumed(reader) - 1;
-        node->text = uw_document_keep(reader->document, (const char *)text, length);
-        node->span = (UwSpan){string_start(reader->data, end), end};
-    }
+    size_t end = consumed(reader) - 1;
+    node->text = uw_document_keep(reader->document, (const char *)text, length);
+    node->span = (UwSpan){string_start(reader->data, end), end};
     return true;
 }
 
 static int on_key(void *data, const unsigned char *text, size_t length)
 {
     Reader *reader = data;
-    if (reader->skipped > 0)
-        return true;
-    const char *key = (const char *)text;
-    const UwJsonFilter *row = reader->levels[reader->depth].filter;
-    while (row != NULL && row->key != NULL && row->key[0] != '*' &&
-           (strlen(row->key) != length || memcmp(row->key, key, length) != 0))
-        row++;
-    reader->drop = row != NULL && row->key == NULL;
-    if (reader->drop)
-        return true;
-    reader->inside = row != NULL ? row->inside : NULL;
-    bool named = row != NULL && row->key[0] != '*';
-    reader->key = named ? row->key : uw_document_keep(reader->document, key, length);
+    reader->key = uw_document_keep(reader->document, (const char *)text, length);
     return true;
 }
 
 static int open_container(Reader *reader, UwNodeKind kind)
 {
-    if (reader->depth + reader->skipped >= UW_NESTING_LIMIT)
+    if (reader->depth == UW_NESTING_LIMIT)
         return false;
-    const UwJsonFilter *filter =
-        in_list(reader) ? reader->levels[reader->depth].filter : reader->inside;
     UwNode *node = add(reader, kind);
-    if (node == NULL) {
-        reader->skipped++;
-        return true;
-    }
     node->span.start = consumed(reader) - 1;
-    reader->levels[++reader->depth] = (Level){node, filter};
+    reader->open[++reader->depth] = node;
     return true;
 }
 
@@ -136,17 +100,65 @@ static int on_list(void *reader)
 static int on_close(void *data)
 {
     Reader *reader = data;
-    if (reader->skipped > 0)
-        reader->skipped--;
-    else
-        reader->levels[reader->depth--].node->span.end = consumed(reader);
+    reader->open[reader->depth--]->span.end = consumed(reader);
     return true;
+}
+
+static yajl_status feed(Reader *reader, size_t start, size_t end)
+{
+    reader->offset = start;
+    yajl_status status =
+        yajl_parse(reader->parser, (const unsigned char *)reader->data + start, end - start);
+    if (status != yajl_status_ok || end == start || !g_ascii_isdigit(reader->data[end - 1]))
+        return status;
+    /* The parser waits for what follows a number, and would place it there. */
+    reader->offset = end;
+    return yajl_parse(reader->parser, (const unsigned char *)" ", 1);
+}
+
+static yajl_status parse(Reader *reader, size_t start, const UwJsonFilter *filter)
+{
+    g_autoptr(GArray) cuts = uw_json_sieve(reader->data, (UwSpan){start, reader->size}, filter);
+    UwSpan last = {reader->size, reader->size};
+    g_array_append_val(cuts, last);
+    for (guint i = 0; i < cuts->len; i++) {
+        UwSpan cut = g_array_index(cuts, UwSpan, i);
+        yajl_status status = feed(reader, start, cut.start);
+        if (status != yajl_status_ok)
+            return status;
+        start = cut.end;
+    }
+    reader->offset = reader->size;
+    return yajl_complete_parse(reader->parser);
+}
+
+static size_t skip_blanks(const Reader *reader, size_t at)
+{
+    while (at < reader->size && g_ascii_isspace(reader->data[at]))
+        at++;
+    return at;
+}
+
+/* The line of the first thing at or after `offset`. */
+static unsigned line_at(const Reader *reader, GBytes *text, size_t offset)
+{
+    g_autoptr(UwLines) lines = uw_lines_new(text);
+    return uw_lines_position(lines, MIN(skip_blanks(reader, offset), reader->size - 1)).line;
+}
+
+/* YAJL lets an unfinished string follow the value. */
+static bool check_end(const Reader *reader, GBytes *text, GError **error)
+{
+    const UwNode *root = reader->document->root;
+    size_t end = root->span.end + (root->kind == UW_NODE_STRING);
+    return skip_blanks(reader, end) == reader->size ||
+           uw_fail(error, UW_ERROR_MALFORMED, NULL, "line %u: not valid JSON (trailing garbage)",
+                   line_at(reader, text, end));
 }
 
 static void explain(const Reader *reader, GBytes *text, yajl_status status, GError **error)
 {
-    g_autoptr(UwLines) lines = uw_lines_new(text);
-    unsigned line = uw_lines_position(lines, MAX(consumed(reader), 1) - 1).line;
+    unsigned line = line_at(reader, text, MAX(consumed(reader), 1) - 1);
     if (status == yajl_status_client_canceled) {
         uw_fail(error, UW_ERROR_LIMIT, NULL, "line %u: nested more than %d deep", line,
                 UW_NESTING_LIMIT);
@@ -177,24 +189,19 @@ UwDocument *uw_json_read_only(GBytes *text, const UwJsonFilter *filter, GError *
         .yajl_end_array = on_close,
     };
     g_autoptr(UwDocument) document = uw_document_new();
-    Reader reader = {.document = document, .inside = filter, .offset = uw_text_mark_length(text)};
+    Reader reader = {.document = document};
     reader.data = g_bytes_get_data(text, &reader.size);
     if (reader.size == 0)
         return uw_fail_null(error, UW_ERROR_MALFORMED, NULL,
                             "line 1: not valid JSON (it is empty)");
     reader.parser = yajl_alloc(&callbacks, NULL, &reader);
     yajl_config(reader.parser, yajl_dont_validate_strings, true);
-    yajl_status status =
-        yajl_parse(reader.parser, (const unsigned char *)reader.data + reader.offset,
-                   reader.size - reader.offset);
-    if (status == yajl_status_ok) {
-        reader.offset = reader.size;
-        status = yajl_complete_parse(reader.parser);
-    }
+    yajl_status status = parse(&reader, uw_text_mark_length(text), filter);
     if (status != yajl_status_ok)
         explain(&reader, text, status, error);
     yajl_free(reader.parser);
-    return status == yajl_status_ok ? g_steal_pointer(&document) : NULL;
+    return status == yajl_status_ok && check_end(&reader, text, error) ? g_steal_pointer(&document)
+                                                                       : NULL;
 }
 
 UwDocument *uw_json_read(GBytes *text, GError **error)

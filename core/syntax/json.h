@@ -5,7 +5,8 @@
 
 UwDocument *uw_json_read(GBytes *text, GError **error);
 
-/* The values to keep, so that a huge document costs little memory. A list ends with {0}. */
+/* The values to keep, so that a huge document costs little time and memory. The others are checked
+ * only for closed strings and paired brackets. A list ends with {0}. */
 typedef struct UwJsonFilter UwJsonFilter;
 struct UwJsonFilter {
     const char *key; /* "*" is any key; the items of a list are filtered as the list is */

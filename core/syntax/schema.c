@@ -2,10 +2,14 @@
 
 #include <string.h>
 
+/* A block of values starts on a later line than its key. */
 static unsigned line_of(GBytes *text, const UwNode *node)
 {
+    const char *data = g_bytes_get_data(text, NULL);
+    const char *key =
+        node->key != NULL ? g_strrstr_len(data, (gssize)node->span.start, node->key) : NULL;
     g_autoptr(UwLines) lines = uw_lines_new(text);
-    return uw_lines_position(lines, node->span.start).line;
+    return uw_lines_position(lines, key != NULL ? (size_t)(key - data) : node->span.start).line;
 }
 
 bool uw_schema_refuse(GBytes *text, const UwNode *node, const char *wanted, GError **error)

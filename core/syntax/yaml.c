@@ -59,6 +59,18 @@ static const char *keep(Reader *reader, const yaml_char_t *name)
     return text != NULL ? uw_document_keep(reader->document, text, strlen(text)) : NULL;
 }
 
+/* An event starts at its anchor and tag, where it has them. */
+static size_t after_properties(const char *data, size_t at, size_t end)
+{
+    while (at < end && (data[at] == '&' || data[at] == '!')) {
+        while (at < end && !g_ascii_isspace(data[at]))
+            at++;
+        while (at < end && g_ascii_isspace(data[at]))
+            at++;
+    }
+    return at;
+}
+
 static void add_scalar(Reader *reader, const yaml_event_t *event)
 {
     const char *text = keep(reader, event->data.scalar.value);
@@ -70,15 +82,13 @@ static void add_scalar(Reader *reader, const yaml_event_t *event)
     bool plain = style == YAML_PLAIN_SCALAR_STYLE;
     bool quoted =
         style == YAML_SINGLE_QUOTED_SCALAR_STYLE || style == YAML_DOUBLE_QUOTED_SCALAR_STYLE;
+    if (reader->depth == 0 && plain && *text == '\0')
+        return; /* an empty document, as after a closing `---` */
     UwNode *node = add(reader, plain ? kind_of_plain(text) : UW_NODE_STRING);
     node->text = node->kind != UW_NODE_NULL ? text : NULL;
-    node->span.start = byte_at(reader, event->start_mark.index) + quoted;
-    node->span.end = byte_at(reader, event->end_mark.index) - quoted;
-    size_t length = strlen(text);
-    /* The event starts at an anchor or a tag, where there is one. */
-    if ((plain || quoted) && node->span.end - node->span.start > length &&
-        memcmp(reader->data + node->span.end - length, text, length) == 0)
-        node->span.start = node->span.end - length;
+    size_t start = byte_at(reader, event->start_mark.index);
+    size_t end = byte_at(reader, event->end_mark.index);
+    node->span = (UwSpan){after_properties(reader->data, start, end) + quoted, end - quoted};
     if (event->data.scalar.anchor != NULL)
         g_hash_table_insert(reader->anchors, (void *)keep(reader, event->data.scalar.anchor), node);
 }
@@ -144,6 +154,15 @@ static const char *take_event(Reader *reader, const yaml_event_t *event)
     }
 }
 
+/* For a bad byte, libyaml gives only its offset. */
+static size_t problem_line(const yaml_parser_t *parser, GBytes *text)
+{
+    if (parser->error != YAML_READER_ERROR)
+        return parser->problem_mark.line + 1;
+    g_autoptr(UwLines) lines = uw_lines_new(text);
+    return uw_lines_position(lines, uw_text_mark_length(text) + parser->problem_offset).line;
+}
+
 UwDocument *uw_yaml_read(GBytes *text, GError **error)
 {
     g_autoptr(UwDocument) document = uw_document_new();
@@ -165,7 +184,7 @@ UwDocument *uw_yaml_read(GBytes *text, GError **error)
         const char *problem = parsed ? take_event(&reader, &event) : parser.problem;
         if (!parsed || problem != NULL) {
             const char *hint = parser.error == YAML_READER_ERROR ? "save it as UTF-8" : NULL;
-            size_t line = (parsed ? event.start_mark.line : parser.problem_mark.line) + 1;
+            size_t line = parsed ? event.start_mark.line + 1 : problem_line(&parser, text);
             return uw_fail_null(error, UW_ERROR_MALFORMED, hint, "line %zu: not valid YAML (%s)",
                                 line, problem != NULL ? problem : "out of memory");
         }

@@ -4,5 +4,5 @@
 
 #include "core/syntax/node.h"
 
-/* The last document of the stream; an empty stream gives a null root. */
+/* The last document of the stream that is not empty; with none, the root is a null. */
 UwDocument *uw_yaml_read(GBytes *text, GError **error);

@@ -188,6 +188,12 @@ char *uw_tree_digest(UwTree *tree)
     return g_strdup(g_checksum_get_string(sum));
 }
 
+static bool is_listed(UwTree *tree, const char *path)
+{
+    const UwTreeEntry *entry = find(&tree, path);
+    return entry != NULL && entry->mode != UW_MODE_ABSENT;
+}
+
 static bool differs(UwTree *before, UwTree *after, const char *path)
 {
     UwTree *before_layer = before;
@@ -205,10 +211,10 @@ GPtrArray *uw_tree_changes(UwTree *before, UwTree *after)
     const GPtrArray *old_paths = uw_tree_paths(before);
     const GPtrArray *new_paths = uw_tree_paths(after);
     UW_EACH (const char, path, old_paths)
-        if (differs(before, after, path))
+        if (!is_listed(after, path) || differs(before, after, path))
             g_ptr_array_add(changes, g_strdup(path));
     UW_EACH (const char, path, new_paths)
-        if (!uw_tree_has(before, path))
+        if (!is_listed(before, path))
             g_ptr_array_add(changes, g_strdup(path));
     uw_strings_sort(changes);
     return changes;

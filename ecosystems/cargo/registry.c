@@ -160,7 +160,7 @@ static void fill_in_checksum(GString *url, const char *integrity)
     g_string_replace(url, "{sha256-checksum}", hex->str, 0);
 }
 
-static void set_archives(UwPackage *package, GBytes *downloads, const char *name)
+void uw_cargo_set_archives(UwPackage *package, GBytes *downloads, const char *name)
 {
     g_autoptr(GString) pattern = archive_pattern(downloads, name);
     g_autoptr(GString) url = g_string_new(NULL);
@@ -202,13 +202,12 @@ static bool look_up(const UwRegistryQuery *query, UwPackage *package, GError **e
     if (config == NULL || index == NULL)
         return false;
     if (config->error != NULL && uw_error_is(config->error, UW_ERROR_MISSING))
-        return uw_fail(error, UW_ERROR_MALFORMED, NOT_AN_INDEX, "%s has no config.json",
-                       query->registry->url);
+        return uw_fail(error, UW_ERROR_MALFORMED, NOT_AN_INDEX, "the registry has no config.json");
     if (config->error != NULL || index->error != NULL)
         return pass_on(config->error != NULL ? config : index, error);
     if (!uw_package_unpack(package, index->body, error))
         return false;
-    set_archives(package, config->body, query->name);
+    uw_cargo_set_archives(package, config->body, query->name);
     return true;
 }
 

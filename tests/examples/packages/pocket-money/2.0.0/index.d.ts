@@ -1,0 +1,2 @@
+export function formatCents(cents: number): string;
+export function sum(amounts: number[]): number;

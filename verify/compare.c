@@ -18,8 +18,7 @@ typedef struct {
 bool uw_run_passes(const UwRun *run)
 {
     const UwReport *report = run->report;
-    return run->output->exit == 0 && !run->output->timed_out && run->output->limit == NULL &&
-           !report->unfinished && report->errors->len == 0 &&
+    return uw_output_passed(run->output) && !report->unfinished && report->errors->len == 0 &&
            uw_report_count(report, UW_TEST_FAILED) == 0;
 }
 
@@ -196,12 +195,16 @@ UwComparison *uw_compare(const UwTrial *trial, UwEditedFunc is_edited, const voi
         comparison->check_flaky = !comparison->check_broke;
     }
     g_autoptr(GPtrArray) tallies = tally_tests(trial);
+    /* Where a runner gave up after a failure, chance decides which of the other tests it ran. */
     UW_EACH (const Tally, tally, tallies)
-        compare_failures(tally, comparison);
+        if (!trial->before->report->partial || ran(tally, BEFORE) > 0 || tally->test->around)
+            compare_failures(tally, comparison);
     /* Tests that a flaky failure cut short have not vanished. */
     bool fuller =
         repeated && trial->after_again->report->tests->len > trial->after->report->tests->len;
-    compare_presence(tallies, fuller ? AFTER_AGAIN : AFTER, is_edited, data, comparison);
+    const UwRun *after = fuller ? trial->after_again : trial->after;
+    if (!after->report->partial || uw_run_passes(after))
+        compare_presence(tallies, fuller ? AFTER_AGAIN : AFTER, is_edited, data, comparison);
     return comparison;
 }
 

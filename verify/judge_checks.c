@@ -121,7 +121,8 @@ bool uw_trial_is_settled(const UwTrial *trial, const UwComparison *comparison)
             return false;
     return comparison->failing->len > 0 &&
            comparison->failing->len == uw_report_count(after->report, UW_TEST_FAILED) &&
-           !after->report->unfinished && !after->report->partial && after->output->limit == NULL;
+           !trial->before->report->partial && !after->report->partial &&
+           !after->report->unfinished && after->output->limit == NULL;
 }
 
 static void judge_old_failures(const Case *c)

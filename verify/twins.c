@@ -58,7 +58,7 @@ static UwSide *install_side(const UwTwinMaker *maker, UwTree *tree, const UwWork
 
 bool uw_side_installed(const UwSide *side)
 {
-    return side->install->exit == 0 && !side->install->timed_out && side->install->limit == NULL;
+    return uw_output_passed(side->install);
 }
 
 void uw_side_free(UwSide *side)

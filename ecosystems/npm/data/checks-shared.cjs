@@ -78,11 +78,16 @@ function observe(object, method, watch) {
   };
 }
 
+// Old versions of nyc, and so of tap, put a wrapper and its options before the script.
 function mainScript() {
+  const words = process.argv.slice(1);
+  const isScript = (word, at) =>
+    !/^-|\/\.node-spawn-wrap-/.test(word) && !/^(-r|--require)$/.test(words[at - 1]);
+  const named = words.find(isScript) || '';
   try {
-    return realpathSync(process.argv[1]);
+    return named && realpathSync(named);
   } catch {
-    return process.argv[1] || '';
+    return named;
   }
 }
 

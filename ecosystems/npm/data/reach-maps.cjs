@@ -33,6 +33,12 @@ function decodeSegment(segment) {
   return numbers;
 }
 
+// A map may point just before the code, and so outside its block.
+function skipFiller(code, offset) {
+  while (offset < code.length && ' \t(){;,'.includes(code[offset])) offset++;
+  return offset;
+}
+
 // For each of the map's sources, its lines, each with its {column, offset} pairs.
 function decodeMappings(map, code) {
   const starts = lineStarts(code);
@@ -47,7 +53,7 @@ function decodeMappings(map, code) {
       source += numbers[1];
       line += numbers[2];
       column += numbers[3];
-      (sources[source][line] = sources[source][line] || []).push({ column, offset });
+      (sources[source][line] = sources[source][line] || []).push({ column, offset: skipFiller(code, offset) });
     }
   });
   return sources;
@@ -90,7 +96,7 @@ function findInSource(file, content, generated, depth) {
   const wanted = wants.files[relative(file)];
   if (wanted && (!content || withoutMark(content) === withoutMark(wanted.text))) {
     // Without the source's text, only the caller can tell whether the generated file is fresh.
-    const via = content ? undefined : relative(generated);
+    const via = content || generated === file ? undefined : relative(generated);
     return [{ via, probes: wanted.probes.map(([id, ...place]) => ({ id, places: [place] })) }];
   }
   if (!content) return [];

@@ -1,13 +1,16 @@
 // Asks V8 which of the wanted packages this thread loaded and which probes it ran. Only the answers
 // are written, a few bytes for each process, and never the coverage itself.
 'use strict';
-const { readFileSync, readdirSync } = require('fs');
+const { existsSync, readFileSync, readdirSync } = require('fs');
 const inspector = require('inspector');
 const path = require('path');
 const threads = require('worker_threads');
 const { findProbes } = require('./reach-maps.cjs');
 const { inTree, observe, record, toPath, wantedPackages, wants } = require('./checks-shared.cjs');
 
+const AUTOMOCK =
+  /\b(?:jest|vi)\s*\.(?:mock|doMock|\w+MockFromModule|importMock)\(\s*(?:import\()?['"`]([^'"`]+)['"`]\s*\)/g;
+const mayMock = () => /^(jest|vitest)$/.test(process.env.UPWRIGHT_RUNNER);
 const wantsLines = Object.keys(wants.files).length > 0;
 const nodeFolder = process.env.NODE_V8_COVERAGE && path.resolve(process.env.NODE_V8_COVERAGE);
 const session = new inspector.Session();
@@ -56,12 +59,21 @@ function tellLines(scripts) {
   ask('Debugger.disable');
 }
 
+// To make a mock with no factory, Jest and Vitest load the real package, which then does nothing.
+function isMocked(name, files) {
+  const sources = files.filter((file) => !file.includes('/node_modules/') && existsSync(file));
+  const mocks = (file) => [...readFileSync(file, 'utf8').matchAll(AUTOMOCK)].map(([, id]) => id);
+  const isOfPackage = (id) => `${id}/`.startsWith(`${name}/`);
+  return Boolean(process.env.UPWRIGHT_AUTOMOCK) || sources.flatMap(mocks).some(isOfPackage);
+}
+
 function tell(coverage = []) {
   const scripts = coverage
     .map((entry) => ({ ...entry, file: toPath(entry.url) }))
     .filter(({ file }) => inTree(file));
   const files = [...scripts.map(({ file }) => file), ...Object.keys(require.cache)];
-  const packages = wantedPackages(files);
+  const isReal = (key) => !mayMock() || !isMocked(key.replace(/@[^@]*$/, ''), files);
+  const packages = wantedPackages(files).filter(isReal);
   if (packages.length > 0) tellOnce({ type: 'loaded', packages });
   if (wantsLines) tellLines(scripts);
 }
@@ -86,7 +98,7 @@ function flush() {
 
 function start() {
   ask('Profiler.enable');
-  ask('Profiler.startPreciseCoverage', { callCount: wantsLines, detailed: wantsLines });
+  ask('Profiler.startPreciseCoverage', { callCount: true, detailed: wantsLines });
 }
 
 inspector.Session.prototype.post = function (method, ...rest) {
@@ -104,14 +116,9 @@ inspector.Session.prototype.post = function (method, ...rest) {
 
 // The workers of Vitest and AVA are killed once they have sent their results.
 function flushIfLast(message) {
-  const isLast = message.__tinypool_worker_message__
-    ? message.taskId !== undefined
-    : message.__vitest_worker_response__
-      ? message.type === 'testfileFinished'
-      : message.ava
-        ? message.ava.type === 'worker-finished'
-        : message.taskId !== undefined && process.env.TINYPOOL_WORKER_ID;
-  if (isLast) flush();
+  const { type } = message.ava || message;
+  const endsTask = message.taskId !== undefined && 'usedMemory' in message;
+  if (endsTask || type === 'testfileFinished' || type === 'worker-finished') flush();
 }
 
 session.connect();
@@ -120,4 +127,6 @@ if (/^(vitest|ava)$/.test(process.env.UPWRIGHT_RUNNER)) {
   observe(process, 'send', flushIfLast);
   observe(threads.MessagePort.prototype, 'postMessage', flushIfLast);
 }
+// Jest runs each test file in a new context, and one file's mocks are not another's.
+observe(require('vm'), 'createContext', () => process.env.UPWRIGHT_RUNNER === 'jest' && flush());
 process.on('exit', flush);

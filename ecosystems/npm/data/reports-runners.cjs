@@ -51,7 +51,9 @@ function watchMochaRunner(Runner) {
 }
 
 // Mocha's launcher may start a second process, so the one that loads the tests claims them.
-function watchMocha(Mocha) {
+function watchMocha(exported) {
+  const Mocha = exported.Mocha || exported;
+  watchMochaRunner(Mocha.Runner);
   for (const method of ['loadFiles', 'loadFilesAsync', 'run']) {
     observe(Mocha.prototype, method, () => claim('mocha'));
   }
@@ -60,6 +62,7 @@ function watchMocha(Mocha) {
 // Adds a reporter to whichever ones the project has set up.
 function watchJestConfig(exported) {
   const addReporter = (configs) => {
+    if (configs.configs.some(({ automock }) => automock)) env.UPWRIGHT_AUTOMOCK = 'true';
     const own = configs.globalConfig.reporters || [['default', {}]];
     const reporters = [...own, [path.join(__dirname, 'reports-jest.cjs'), {}]];
     return { ...configs, globalConfig: Object.freeze({ ...configs.globalConfig, reporters }) };
@@ -74,7 +77,6 @@ function watchJestConfig(exported) {
 
 function watchModules() {
   const watchers = [
-    ['mocha', /\/lib\/runner\.c?js$/, watchMochaRunner],
     ['mocha', /\/lib\/mocha\.c?js$/, watchMocha],
     ['jest-config', /\/build\/index\.js$/, watchJestConfig],
   ];
@@ -82,8 +84,11 @@ function watchModules() {
   Module.prototype.load = function (file) {
     const result = load.call(this, file);
     for (const [name, pattern, watch] of watchers) {
-      if (pattern.test(file) && packageOf(file).name === name) {
+      if (!pattern.test(file) || packageOf(file).name !== name) continue;
+      try {
         this.exports = watch(this.exports) || this.exports;
+      } catch {
+        // A version that is built otherwise runs as usual, and none of its tests counts.
       }
     }
     return result;
@@ -141,6 +146,15 @@ function watchAva() {
   process.on('exit', () => record({ type: 'end', partial: waiting > 0 }));
 }
 
+// For a process that a runner started for one file, and that may fail outside any test.
+function watchTestFile(isExplained) {
+  let crash;
+  process.on('uncaughtExceptionMonitor', (error) => (crash = crash || error));
+  process.on('exit', (code) => {
+    if (code !== 0 && !isExplained()) recordTest(script, '', 'failed', crash, true);
+  });
+}
+
 // node:test, in the process that holds the tests: there its events are alike in every version,
 // whatever the reporters, and whether or not `node --test` started it.
 function watchNodeTest() {
@@ -172,23 +186,18 @@ function watchNodeTest() {
     }
     if (this === owner && event) read(event);
   });
-  if (!isChild) return;
-  claim('node:test');
-  let crash;
-  process.on('uncaughtExceptionMonitor', (error) => (crash = crash || error));
-  process.on('exit', (code) => {
-    if (code !== 0 && !failed) recordTest(script, '', 'failed', crash, true);
-  });
+  if (isChild && claim('node:test')) watchTestFile(() => failed);
 }
 
 // A test file of tap or tape, alone or under its runner, prints TAP.
 function watchTap() {
   const name = `${pid}-${process.hrtime().join('-')}.tap`;
-  if (env.TAP_CHILD_ID) claim('tap');
+  let started = false;
+  if (env.TAP_CHILD_ID && claim('tap')) watchTestFile(() => started);
   copyOutput(name, (text) => {
     if (!/^\s*TAP version \d/.test(text) || !claim('tap')) return false;
     append(name, `${relative(program ? '' : script)}\n`);
-    return true;
+    return (started = true);
   });
 }
 

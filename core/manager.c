@@ -60,5 +60,6 @@ void uw_setup_free(UwSetup *setup)
     g_free(setup->download);
     g_ptr_array_unref(setup->update);
     g_free(setup->build);
+    g_free(setup->prepare);
     g_free(setup);
 }

@@ -28,7 +28,8 @@ typedef struct {
     /* Sealed scripts that together take a finished `download` of another version of the project
      * to the files that a fresh one would give. Empty where that cannot be promised. */
     GPtrArray *update;
-    char *build; /* the scripts that `download` left out; may be NULL */
+    char *build;   /* the packages' scripts, which `download` left out; may be NULL */
+    char *prepare; /* after `build`, the project's own; may be NULL */
 } UwSetup;
 
 /* One run of the manager that writes a lockfile and installs nothing. */

@@ -10,7 +10,7 @@
 #define GIT                                                                              \
     "GIT_AUTHOR_DATE='2000-01-01 00:00Z' GIT_COMMITTER_DATE='2000-01-01 00:00Z' git "    \
     "-c user.name=Upwright -c user.email=upwright@localhost -c core.looseCompression=0 " \
-    "-c core.fsync=none -c gc.auto=0 -c maintenance.auto=false "
+    "--literal-pathspecs -c core.fsync=none -c gc.auto=0 -c maintenance.auto=false "
 #define GIT_START GIT "init -q -b main && "
 #define GIT_COMMIT GIT "commit -q --allow-empty -m Checkout"
 #define MOST_FILES_FOR_GIT 20000
@@ -63,7 +63,7 @@ static bool lay_out(UwCheckout *checkout, GError **error)
     UwSandbox *sandbox = checkout->rig->sandbox;
     checkout->base = uw_rig_lay_out(checkout->rig, checkout->tree, error);
     const char *script = uw_tree_paths(checkout->tree)->len <= MOST_FILES_FOR_GIT
-                             ? GIT_START GIT "add -A -f && " GIT_COMMIT " || rm -rf .git"
+                             ? GIT_START GIT "add -A && " GIT_COMMIT " || rm -rf .git"
                              : GIT_START GIT_COMMIT " || rm -rf .git";
     return checkout->base != NULL && uw_sandbox_do(sandbox, &(UwJob){{script}, checkout->base},
                                                    "cannot lay out the repository", error);
@@ -122,8 +122,8 @@ static UwOutput *update_origin(UwCheckout *checkout, UwTree *edits, int seconds,
     g_autoptr(UwLayer) input = uw_layer_new(rig->sandbox->scratch, edits, NULL, error);
     checkout->base = input ? uw_sandbox_stack(rig->sandbox, checkout->origin->base, error) : NULL;
     const UwJob write = {
-        {"cp -R /upwright/input/. . && { " GIT "-c core.fileMode=false --work-tree=/upwright/input "
-         "add -f --ignore-removal :/ && " GIT_COMMIT " --amend || true; }"},
+        {"cp -R /upwright/input/. . && { find /upwright/input -type f -printf './%P\\0' | " GIT
+         "add --pathspec-from-file=- --pathspec-file-nul; " GIT_COMMIT " --amend || true; }"},
         checkout->base,
         input,
     };
@@ -159,39 +159,50 @@ static UwOutput *download(UwCheckout *checkout, int seconds, GError **error)
     return fetch_afresh(checkout, checkout->rig->setup->download, UW_REACH_SEALED, seconds, error);
 }
 
-static UwOutput *build(UwCheckout *checkout, int seconds, GError **error)
-{
-    UwRig *rig = checkout->rig;
-    checkout->built = uw_sandbox_stack(rig->sandbox, checkout->base, error);
-    if (checkout->built == NULL)
-        return NULL;
-    return uw_rig_fetch(rig, checkout->built, rig->setup->build, UW_REACH_REGISTRIES, seconds,
-                        error);
-}
-
-/* In two steps, so that credentials and scripts never meet. Where that is stricter than the
- * manager's own install, which forgives an optional package that does not build, or where the
- * download needs another program, that install has the last word, without credentials. */
-static UwOutput *install(UwCheckout *checkout, int seconds, GError **error)
+/* The manager's own install, without credentials, has the last word over the `failed` steps. */
+static UwOutput *install_whole(UwCheckout *checkout, UwOutput *failed, int seconds, GError **error)
 {
     const UwRig *rig = checkout->rig;
-    g_autoptr(UwOutput) output = download(checkout, seconds, error);
-    if (output == NULL)
-        return NULL;
-    checkout->is_download = uw_output_passed(output);
-    bool again = uw_rig_failed_with(output, rig->manager->needs_unseal);
-    if (checkout->is_download && rig->setup->build != NULL) {
-        output = join(output, build(checkout, seconds, error));
-        again = output != NULL && output->exit != 0 && !output->timed_out && output->limit == NULL;
-    }
-    if (!again)
-        return g_steal_pointer(&output);
-    g_autoptr(UwOutput) whole =
+    g_autoptr(UwOutput) steps = failed;
+    UwOutput *whole =
         fetch_afresh(checkout, rig->setup->install, UW_REACH_REGISTRIES, seconds, error);
     /* With a private registry it may have failed for want of the credential alone. */
     if (whole != NULL && !uw_output_passed(whole) && rig->secrets->len > 0)
-        return join(g_steal_pointer(&whole), g_steal_pointer(&output));
-    return g_steal_pointer(&whole);
+        return join(whole, g_steal_pointer(&steps));
+    return whole;
+}
+
+static UwOutput *run_scripts(UwCheckout *checkout, const char *script, int seconds, GError **error)
+{
+    UwRig *rig = checkout->rig;
+    if (checkout->built == NULL)
+        checkout->built = uw_sandbox_stack(rig->sandbox, checkout->base, error);
+    if (checkout->built == NULL)
+        return NULL;
+    return uw_rig_fetch(rig, checkout->built, script, UW_REACH_REGISTRIES, seconds, error);
+}
+
+/* In steps, so that credentials and scripts never meet. That is stricter than the manager's own
+ * install, which may start another program to download, and forgives an optional package that does
+ * not build. */
+static UwOutput *install(UwCheckout *checkout, int seconds, GError **error)
+{
+    const UwSetup *setup = checkout->rig->setup;
+    UwOutput *output = download(checkout, seconds, error);
+    if (output == NULL)
+        return NULL;
+    if (uw_rig_failed_with(output, checkout->rig->manager->needs_unseal))
+        return install_whole(checkout, output, seconds, error);
+    checkout->is_download = uw_output_passed(output);
+    if (!checkout->is_download || setup->build == NULL)
+        return output;
+    output = join(output, run_scripts(checkout, setup->build, seconds, error));
+    if (output == NULL || output->timed_out || output->limit != NULL)
+        return output;
+    if (output->exit != 0)
+        return install_whole(checkout, output, seconds, error);
+    return setup->prepare ? join(output, run_scripts(checkout, setup->prepare, seconds, error))
+                          : output;
 }
 
 static void list_dirtied(UwCheckout *checkout)

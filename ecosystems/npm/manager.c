@@ -29,17 +29,20 @@ static char *lockfile_path(UwTree *tree, const UwWorkspace *workspace)
 }
 
 /* `npm rebuild` runs the install scripts of every package, the project's included. An install goes
- * on to these. */
-static char *build_script(UwTree *tree, const UwWorkspace *workspace)
+ * on to these. NULL if the project has none. */
+static char *prepare_script(UwTree *tree, const UwWorkspace *workspace)
 {
     g_autoptr(GBytes) text = uw_tree_read(tree, workspace->manifest, UW_MANIFEST_LIMIT, NULL);
     g_autoptr(UwDocument) manifest = text != NULL ? uw_json_read(text, NULL) : NULL;
-    GString *script = g_string_new("npm rebuild");
-    const char *const events[] = {"prepublish", "preprepare", "prepare", "postprepare"};
-    for (size_t i = 0; manifest != NULL && i < G_N_ELEMENTS(events); i++)
-        if (uw_node_at(manifest->root, "scripts", events[i]) != NULL)
-            g_string_append_printf(script, " && npm run --ignore-scripts %s", events[i]);
-    return g_string_free(script, false);
+    g_autoptr(GPtrArray) steps = uw_strings_new();
+    const UwNode *scripts = manifest != NULL ? uw_node_get(manifest->root, "scripts") : NULL;
+    const char *const *events = uw_node_get(scripts, "prepare") != NULL
+                                    ? UW_STRV("prepublish", "prepare") /* which runs its hooks */
+                                    : UW_STRV("prepublish", "preprepare", "postprepare");
+    for (; *events != NULL; events++)
+        if (uw_node_get(scripts, *events) != NULL)
+            g_ptr_array_add(steps, g_strconcat("npm run ", *events, NULL));
+    return steps->len > 0 ? uw_strings_join(steps, " && ") : NULL;
 }
 
 static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
@@ -64,8 +67,10 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
         g_ptr_array_add(setup->update, g_strdup(SEALED("ci --dry-run --loglevel=error")));
         g_ptr_array_add(setup->update, g_strdup(SEALED("install --no-save")));
     }
-    if (!is_set(user, project, "ignore-scripts", "true"))
-        setup->build = build_script(tree, workspace);
+    if (!is_set(user, project, "ignore-scripts", "true")) {
+        setup->build = g_strdup("npm rebuild");
+        setup->prepare = prepare_script(tree, workspace);
+    }
     return true;
 }
 

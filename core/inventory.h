@@ -21,6 +21,7 @@ typedef struct {
     char *authorization;
     char *ca_file;      /* from the user's settings only */
     bool skip_on_error; /* any failure moves on to the next source, not only "no such package" */
+    bool last_resort;   /* where sources are pooled: asked only if none before it knows the name */
 } UwSource;
 
 /* A list of UwSource in the order they are asked. Dependencies share one by g_ptr_array_ref. */
@@ -75,6 +76,7 @@ typedef struct {
     bool follows;
     bool is_private;     /* by the manager's own settings, as with GOPRIVATE */
     char *limit;         /* a range that overrides or constraints hold it to */
+    char *floor;         /* replaces the workspace's, where it is only for some runtime versions */
     GPtrArray *excluded; /* versions that the project rules out, as strings */
     GPtrArray *sources;  /* UwSource; required for UW_ORIGIN_REGISTRY */
 } UwDependency;

@@ -55,6 +55,8 @@ UwPackage *uw_registry_look_up(UwContext *context, UwAsker *asker, const UwLookU
     g_autoptr(GError) fatal = NULL;
     bool found = false;
     UW_EACH (const UwSource, source, query->sources) {
+        if (source->last_resort && (found || uw_asker_is_waiting(asker)))
+            break;
         g_autoptr(GError) failure = NULL;
         found |= ask_source(context, asker, query, source, package, &failure);
         if (failure != NULL && !source->skip_on_error && !uw_error_is(failure, UW_ERROR_MISSING)) {

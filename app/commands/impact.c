@@ -1,0 +1,46 @@
+#include "app/commands.h"
+#include "app/show/sites.h"
+#include "core/base/terminal.h"
+#include "core/document.h"
+
+#include <unistd.h>
+
+static bool impact(UwSession *session, GError **error)
+{
+    if (isatty(STDERR_FILENO))
+        uw_progress_enable();
+    if (!uw_session_open(session, NULL, error))
+        return false;
+    const UwChange *change = NULL;
+    g_autoptr(UwScan) scan = uw_session_find_change(session, false, &change, error);
+    if (scan == NULL)
+        return false;
+    const UwMove *lead = uw_change_lead(change);
+    uw_progress("Comparing %s %s with %s", lead->name, lead->from, lead->to);
+    g_autoptr(UwImpact) found = uw_impact_find(session->context, session->tree, session->config,
+                                               scan->inventory, change, session->gaps, error);
+    if (found == NULL)
+        return false;
+    session->document = uw_document_change(change);
+    json_object_update_new(session->document,
+                           json_pack("{ss so}", "verdict", uw_verdict_name(found->verdict), "sites",
+                                     uw_document_sites(found->sites)));
+    if (session->arguments->json)
+        return true;
+    uw_show_sites(session->tree, found->sites);
+    uw_show_verdict(change, found);
+    return true;
+}
+
+const UwVerb uw_verb_impact = {
+    .name = "impact",
+    .operands = "PKG[@VERSION] [REPO]",
+    .summary = "show the lines that an upgrade hits",
+    .details =
+        "Compares the public API of the version in use with the target's, and finds the lines\n"
+        "that use what changed. It reads the folder as it is, and installs and runs nothing.",
+    .needs_package = true,
+    .takes_repository = true,
+    .takes = UW_TAKES_AS_OF | UW_TAKES_OFFLINE | UW_TAKES_FROM,
+    .run = impact,
+};

@@ -1,0 +1,100 @@
+#include "app/commands.h"
+#include "app/pipeline.h"
+#include "app/show/scan.h"
+#include "core/base/interrupt.h"
+#include "core/base/terminal.h"
+#include "core/sandbox/probe.h"
+
+/* Every security fix, and the most urgent of the other changes. Borrows them. */
+static GPtrArray *choose_work(UwSession *session, const UwScan *scan, int limit)
+{
+    GPtrArray *work = g_ptr_array_new();
+    int room = limit;
+    UW_EACH (UwChange, change, scan->changes) {
+        g_autoptr(GError) error = NULL;
+        if (!uw_pipeline_check(change, &error))
+            uw_gaps_add_error(session->gaps, change->id, error);
+        else if (change->kind == UW_CHANGE_SECURITY || room-- > 0)
+            g_ptr_array_add(work, change);
+        else
+            uw_gaps_note(session->gaps, change->id,
+                         "left for later: the limit is %d upgrades, and --limit raises it", limit);
+    }
+    UW_EACH (const UwStanding, standing, scan->standings)
+        if (standing->status == UW_STATUS_VULNERABLE)
+            uw_gaps_note(
+                session->gaps, standing->dependency->name, "%s affects %s, and no fix can be taken",
+                ((const UwAdvisory *)standing->advisories->pdata[0])->id, standing->current);
+    return work;
+}
+
+static void show_tally(const UwSession *session, const UwScan *scan, const json_t *results)
+{
+    if (scan->changes->len == 0) {
+        uw_show_scan_tally(session, scan);
+        return;
+    }
+    size_t count = json_array_size(results);
+    uw_print(stdout, UW_STYLE_BOLD, "%zu of %u change%s tried", count, scan->changes->len,
+             scan->changes->len == 1 ? "" : "s");
+    const char *separator = ":";
+    for (UwEvidence evidence = 0; evidence <= UW_EVIDENCE_REGRESSION; evidence++) {
+        unsigned tally = 0;
+        for (size_t i = 0; i < count; i++)
+            tally += g_str_equal(uw_json_get(json_array_get(results, i), "evidence"),
+                                 uw_evidence_name(evidence));
+        if (tally > 0) {
+            uw_print(stdout, UW_STYLE_PLAIN, "%s %u %s", separator, tally,
+                     uw_evidence_name(evidence));
+            separator = ",";
+        }
+    }
+    uw_print(stdout, UW_STYLE_PLAIN, ".\n");
+}
+
+static bool run(UwSession *session, GError **error)
+{
+    uw_progress_enable();
+    int limit = 0;
+    if (!uw_session_open(session, "HEAD", error) ||
+        !uw_arguments_count("limit", session->arguments->limit, session->config->pull_request_limit,
+                            &limit, error) ||
+        !uw_sandbox_probe(session->context, error))
+        return false;
+    uw_progress("Scanning %s", session->folder);
+    g_autoptr(UwScan) scan =
+        uw_scan(session->context, session->tree, session->config, NULL, session->gaps, error);
+    if (scan == NULL)
+        return false;
+    json_t *results = json_array();
+    session->document = json_pack("{so}", "results", results);
+    g_autoptr(UwVerifier) verifier = uw_verifier_new(session->context, session->config);
+    g_autoptr(GPtrArray) work = choose_work(session, scan, limit);
+    UW_EACH (const UwChange, change, work) {
+        g_autoptr(GError) failure = NULL;
+        json_t *result = uw_pipeline_run(session, verifier, scan, change, &failure);
+        if (result != NULL)
+            json_array_append_new(results, result);
+        else
+            uw_gaps_add_error(session->gaps, change->id, failure);
+        if (!uw_interrupt_check(error))
+            return false;
+        if (result != NULL && !session->arguments->json)
+            uw_print(stdout, UW_STYLE_PLAIN, "\n");
+    }
+    if (!session->arguments->json)
+        show_tally(session, scan, results);
+    return true;
+}
+
+const UwVerb uw_verb_run = {
+    .name = "run",
+    .operands = "[REPO]",
+    .summary = "scan, then fix each change, most urgent first",
+    .details =
+        "Scans HEAD, and does what `fix` does for every security fix and for the most urgent\n"
+        "other upgrades. Each gets a branch and a receipt of its own.",
+    .takes_repository = true,
+    .takes = UW_TAKES_AS_OF | UW_TAKES_CHECKS | UW_TAKES_DRY_RUN | UW_TAKES_LIMIT,
+    .run = run,
+};

@@ -1,0 +1,104 @@
+#include "app/show/scan.h"
+#include "app/commands.h"
+#include "app/sarif.h"
+#include "app/scan_document.h"
+#include "app/show/remarks.h"
+#include "core/base/terminal.h"
+#include "impact/impact.h"
+
+#include <unistd.h>
+
+typedef enum {
+    FAIL_ON_SECURITY = 1,
+    FAIL_ON_BREAKING = 2
+} FailOn;
+
+static bool read_fail_on(const char *text, FailOn *kinds, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(text != NULL ? text : "", ",", -1);
+    for (char **word = words; *word != NULL; word++) {
+        if (!g_strv_contains(UW_STRV("security", "breaking"), *word))
+            return uw_fail(error, UW_ERROR_USAGE,
+                           "give `security`, `breaking`, or both with a comma", "--fail-on is `%s`",
+                           text);
+        *kinds |= g_str_equal(*word, "security") ? FAIL_ON_SECURITY : FAIL_ON_BREAKING;
+    }
+    return true;
+}
+
+static bool fails(const UwScan *scan, FailOn kinds)
+{
+    UW_EACH (const UwStanding, standing, scan->standings)
+        if (((kinds & FAIL_ON_SECURITY) && standing->advisories != NULL) ||
+            ((kinds & FAIL_ON_BREAKING) && standing->change != NULL && standing->change->breaking))
+            return true;
+    return false;
+}
+
+/* A gate that passes must have looked. */
+static void check_gate(UwSession *session, const UwScan *scan)
+{
+    const UwSettings *settings = session->context->settings;
+    if (settings->osv == NULL && settings->github_url == NULL && scan->standings->len > 0)
+        uw_gaps_add(session->gaps, "OSV",
+                    "--fail-on security needs advisories, and UPWRIGHT_OSV_URL is off");
+}
+
+static GPtrArray *find_impacts(UwSession *session, const UwScan *scan, GError **error)
+{
+    g_autoptr(GPtrArray) impacts = g_ptr_array_new_with_free_func((GDestroyNotify)uw_impact_free);
+    UW_EACH (const UwChange, change, scan->changes) {
+        uw_progress("Comparing %s (%u of %u)", uw_change_lead(change)->name, impacts->len + 1,
+                    scan->changes->len);
+        UwImpact *impact = uw_impact_find(session->context, session->tree, session->config,
+                                          scan->inventory, change, session->gaps, error);
+        if (impact == NULL)
+            return NULL;
+        g_ptr_array_add(impacts, impact);
+    }
+    return g_steal_pointer(&impacts);
+}
+
+static bool scan(UwSession *session, GError **error)
+{
+    const UwArguments *arguments = session->arguments;
+    FailOn kinds = 0;
+    if (arguments->json && arguments->sarif)
+        return uw_fail(error, UW_ERROR_USAGE, "give one of them",
+                       "--json and --sarif both want stdout");
+    if (isatty(STDERR_FILENO) || arguments->impact)
+        uw_progress_enable();
+    if (!read_fail_on(arguments->fail_on, &kinds, error) || !uw_session_open(session, NULL, error))
+        return false;
+    uw_progress("Scanning %s", session->folder);
+    g_autoptr(UwScan) found =
+        uw_scan(session->context, session->tree, session->config, NULL, session->gaps, error);
+    if (found == NULL)
+        return false;
+    g_autoptr(GPtrArray) impacts = arguments->impact ? find_impacts(session, found, error) : NULL;
+    if (arguments->impact && impacts == NULL)
+        return false;
+    if (kinds & FAIL_ON_SECURITY)
+        check_gate(session, found);
+    session->says_no = fails(found, kinds);
+    if (arguments->json) {
+        session->document = uw_scan_document(session, found, impacts);
+    } else if (arguments->sarif) {
+        g_autoptr(json_t) log = uw_sarif_log(session, found, impacts);
+        uw_show_json(log);
+    } else {
+        uw_show_scan(session, found, impacts);
+    }
+    return true;
+}
+
+const UwVerb uw_verb_scan = {
+    .name = "scan",
+    .operands = "[REPO]",
+    .summary = "list the advisories and upgrades, most urgent first",
+    .details = "Reads the manifests and lockfiles in a folder, asks their registries and OSV, and\n"
+               "lists what to do. It installs and runs nothing, and changes no file.",
+    .takes_repository = true,
+    .takes = UW_TAKES_AS_OF | UW_TAKES_OFFLINE | UW_TAKES_SCAN,
+    .run = scan,
+};

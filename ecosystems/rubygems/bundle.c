@@ -260,9 +260,9 @@ static void index_bundle(Join *join)
     index_needs(join, bundle->lock->needs);
 }
 
-static char *read_ruby_version(UwTree *tree, const char *folder)
+static char *read_ruby_version(UwTree *tree, const char *folder, const char *name)
 {
-    g_autofree char *path = uw_path_join(folder, ".ruby-version");
+    g_autofree char *path = uw_path_join(folder, name);
     g_autoptr(GBytes) bytes = uw_tree_read(tree, path, UW_MIB, NULL);
     g_autofree char *text = bytes != NULL ? uw_text_dup(bytes) : NULL;
     return text != NULL ? uw_gem_ruby_version(text + uw_text_mark_length(bytes)) : NULL;
@@ -283,7 +283,9 @@ static UwWorkspace *add_workspace(const UwBundle *bundle, const UwReading *readi
     if (workspace->floor == NULL && bundle->lock != NULL)
         workspace->floor = g_strdup(bundle->lock->ruby);
     if (workspace->floor == NULL)
-        workspace->floor = read_ruby_version(reading->tree, workspace->path);
+        workspace->floor = read_ruby_version(reading->tree, workspace->path, ".ruby-version");
+    if (workspace->floor == NULL)
+        workspace->floor = read_ruby_version(reading->tree, workspace->path, ".tool-versions");
     if (workspace->floor == NULL && gemfile->floor_is_unreadable)
         uw_gaps_note(reading->gaps, bundle->manifest,
                      "its Ruby version is known only by running it, so no target is held to it");

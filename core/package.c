@@ -5,9 +5,8 @@
 /* The packed form is a run of NUL-terminated fields, empty for NULL: these, then for each release
  * those, its date, and whether it is undescribed. An empty version ends it. */
 static const size_t package_fields[] = {
-    offsetof(UwPackage, latest),
-    offsetof(UwPackage, deprecated),
-    offsetof(UwPackage, successor),
+    offsetof(UwPackage, latest),     offsetof(UwPackage, tags),
+    offsetof(UwPackage, deprecated), offsetof(UwPackage, successor),
     offsetof(UwPackage, repository),
 };
 static const size_t release_fields[] = {
@@ -95,6 +94,23 @@ bool uw_package_unpack(UwPackage *package, GBytes *packed, GError **error)
     return (whole && end - at == 1) ||
            uw_fail(error, UW_ERROR_MALFORMED, "delete Upwright's cache folder",
                    "a cached registry answer is damaged");
+}
+
+UwRelease *uw_package_tagged(const UwPackage *package, const char *tag)
+{
+    size_t length = strlen(tag);
+    const char *line = package->tags;
+    while (line != NULL && (strncmp(line, tag, length) != 0 || line[length] != ' ')) {
+        line = strchr(line, '\n');
+        line = line != NULL ? line + 1 : NULL;
+    }
+    if (line == NULL)
+        return NULL;
+    g_autofree char *version = g_strndup(line + length + 1, strcspn(line + length + 1, "\n"));
+    for (size_t i = 0; i < package->releases->len; i++)
+        if (strcmp(uw_package_at(package, i)->version, version) == 0)
+            return uw_package_at(package, i);
+    return NULL;
 }
 
 UwPackage *uw_package_ref(UwPackage *package)

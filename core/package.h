@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     GArray *releases;       /* UwRelease; the look-up's caller sorts them, oldest version first */
     const char *latest;     /* the registry's own choice, which no routine upgrade passes */
+    const char *tags;       /* lines of "TAG VERSION": names that may stand in place of a range */
     const char *deprecated; /* of the whole package */
     const char *successor;  /* the name that it moved to */
     const char *repository; /* URL of its source */
@@ -42,6 +43,8 @@ UwRelease *uw_package_add(UwPackage *package, const char *version);
  * string. */
 GBytes *uw_package_pack(const UwPackage *package);
 bool uw_package_unpack(UwPackage *package, GBytes *packed, GError **error);
+/* The release that `tag` names, or NULL. Borrowed. */
+UwRelease *uw_package_tagged(const UwPackage *package, const char *tag);
 UwPackage *uw_package_ref(UwPackage *package);
 void uw_package_unref(UwPackage *package);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwPackage, uw_package_unref)

@@ -64,13 +64,16 @@ static const GPtrArray *overrides_of(const Install *install, const char *key)
 }
 
 /* The range that an override holds every copy of the package to. The caller owns it. */
-static char *limit_of(const Install *install, const char *key)
+static char *limit_of(const Install *install, const UwDependency *dependency)
 {
+    const char *key = dependency->alias != NULL ? dependency->alias : dependency->name;
     const UwNpmOverride *general = g_hash_table_lookup(install->overrides->general, key);
+    if (general == NULL)
+        return NULL;
     /* One that refers to a dependency or a catalog moves with it, and is no range. */
-    g_auto(UwNpmSpec) spec = uw_npm_spec_parse(general != NULL ? general->spec.node->text : "-");
+    g_auto(UwNpmSpec) spec = uw_npm_spec_parse(general->spec.node->text);
     g_autoptr(GArray) range = uw_npm_range_parse(spec.range);
-    return range != NULL && (spec.name == NULL || strcmp(spec.name, key) == 0)
+    return range != NULL && strcmp(spec.name != NULL ? spec.name : key, dependency->name) == 0
                ? g_steal_pointer(&spec.range)
                : NULL;
 }
@@ -82,7 +85,7 @@ static void set_origin(const Install *install, UwDependency *dependency, UwOrigi
         return;
     dependency->sources =
         g_ptr_array_ref(uw_npm_settings_sources(install->settings, dependency->name));
-    dependency->limit = limit_of(install, dependency->name);
+    dependency->limit = limit_of(install, dependency);
 }
 
 /* Where the range stands in the file. Escapes before it would shift it, and leave it unwritten. */
@@ -93,6 +96,15 @@ static UwPlace place_of(const UwNpmWritten *written, const UwNpmSpec *spec)
     span.start =
         spec->patched || (spec->offset > 0 && !verbatim) ? span.end : span.start + spec->offset;
     return (UwPlace){g_strdup(written->path), span};
+}
+
+/* Any dist-tag but `latest` is a line of its own, along which only the publisher moves. */
+static bool is_other_tag(const UwNpmSpec *spec)
+{
+    if (spec->origin != UW_ORIGIN_REGISTRY || !uw_npm_name_is_valid(spec->range))
+        return false;
+    g_autoptr(GArray) range = uw_npm_range_parse(spec->range);
+    return range == NULL && strcmp(spec->range, "latest") != 0;
 }
 
 static UwDependency *add_declared(const Install *install, const UwWorkspace *workspace,
@@ -106,7 +118,7 @@ static UwDependency *add_declared(const Install *install, const UwWorkspace *wor
     dependency->range = g_strdup(spec->range);
     dependency->place = place_of(written, spec);
     dependency->direct = true;
-    dependency->follows = spec->patched;
+    dependency->follows = spec->patched || is_other_tag(spec);
     return dependency;
 }
 
@@ -268,7 +280,17 @@ static UwWorkspace *read_manifest(const Install *install, const UwNpmProject *pr
     return manifest.workspace;
 }
 
-/* An override is a declaration too, of the locked version that it admits. */
+static UwNpmLocked *first_accepted(const UwNpmLock *lock, const char *name, const char *range)
+{
+    const GPtrArray *copies = g_hash_table_lookup(lock->by_name, name);
+    UW_EACH (UwNpmLocked, locked, copies)
+        if (locked->version != NULL && accepts(range, locked->version))
+            return locked;
+    return NULL;
+}
+
+/* An override is a declaration too, of the locked version that it admits. One that the lockfile has
+ * no use for installs nothing. */
 static void add_override(const Install *install, const UwWorkspace *workspace,
                          const UwNpmOverride *override)
 {
@@ -276,25 +298,22 @@ static void add_override(const Install *install, const UwWorkspace *workspace,
     if (*text == '$' || strcmp(text, "-") == 0 || g_str_has_prefix(text, "catalog:"))
         return;
     g_auto(UwNpmSpec) spec = uw_npm_spec_parse(text);
+    const UwNpmLock *lock = spec.origin == UW_ORIGIN_REGISTRY ? install->top->lock : NULL;
+    UwNpmLocked *locked =
+        lock != NULL ? first_accepted(lock, spec.name ? spec.name : override->key, spec.range)
+                     : NULL;
+    if (lock != NULL && locked == NULL)
+        return;
     UwDependency *dependency =
         add_declared(install, workspace, override->key, &override->spec, &spec);
     uw_set_string(&dependency->manifest, override->spec.path);
     dependency->section = g_intern_static_string(override->section);
     dependency->follows = true;
     set_origin(install, dependency, spec.origin);
-    if (spec.origin != UW_ORIGIN_REGISTRY)
-        return;
-    const UwNpmLock *lock = install->top->lock;
-    if (lock == NULL) {
+    if (locked != NULL)
+        claim(dependency, locked);
+    else
         dependency->version = uw_npm_range_pin(spec.range);
-        return;
-    }
-    const GPtrArray *copies = g_hash_table_lookup(lock->by_name, dependency->name);
-    UW_EACH (UwNpmLocked, locked, copies)
-        if (locked->version != NULL && accepts(spec.range, locked->version)) {
-            claim(dependency, locked);
-            return;
-        }
 }
 
 static void add_transitive(const Install *install, const UwWorkspace *workspace)

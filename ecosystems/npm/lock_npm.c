@@ -1,4 +1,5 @@
 /* package-lock.json and npm-shrinkwrap.json, versions 1 to 3. */
+#include "core/base/path.h"
 #include "core/syntax/json.h"
 #include "ecosystems/npm/lock.h"
 #include "ecosystems/npm/spec.h"
@@ -40,6 +41,19 @@ static UwOrigin origin_of(const char *resolved)
     return origin == UW_ORIGIN_URL ? UW_ORIGIN_REGISTRY : origin;
 }
 
+/* npm 5 sometimes wrote a registry's NAME/-/NAME-VERSION.tgz in place of the version. NULL for any
+ * other text. The caller owns the result. */
+static char *version_in_url(const char *name, const char *text)
+{
+    if (!g_str_has_prefix(text, "http") || !g_str_has_suffix(text, ".tgz") || !strstr(text, "/-/"))
+        return NULL;
+    g_autofree char *prefix = g_strconcat(uw_path_name(name), "-", NULL);
+    const char *file = uw_path_name(text);
+    return g_str_has_prefix(file, prefix)
+               ? g_strndup(file + strlen(prefix), strlen(file) - strlen(prefix) - strlen(".tgz"))
+               : NULL;
+}
+
 /* npm writes an entry with no version for an optional package that it did not get. */
 static bool is_placeholder(const UwNode *entry)
 {
@@ -53,7 +67,8 @@ static void read_nested(UwNpmLock *lock, const UwNode *entries, bool top)
         if (entry->key == NULL || is_placeholder(entry))
             continue;
         const char *version = uw_node_get_text(entry, "version");
-        g_auto(UwNpmSpec) spec = uw_npm_spec_parse(version != NULL ? version : "");
+        g_autofree char *hidden = version != NULL ? version_in_url(entry->key, version) : NULL;
+        g_auto(UwNpmSpec) spec = uw_npm_spec_parse(hidden ? hidden : version ? version : "");
         UwOrigin origin = spec.origin != UW_ORIGIN_REGISTRY
                               ? spec.origin
                               : origin_of(uw_node_get_text(entry, "resolved"));

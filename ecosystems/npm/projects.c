@@ -106,15 +106,21 @@ static const UwNpmLockFormat *choose_lockfile(const Finder *finder, const char *
         if (chosen == NULL && manager != NULL && g_str_has_prefix(manager, format->manager))
             chosen = format;
     }
-    if (chosen == NULL)
+    bool declared = chosen != NULL;
+    if (!declared)
         chosen = uw_each_at(present, 0);
     UW_EACH (const UwNpmLockFormat, other, present) {
         g_autofree char *path = uw_path_join(folder, other->file);
-        if (other != chosen)
-            uw_gaps_note(finder->gaps, path,
-                         "not read, because %s beside it is taken as the lockfile in use; delete "
-                         "one of them, or set `packageManager` in package.json",
-                         chosen->file);
+        if (other == chosen)
+            continue;
+        /* With nothing to say which is in use, the unread one may be what gets installed. */
+        if (declared || strcmp(other->manager, chosen->manager) == 0)
+            uw_gaps_note(finder->gaps, path, "not read, as %s beside it is in use", chosen->file);
+        else
+            uw_gaps_add(finder->gaps, path,
+                        "not read, as %s beside it was taken for the lockfile in use; delete one "
+                        "of them, or set `packageManager` in package.json",
+                        chosen->file);
     }
     return chosen;
 }

@@ -49,19 +49,20 @@ static const char *keep_integrity(UwPackage *package, const UwNode *dist)
     return uw_package_keep(package, one);
 }
 
-static const char *keep_peers(UwPackage *package, const UwNode *peers)
+/* A map from names to ranges or versions, as lines of "NAME VALUE". */
+static const char *keep_lines(UwPackage *package, const UwNode *map)
 {
-    if (uw_node_first(peers) == NULL)
+    if (uw_node_first(map) == NULL)
         return NULL;
     g_autoptr(GString) lines = g_string_new(NULL);
-    UW_NODE_EACH (peer, peers) {
-        const char *range = uw_node_text(peer);
-        if (peer->key == NULL || range == NULL || !uw_npm_name_is_valid(peer->key) ||
-            strchr(range, '\n') != NULL)
+    UW_NODE_EACH (pair, map) {
+        const char *value = uw_node_text(pair);
+        if (pair->key == NULL || value == NULL || !uw_npm_name_is_valid(pair->key) ||
+            strchr(value, '\n') != NULL)
             continue;
         g_string_append(lines, lines->len > 0 ? "\n" : "");
-        g_string_append_c(g_string_append(lines, peer->key), ' ');
-        g_string_append(lines, *range != '\0' ? range : "*");
+        g_string_append_c(g_string_append(lines, pair->key), ' ');
+        g_string_append(lines, *value != '\0' ? value : "*");
     }
     return uw_package_keep(package, lines->str);
 }
@@ -89,7 +90,7 @@ static void add_release(UwPackage *package, const UwNode *node, GHashTable *time
         .runtime = uw_node_text(uw_node_at(node, "engines", "node")),
         .archive = uw_node_get_text(dist, "tarball"),
         .integrity = keep_integrity(package, dist),
-        .peers = keep_peers(package, uw_node_get(node, "peerDependencies")),
+        .peers = keep_lines(package, uw_node_get(node, "peerDependencies")),
     };
 }
 
@@ -156,6 +157,7 @@ static GBytes *digest_releases(const UwReply *reply, GError **error)
                             "the registry's answer lists no versions");
     const char *latest = uw_node_text(uw_node_at(root, "dist-tags", "latest"));
     package->latest = latest != NULL && uw_semver_is_valid(latest) ? latest : NULL;
+    package->tags = keep_lines(package, uw_node_get(root, "dist-tags"));
     package->repository = repository_of(root);
     describe_deprecation(package, versions);
     return uw_package_pack(package);

@@ -91,9 +91,7 @@ static bool may_carry_credential(const UwNpmrc *user, const char *url)
     g_autofree char *origin = uw_url_origin(url);
     if (origin == NULL)
         return false;
-    g_autofree char *host = uw_url_host(url);
-    if (g_str_has_prefix(origin, "https:") ||
-        g_strv_contains(UW_STRV("localhost", "127.0.0.1", "::1"), host))
+    if (g_str_has_prefix(origin, "https:") || uw_url_is_loopback(url))
         return true;
     UW_EACH (const UwNpmrcSetting, setting, user->settings) {
         g_autofree char *own = is_registry_key(setting->key) ? uw_url_origin(setting->value) : NULL;
@@ -152,7 +150,7 @@ static bool has_credential(const UwNpmrc *npmrc)
 }
 
 /* On the default registry only a scoped package can be private. The user's login is tried after a
- * plain request has found nothing, so that public packages are not taken for private ones. */
+ * plain request has found nothing, so that it is not sent for public packages. */
 static GPtrArray *scoped_sources(const Layers *layers, GPtrArray *unscoped)
 {
     const UwSource *general = unscoped->pdata[0];

@@ -1,6 +1,5 @@
 #include "ecosystems/npm/spec.h"
 
-#include "core/base/url.h"
 #include "ecosystems/npm/range.h"
 
 #include <string.h>
@@ -96,17 +95,22 @@ static UwNpmSpec parse_alias(const char *text)
     return spec;
 }
 
+/* By hand, as git's addresses need not be URLs. The `git@` of an SSH address is no secret. */
+static char *without_login(const char *text)
+{
+    const char *scheme_end = strstr(text, "://");
+    const char *login = scheme_end != NULL ? scheme_end + strlen("://") : text;
+    const char *at = scheme_end != NULL ? memrchr(login, '@', strcspn(login, "/")) : NULL;
+    if (at == NULL || g_str_has_prefix(login, "git@"))
+        return g_strdup(text);
+    return g_strdup_printf("%.*s%s", (int)(login - text), text, at + 1);
+}
+
 static UwNpmSpec parse_plain(const char *text)
 {
     if (g_str_has_prefix(text, "npm:"))
         return parse_alias(text);
-    UwNpmSpec spec = {uw_npm_spec_origin(text)};
-    size_t scheme = g_str_has_prefix(text, "git+") ? strlen("git+") : 0;
-    g_autofree char *clean =
-        strchr(text, '@') != NULL ? uw_url_strip_credentials(text + scheme, NULL) : NULL;
-    spec.range =
-        clean != NULL ? g_strdup_printf("%.*s%s", (int)scheme, text, clean) : g_strdup(text);
-    return spec;
+    return (UwNpmSpec){.origin = uw_npm_spec_origin(text), .range = without_login(text)};
 }
 
 /* patch:NAME@SPEC#FILE, with the spec percent-encoded. */

@@ -83,7 +83,7 @@ const UwRelease *uw_survey_resolve(const UwSurvey *survey, const UwStanding *sta
     const UwVersioning *versioning = uw_standing_ecosystem(standing)->versioning;
     const UwPackage *package = standing->subject->package;
     bool any = range == NULL || *range == '\0' || strcmp(range, "latest") == 0;
-    const UwRelease *best = NULL;
+    const UwRelease *best = any ? NULL : uw_package_tagged(package, range);
     int best_faults = 0;
     for (size_t i = package->releases->len; i-- > 0 && (best == NULL || best_faults > 0);) {
         const UwRelease *release = uw_package_at(package, i);

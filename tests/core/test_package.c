@@ -12,6 +12,7 @@ static UwPackage *random_package(GRand *random, int releases)
 {
     UwPackage *package = uw_package_new();
     package->latest = random_field(random, package);
+    package->tags = random_field(random, package);
     package->deprecated = random_field(random, package);
     package->successor = random_field(random, package);
     package->repository = random_field(random, package);
@@ -51,6 +52,7 @@ static void test_round_trip(void)
         g_assert_true(uw_package_unpack(copy, packed, NULL));
         g_bytes_unref(packed); /* the copy keeps its strings alive */
         g_assert_cmpstr(copy->latest, ==, original->latest);
+        g_assert_cmpstr(copy->tags, ==, original->tags);
         g_assert_cmpstr(copy->deprecated, ==, original->deprecated);
         g_assert_cmpstr(copy->successor, ==, original->successor);
         g_assert_cmpstr(copy->repository, ==, original->repository);

@@ -106,8 +106,9 @@ static const struct Spec {
     {"/spec/shorthand", "owner/name#feature/a", UW_ORIGIN_GIT},
     {"/spec/git-over-https", "https://git.example/a.git#v1", UW_ORIGIN_GIT},
     {"/spec/url", "https://files.example/a.tgz", UW_ORIGIN_URL},
-    {"/spec/login-is-dropped", "git+https://u:secret@git.example/a", UW_ORIGIN_GIT, NULL,
-     "git+https://git.example/a"},
+    {"/spec/ssh-user-stays", "git+ssh://git@git.example:a/b.git", UW_ORIGIN_GIT},
+    {"/spec/login-is-dropped", "git+https://u:secret@git.example:a/b", UW_ORIGIN_GIT, NULL,
+     "git+https://git.example:a/b"},
 };
 
 static void check_spec(const void *data)

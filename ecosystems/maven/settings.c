@@ -1,0 +1,287 @@
+#include "ecosystems/maven/settings.h"
+
+#include "core/base/files.h"
+#include "core/base/url.h"
+#include "core/syntax/xml.h"
+#include "ecosystems/maven/installed.h"
+
+#include <string.h>
+
+typedef struct {
+    UwMavenReader *reader;
+    const GPtrArray *settings;
+    UwGaps *gaps;
+    GPtrArray *sources;
+} Router;
+
+static const UwMavenRepository central = {.id = "central", .has_releases = true};
+
+static void add_user_file(UwMavenReader *reader, GPtrArray *all, const char *folder,
+                          const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) text = uw_file_read(path, UW_MANIFEST_LIMIT, &error);
+    if (uw_error_is(error, UW_ERROR_MISSING))
+        return;
+    const UwDocument *document =
+        text != NULL ? uw_maven_own(reader, uw_xml_read(text, &error), uw_document_free) : NULL;
+    if (document == NULL)
+        uw_gaps_add_error(reader->reading->gaps, path, error);
+    UwMavenSettings *file = uw_maven_new(reader, UwMavenSettings);
+    *file = (UwMavenSettings){uw_maven_keep(reader, path), document ? document->root : NULL, true};
+    g_ptr_array_add(all, file);
+}
+
+GPtrArray *uw_maven_user_settings(UwMavenReader *reader)
+{
+    GPtrArray *all = uw_maven_list(reader);
+    add_user_file(reader, all, g_get_home_dir(), ".m2/settings.xml");
+    g_autofree char *home = uw_maven_home();
+    if (home != NULL)
+        add_user_file(reader, all, home, "conf/settings.xml");
+    return all;
+}
+
+GPtrArray *uw_maven_project_settings(UwMavenReader *reader, const char *path)
+{
+    UwMavenSettings *file = uw_maven_new(reader, UwMavenSettings);
+    *file = (UwMavenSettings){path, uw_maven_parse_file(reader, path, uw_xml_read)};
+    GPtrArray *all = uw_maven_list(reader);
+    g_ptr_array_add(all, file);
+    g_ptr_array_extend(all, reader->settings, NULL, NULL);
+    return all;
+}
+
+/* A variable that is not set stays as written, as it does in Maven. */
+static const char *expand(UwMavenReader *reader, const UwMavenSettings *file, const char *text)
+{
+    if (text == NULL || !file->is_users)
+        return text;
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (const char *open, *close; (open = strstr(text, "${env.")) && (close = strchr(open, '}'));
+         text = close + 1) {
+        const char *start = open + strlen("${env.");
+        g_autofree char *name = g_strndup(start, close - start);
+        const char *value = g_getenv(name);
+        g_string_append_len(out, text, (value != NULL ? open : close + 1) - text);
+        g_string_append(out, value != NULL ? value : "");
+    }
+    return uw_maven_keep(reader, g_string_append(out, text)->str);
+}
+
+static bool says(const UwNode *parent, const char *name, const char *word)
+{
+    const char *text = uw_xml_get_text(parent, name);
+    return text != NULL && g_ascii_strcasecmp(text, word) == 0;
+}
+
+void uw_maven_list_repositories(UwMavenReader *reader, const UwNode *holder, bool for_plugins,
+                                const char *source, GPtrArray *repositories)
+{
+    const UwNode *list = uw_node_get(holder, for_plugins ? "pluginRepositories" : "repositories");
+    UW_XML_EACH (node, list, for_plugins ? "pluginRepository" : "repository") {
+        const char *id = uw_xml_get_text(node, "id"), *url = uw_xml_get_text(node, "url");
+        UwMavenRepository *repository = uw_maven_new(reader, UwMavenRepository);
+        *repository = (UwMavenRepository){id ? id : "", url ? url : "", source,
+                                          !says(uw_node_get(node, "releases"), "enabled", "false")};
+        g_ptr_array_add(repositories, repository);
+    }
+}
+
+static bool is_active(const GPtrArray *settings, const UwNode *profile)
+{
+    const char *id = uw_xml_get_text(profile, "id");
+    UW_EACH (const UwMavenSettings, file, settings)
+        UW_XML_EACH (active, uw_node_get(file->root, "activeProfiles"), "activeProfile")
+            if (id != NULL && g_strcmp0(active->text, id) == 0)
+                return true;
+    return says(uw_node_get(profile, "activation"), "activeByDefault", "true");
+}
+
+static GPtrArray *own_repositories(const Router *router, bool for_plugins, bool active_only)
+{
+    GPtrArray *all = g_ptr_array_new();
+    UW_EACH (const UwMavenSettings, file, router->settings) {
+        unsigned first = all->len;
+        UW_XML_EACH (profile, uw_node_get(file->root, "profiles"), "profile")
+            if (!active_only || is_active(router->settings, profile))
+                uw_maven_list_repositories(router->reader, profile, for_plugins, file->path, all);
+        for (unsigned i = first; i < all->len; i++) {
+            UwMavenRepository *repository = all->pdata[i];
+            repository->url = expand(router->reader, file, repository->url);
+            repository->is_users = file->is_users;
+        }
+    }
+    return all;
+}
+
+static bool mirror_covers(const char *patterns, const UwMavenRepository *repository)
+{
+    const char *url = repository->url != NULL ? repository->url : "";
+    bool is_external = !uw_url_is_loopback(url) && !g_str_has_prefix(url, "file:");
+    bool covers = false;
+    g_auto(GStrv) parts = g_strsplit(patterns, ",", -1);
+    for (char **part = parts; *part != NULL; part++) {
+        const char *pattern = g_strstrip(*part);
+        if (strcmp(pattern + (*pattern == '!'), repository->id) == 0)
+            return *pattern != '!';
+        covers |= strcmp(pattern, "*") == 0 ||
+                  (is_external && strcmp(pattern, "external:*") == 0) ||
+                  (is_external && g_str_has_prefix(url, "http:") &&
+                   strcmp(pattern, "external:http:*") == 0);
+    }
+    return covers;
+}
+
+/* A mirror of exactly this id comes before the first whose patterns cover it. */
+static const UwNode *find_mirror(const Router *router, const UwMavenRepository *repository,
+                                 const UwMavenSettings **found_in)
+{
+    const UwNode *found = NULL;
+    UW_EACH (const UwMavenSettings, file, router->settings)
+        UW_XML_EACH (mirror, uw_node_get(file->root, "mirrors"), "mirror") {
+            const char *patterns = uw_xml_get_text(mirror, "mirrorOf");
+            bool is_exact = g_strcmp0(patterns, repository->id) == 0;
+            if (is_exact || (found == NULL && patterns && mirror_covers(patterns, repository))) {
+                found = mirror;
+                *found_in = file;
+            }
+            if (is_exact)
+                return found;
+        }
+    return found;
+}
+
+/* Maven gives a server's credential to any repository with its id, so a POM could claim one. Here
+ * the user's own settings must tie the id to the address. */
+static bool is_tied(const Router *router, const UwMavenRepository *repository)
+{
+    if (repository->is_users)
+        return true;
+    for (int for_plugins = 0; for_plugins <= 1; for_plugins++) {
+        g_autoptr(GPtrArray) known = own_repositories(router, for_plugins, false);
+        UW_EACH (const UwMavenRepository, own, known)
+            if (own->is_users && strcmp(own->id, repository->id) == 0 &&
+                uw_url_is_below(own->url, repository->url))
+                return true;
+    }
+    return false;
+}
+
+/* NULL if the server has none, and with `obstacle` set if it has one that cannot be used. */
+static char *credential_of(UwMavenReader *reader, const UwMavenSettings *file, const UwNode *server,
+                           const char **obstacle)
+{
+    UW_XML_EACH (header, uw_node_at(server, "configuration", "httpHeaders"), "property")
+        if (says(header, "name", "Authorization"))
+            return g_strdup(expand(reader, file, uw_xml_get_text(header, "value")));
+    const char *user = expand(reader, file, uw_xml_get_text(server, "username"));
+    const char *password = expand(reader, file, uw_xml_get_text(server, "password"));
+    if (user == NULL || password == NULL)
+        return NULL;
+    if (strstr(password, "${") != NULL)
+        *obstacle = "its password is a variable that is not available";
+    else if (password[0] == '{' && g_str_has_suffix(password, "}"))
+        *obstacle = "its password is encrypted";
+    return *obstacle == NULL ? uw_url_basic_authorization(user, password) : NULL;
+}
+
+static char *find_credential(const Router *router, const UwMavenRepository *repository)
+{
+    UW_EACH (const UwMavenSettings, file, router->settings)
+        UW_XML_EACH (server, uw_node_get(file->root, "servers"), "server") {
+            if (g_strcmp0(uw_xml_get_text(server, "id"), repository->id) != 0)
+                continue;
+            const char *obstacle = NULL;
+            char *credential = NULL;
+            if (file->is_users && !is_tied(router, repository))
+                obstacle = "only the repository gives its address";
+            else
+                credential = credential_of(router->reader, file, server, &obstacle);
+            if (obstacle != NULL && router->gaps != NULL)
+                uw_gaps_note(router->gaps, repository->source,
+                             "the credential of the server `%s` is not sent, as %s; grant one "
+                             "under `registries` in Upwright's settings",
+                             repository->id, obstacle);
+            return credential;
+        }
+    return NULL;
+}
+
+bool uw_maven_can_ask(UwGaps *gaps, const char *source, const char *id, const char *url)
+{
+    g_autofree char *host = strstr(url, "${") == NULL ? uw_url_host(url) : NULL;
+    if (host != NULL || gaps == NULL)
+        return host != NULL;
+    if (g_str_has_prefix(url, "file:"))
+        uw_gaps_note(gaps, source, "the repository `%s` is a folder, and was not asked", id);
+    else
+        uw_gaps_add(gaps, source, "the repository `%s` was not asked, as its address %s", id,
+                    strstr(url, "${") ? "holds a variable that is not available; write it out"
+                                      : "is no http or https URL; give it a mirror that has one");
+    return false;
+}
+
+static void route(const Router *router, UwMavenRepository repository)
+{
+    const UwMavenSettings *file = NULL, *central_file = NULL;
+    const UwNode *mirror = find_mirror(router, &repository, &file);
+    bool is_general = strcmp(repository.id, central.id) == 0;
+    if (says(mirror, "blocked", "true")) {
+        if (router->gaps != NULL)
+            uw_gaps_note(router->gaps, repository.source ? repository.source : file->path,
+                         "Maven's settings block the repository `%s`", repository.id);
+        return;
+    }
+    if (mirror != NULL) {
+        const char *id = uw_xml_get_text(mirror, "id");
+        const char *url = expand(router->reader, file, uw_xml_get_text(mirror, "url"));
+        repository =
+            (UwMavenRepository){id ? id : "", url ? url : "", file->path, true, file->is_users};
+        is_general = mirror == find_mirror(router, &central, &central_file);
+    }
+    if (repository.url == NULL) {
+        uw_sources_add(router->sources, UW_SOURCE_DEFAULT, NULL);
+        return;
+    }
+    UW_EACH (const UwSource, known, router->sources)
+        if (g_strcmp0(known->url, repository.url) == 0)
+            return;
+    if (!uw_maven_can_ask(router->gaps, repository.source, repository.id, repository.url))
+        return;
+    UwSourceKind kind = is_general && repository.is_users ? UW_SOURCE_USER : UW_SOURCE_NAMED;
+    uw_sources_add(router->sources, kind, repository.url)->authorization =
+        find_credential(router, &repository);
+}
+
+static bool are_readable(const GPtrArray *settings)
+{
+    UW_EACH (const UwMavenSettings, file, settings)
+        if (file->root == NULL)
+            return false;
+    return true;
+}
+
+GPtrArray *uw_maven_sources(UwMavenReader *reader, const GPtrArray *settings,
+                            const GPtrArray *declared, bool for_plugins, UwGaps *gaps)
+{
+    const Router router = {reader, settings, gaps,
+                           uw_maven_own(reader, uw_sources_new(), g_ptr_array_unref)};
+    if (!are_readable(settings))
+        return router.sources;
+    g_autoptr(GPtrArray) all = own_repositories(&router, for_plugins, true);
+    g_ptr_array_extend(all, (GPtrArray *)declared, NULL, NULL);
+    g_ptr_array_add(all, (void *)&central);
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    UW_EACH (const UwMavenRepository, repository, all)
+        if (g_hash_table_add(ids, (void *)repository->id) && repository->has_releases)
+            route(&router, *repository);
+    return router.sources;
+}
+
+void uw_maven_add_central(UwMavenReader *reader, GPtrArray *sources)
+{
+    if (are_readable(reader->settings))
+        route(&(Router){reader, reader->settings, reader->reading->gaps, sources}, central);
+}

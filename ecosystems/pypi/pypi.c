@@ -3,8 +3,8 @@
 #include "ecosystems/pypi/inventory.h"
 #include "ecosystems/pypi/layout.h"
 #include "ecosystems/pypi/range.h"
+#include "ecosystems/pypi/registry.h"
 #include "ecosystems/pypi/requirement.h"
-#include "ecosystems/pypi/simple.h"
 #include "ecosystems/pypi/version.h"
 
 static const UwVersioning versioning = {

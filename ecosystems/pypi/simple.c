@@ -1,25 +1,21 @@
 #include "ecosystems/pypi/simple.h"
 
 #include "core/base/clock.h"
-#include "core/base/process.h"
 #include "core/base/url.h"
 #include "core/syntax/json.h"
 #include "ecosystems/pypi/range.h"
-#include "ecosystems/pypi/requirement.h"
 #include "ecosystems/pypi/version.h"
 
 #include <libxml/HTMLparser.h>
 #include <string.h>
 
-#define ACCEPTED                                                                       \
-    "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.2, " \
-    "text/html;q=0.1"
 #define SHA256_BYTES 32
 
 /* A wheel or a source archive. All but `name` and `url` may be NULL. */
 typedef struct {
     const char *name, *url, *sha256, *requires_python, *uploaded;
     const char *yanked; /* the reason, which may be empty */
+    bool has_metadata;
 } File;
 
 /* A release while its files come in. The strings are the page's. */
@@ -127,8 +123,9 @@ static UwDocument *read_json(Page *page, GBytes *body, GError **error)
 {
     const UwJsonFilter *filter = UW_JSON_KEEP(
         {"meta"}, {"project-status"},
-        {"files", UW_JSON_KEEP({"filename"}, {"url"}, {"hashes", UW_JSON_KEEP({"sha256"})},
-                               {"requires-python"}, {"upload-time"}, {"yanked"})});
+        {"files",
+         UW_JSON_KEEP({"filename"}, {"url"}, {"hashes", UW_JSON_KEEP({"sha256"})},
+                      {"requires-python"}, {"upload-time"}, {"yanked"}, {"core-metadata"})});
     UwDocument *document = uw_json_read_only(body, filter, error);
     if (document == NULL)
         return NULL;
@@ -140,14 +137,17 @@ static UwDocument *read_json(Page *page, GBytes *body, GError **error)
     page->reason = uw_node_get_text(status, "reason");
     UW_NODE_EACH (file, files) {
         const UwNode *yanked = uw_node_get(file, "yanked");
-        add_file(page, &(File){
-                           .name = uw_node_get_text(file, "filename"),
-                           .url = uw_node_get_text(file, "url"),
-                           .sha256 = uw_node_text(uw_node_at(file, "hashes", "sha256")),
-                           .requires_python = uw_node_get_text(file, "requires-python"),
-                           .uploaded = uw_node_get_text(file, "upload-time"),
-                           .yanked = uw_node_is_true(yanked) ? "" : uw_node_text(yanked),
-                       });
+        const UwNode *metadata = uw_node_get(file, "core-metadata");
+        add_file(page,
+                 &(File){
+                     .name = uw_node_get_text(file, "filename"),
+                     .url = uw_node_get_text(file, "url"),
+                     .sha256 = uw_node_text(uw_node_at(file, "hashes", "sha256")),
+                     .requires_python = uw_node_get_text(file, "requires-python"),
+                     .uploaded = uw_node_get_text(file, "upload-time"),
+                     .yanked = uw_node_is_true(yanked) ? "" : uw_node_text(yanked),
+                     .has_metadata = uw_node_is_true(metadata) || uw_node_is(metadata, UW_NODE_MAP),
+                 });
     }
     return document;
 }
@@ -170,6 +170,7 @@ static void read_link(Page *page, const xmlChar **attributes)
     const char *hash = strstr(url, "#sha256=");
     url[strcspn(url, "#")] = '\0';
     g_autofree char *path = g_uri_unescape_segment(url, url + strcspn(url, "?"), NULL);
+    const char *metadata = attribute(page, attributes, "data-core-metadata");
     const char *slash = path != NULL ? strrchr(path, '/') : NULL;
     add_file(page, &(File){
                        .name = slash != NULL ? slash + 1 : path,
@@ -178,6 +179,7 @@ static void read_link(Page *page, const xmlChar **attributes)
                        .requires_python = attribute(page, attributes, "data-requires-python"),
                        .uploaded = attribute(page, attributes, "data-upload-time"),
                        .yanked = attribute(page, attributes, "data-yanked"),
+                       .has_metadata = metadata != NULL && strcmp(metadata, "false") != 0,
                    });
 }
 
@@ -240,6 +242,8 @@ static void add_release(UwPackage *package, const Draft *draft, const char *base
     release->runtime = uw_package_keep(package, draft->requires_python);
     release->archive = uw_package_keep(package, url);
     release->integrity = uw_package_keep(package, integrity);
+    release->peers = file->has_metadata ? UW_PYPI_PEERS_TO_COME : NULL;
+    release->undescribed = url != NULL && (file->has_metadata || release->published == 0);
     if (file->yanked != NULL)
         release->withdrawn = keep_reason(package, "yanked", file->yanked);
 }
@@ -294,58 +298,3 @@ static GBytes *digest_page(const UwReply *reply, GError **error)
 }
 
 const UwDigest uw_pypi_page_digest = {"pypi-releases/1", digest_page};
-
-static bool look_up(const UwRegistryQuery *query, UwPackage *package, GError **error)
-{
-    if (!uw_pypi_is_name(query->name))
-        return uw_fail(error, UW_ERROR_MISSING, NULL, "not a valid name for a Python package");
-    g_autofree char *name = uw_pypi_canonical_name(query->name);
-    g_autofree char *path = g_strconcat(name, "/", NULL);
-    const UwReply *reply = uw_registry_ask(
-        query->asker, query->registry,
-        (UwRequest){.url = path, .accept = ACCEPTED, .digest = &uw_pypi_page_digest});
-    if (reply == NULL)
-        return false;
-    if (reply->error != NULL) {
-        g_propagate_error(error, g_error_copy(reply->error));
-        return false;
-    }
-    return uw_package_unpack(package, reply->body, error);
-}
-
-/* The address that follows `--index-url` in what a manager printed, or NULL. */
-static char *find_address(const char *output)
-{
-    const char *option = strstr(output, "--index-url ");
-    const char *address = option != NULL ? strstr(option, "http") : NULL;
-    return address != NULL ? g_strndup(address, strcspn(address, ") \r\n")) : NULL;
-}
-
-/* The user's settings are read elsewhere: this is the address built into the manager. */
-static char *default_url(GError **error)
-{
-    const char *const *commands[] = {
-        UW_STRV("pip", "install", "--help"),
-        UW_STRV("pip3", "install", "--help"),
-        UW_STRV("python3", "-m", "pip", "install", "--help"),
-        UW_STRV("uv", "pip", "compile", "--no-config", "--offline", "--no-header",
-                "--emit-index-url", "-"),
-    };
-    const char *const *environment =
-        UW_STRV("COLUMNS=1000", "NO_COLOR=1", "PIP_CONFIG_FILE=/dev/null",
-                "PIP_INDEX_URL=", "UV_INDEX_URL=", "UV_DEFAULT_INDEX=");
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        g_autofree char *output = uw_process_ask(commands[i], NULL, environment, NULL);
-        char *address = output != NULL ? find_address(output) : NULL;
-        if (address != NULL)
-            return address;
-    }
-    return uw_fail_null(error, UW_ERROR_MISSING, "install pip, or set PIP_INDEX_URL",
-                        "neither pip nor uv could be asked for the default index");
-}
-
-const UwRegistryOps uw_pypi_registry = {
-    .default_url = default_url,
-    .look_up = look_up,
-    .merges_sources = true,
-};

@@ -154,7 +154,9 @@ static UwRuling rule_on_age(const Case *c)
 static UwRuling rule_on_floor(const Case *c)
 {
     const UwEcosystem *ecosystem = uw_standing_ecosystem(c->standing);
-    const char *floor = c->standing->dependency->workspace->floor;
+    const UwDependency *dependency = c->standing->dependency;
+    const char *floor =
+        dependency->floor != NULL ? dependency->floor : dependency->workspace->floor;
     const char *needs = c->release->runtime;
     if (floor == NULL || needs == NULL || ecosystem->supports_floor == NULL ||
         ecosystem->supports_floor(needs, floor))
@@ -175,16 +177,25 @@ static UwRuling rule_on_floor(const Case *c)
                 floor);
 }
 
+/* What a listing already says against a release saves the request for the rest. */
+static UwRuling rule_on_listing(const Case *c)
+{
+    if (!c->release->undescribed || c->release->published == 0)
+        return go_on;
+    UwRuling ruling = rule_on_withdrawal(c);
+    return ruling.kind == UW_RULING_FREE ? rule_on_floor(c) : ruling;
+}
+
 /* In order: those that need no request come first. A rule binds each need up to its own. */
 static const struct {
     UwRuling (*rule)(const Case *c);
     UwNeed binds;
 } rules[] = {
-    {rule_on_stability, UW_NEED_SECURITY}, {rule_on_project, UW_NEED_SECURITY},
-    {rule_on_config, UW_NEED_SECURITY},    {rule_on_latest, UW_NEED_ROUTINE},
-    {gather_facts, UW_NEED_NAMED},         {rule_on_withdrawal, UW_NEED_SECURITY},
-    {rule_on_advisories, UW_NEED_NAMED},   {rule_on_floor, UW_NEED_SECURITY},
-    {rule_on_age, UW_NEED_ROUTINE},
+    {rule_on_stability, UW_NEED_SECURITY},  {rule_on_project, UW_NEED_SECURITY},
+    {rule_on_config, UW_NEED_SECURITY},     {rule_on_latest, UW_NEED_ROUTINE},
+    {rule_on_listing, UW_NEED_SECURITY},    {gather_facts, UW_NEED_NAMED},
+    {rule_on_withdrawal, UW_NEED_SECURITY}, {rule_on_advisories, UW_NEED_NAMED},
+    {rule_on_floor, UW_NEED_SECURITY},      {rule_on_age, UW_NEED_ROUTINE},
 };
 
 UwRuling uw_survey_rule(UwSurvey *survey, UwStanding *standing, UwRelease *release, UwNeed need)

@@ -15,7 +15,8 @@ static const char *sources_key(UwSurvey *survey, const UwDependency *dependency)
             survey->context, dependency->workspace->ecosystem, source, NULL);
         if (registry != NULL ? registry->authorization != NULL : source->authorization != NULL)
             key->str[0] = 'p';
-        g_string_append_printf(key, "%p%d", (const void *)registry, source->skip_on_error);
+        g_string_append_printf(key, "%p%d%d", (const void *)registry, source->skip_on_error,
+                               source->last_resort);
     }
     g_hash_table_insert(survey->sources, dependency->sources, key->str);
     return g_string_free(key, false);
@@ -84,6 +85,7 @@ const UwRelease *uw_survey_resolve(const UwSurvey *survey, const UwStanding *sta
     const UwPackage *package = standing->subject->package;
     bool any = range == NULL || *range == '\0' || strcmp(range, "latest") == 0;
     const UwRelease *best = any ? NULL : uw_package_tagged(package, range);
+    const char *limit = versioning->admits != NULL ? standing->dependency->limit : NULL;
     int best_faults = 0;
     for (size_t i = package->releases->len; i-- > 0 && (best == NULL || best_faults > 0);) {
         const UwRelease *release = uw_package_at(package, i);
@@ -92,6 +94,8 @@ const UwRelease *uw_survey_resolve(const UwSurvey *survey, const UwStanding *sta
                       versioning->admits(range, release->version) != UW_RANGE_ADMITS)))
             continue;
         int faults =
+            8 * (limit != NULL &&
+                 versioning->admits(limit, release->version) == UW_RANGE_EXCLUDES) +
             4 * !versioning->is_stable(release->version) + 2 * (release->withdrawn != NULL) +
             (package->latest && versioning->compare(release->version, package->latest) > 0);
         if (best == NULL || faults < best_faults) {

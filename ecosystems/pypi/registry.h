@@ -1,0 +1,6 @@
+/* Asking an index. */
+#pragma once
+
+#include "core/ecosystem.h"
+
+extern const UwRegistryOps uw_pypi_registry;

@@ -45,6 +45,7 @@ static void free_dependency(void *data)
     g_free(dependency->manifest);
     g_free(dependency->place.path);
     g_free(dependency->limit);
+    g_free(dependency->train);
     g_free(dependency->floor);
     g_clear_pointer(&dependency->excluded, g_ptr_array_unref);
     g_clear_pointer(&dependency->sources, g_ptr_array_unref);

@@ -77,6 +77,7 @@ typedef struct {
     bool is_private;     /* by the manager's own settings, as with GOPRIVATE */
     char *limit;         /* a range that overrides or constraints hold it to */
     char *floor;         /* replaces the workspace's, where it is only for some runtime versions */
+    char *train;         /* the same for those of a workspace that must stay at one version */
     GPtrArray *excluded; /* versions that the project rules out, as strings */
     GPtrArray *sources;  /* UwSource; required for UW_ORIGIN_REGISTRY */
 } UwDependency;

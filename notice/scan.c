@@ -141,6 +141,7 @@ static void prepare_cohorts(UwSurvey *survey)
             uw_survey_look_up(survey, standing);
     }
     uw_advisories_settle(survey->scan->advisories);
+    uw_survey_join_trains(survey);
     UW_EACH (UwCohort, cohort, survey->cohorts) {
         bool unchecked = false;
         UW_EACH (UwStanding, member, cohort->members) {

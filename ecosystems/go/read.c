@@ -195,9 +195,8 @@ static void set_from_proxy(const Reader *reader, const Build *build, UwDependenc
     const char *why = uw_go_settings_why_unproxied(settings, dependency->name);
     dependency->sources = g_ptr_array_ref(why == NULL ? settings->proxies : settings->none);
     if (why != NULL && dependency->direct)
-        uw_gaps_add(reader->reading->gaps, dependency->name,
-                    "its versions were not checked: %s, and Upwright does not ask version control",
-                    why);
+        uw_gaps_note(reader->reading->gaps, dependency->name,
+                     "%s, and Upwright does not ask version control", why);
 }
 
 /* The UwGoRequire that provide a `tool`, which the go command marks as indirect although the

@@ -312,33 +312,12 @@ static const char *path_of(const UwRegistryQuery *query, const UwRelease *releas
     return release->name != NULL ? release->name : query->name;
 }
 
-/* Targets are tried from the newest down, and a floor can rule out dozens. So a round that is
- * needed anyway also brings as many older releases as have been tried so far. */
-static void ask_for_older(const UwRegistryQuery *query, const UwPackage *package,
-                          const UwRelease *wanted)
-{
-    unsigned tried = 1;
-    for (size_t i = package->releases->len; i-- > 0 && tried > 0;) {
-        const UwRelease *release = uw_package_at(package, i);
-        if (!uw_semver_is_stable(release->version) || release->withdrawn != NULL)
-            continue;
-        if (uw_semver_compare(release->version, wanted->version) >= 0) {
-            tried = MIN(tried + !release->undescribed * 2, MAX_AT_ONCE);
-        } else if (is_newer(query, release->version)) {
-            uw_go_ask_ahead(query, path_of(query, release), release->version);
-            tried--;
-        }
-    }
-}
-
 bool uw_go_describe(const UwRegistryQuery *query, UwPackage *package, UwRelease *release,
                     GError **error)
 {
     const char *path = path_of(query, release);
-    if (!uw_go_ask_ahead(query, path, release->version)) {
-        ask_for_older(query, package, release);
+    if (!uw_go_ask_ahead(query, path, release->version))
         return false;
-    }
     g_autoptr(UwPackage) info = uw_go_ask_info(query, path, release->version, error);
     g_autoptr(UwGoModFile) file =
         info != NULL ? uw_go_ask_mod(query, path, release->version, error) : NULL;

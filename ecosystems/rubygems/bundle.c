@@ -2,6 +2,7 @@
 
 #include "core/base/clock.h"
 #include "core/base/path.h"
+#include "ecosystems/rubygems/trains.h"
 #include "ecosystems/rubygems/version.h"
 
 #include <string.h>
@@ -255,7 +256,7 @@ static void index_bundle(Join *join)
     if (bundle->lock == NULL)
         return;
     UW_EACH (const UwLockedGem, gem, bundle->lock->gems)
-        if (gem->needs != NULL && uw_strings_has(bundle->gemfile->own_names, gem->name))
+        if (uw_strings_has(bundle->gemfile->own_names, gem->name))
             index_needs(join, gem->needs);
     index_needs(join, bundle->lock->needs);
 }
@@ -334,6 +335,8 @@ void uw_bundle_add(const UwBundle *bundle, const UwReading *reading)
     UW_EACH (const UwLockedGem, locked, lock != NULL ? lock->gems : NULL)
         if (!g_hash_table_contains(listed, locked))
             add_undeclared(&join, locked);
+    if (lock != NULL)
+        uw_gem_mark_trains(lock, dependencies, first);
     join.workspace->lists_transitive = join.lock_is_whole || dependencies->len == first;
 
     g_autoptr(GHashTable) urls = new_names();

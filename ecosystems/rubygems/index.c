@@ -30,19 +30,14 @@ static const char *keep_integrity(UwPackage *package, const char *hex)
     return uw_package_keep(package, integrity);
 }
 
-/* From `NAME:REQ&REQ,...`, those that pin one version: the other gems of a release train. */
-static const char *keep_pins(UwPackage *package, char *dependencies)
+/* From `NAME:REQ&REQ,...`. A bundle has one version of each gem, so every dependency is a peer. */
+static const char *keep_peers(UwPackage *package, char *dependencies)
 {
-    g_autoptr(GString) pins = g_string_new(NULL);
-    while (dependencies != NULL) {
-        char *range = strsep(&dependencies, ",");
-        const char *name = strsep(&range, ":");
-        g_autofree char *pin =
-            range != NULL ? uw_gem_range_pin(g_strdelimit(range, "&", ',')) : NULL;
-        if (pin != NULL)
-            g_string_append_printf(pins, "%s%s = %s", pins->len > 0 ? "\n" : "", name, pin);
-    }
-    return pins->len > 0 ? uw_package_keep(package, pins->str) : NULL;
+    if (dependencies == NULL || *dependencies == '\0')
+        return NULL;
+    g_strdelimit(dependencies, ",", '\n');
+    g_strdelimit(dependencies, ":", ' ');
+    return uw_package_keep(package, g_strdelimit(dependencies, "&", ','));
 }
 
 static void read_facts(UwPackage *package, UwRelease *release, char *facts)
@@ -70,7 +65,7 @@ static bool read_build(UwPackage *builds, char *line)
         return false;
     UwRelease *build = uw_package_add(builds, version);
     build->archive = uw_package_keep(builds, platform);
-    build->peers = keep_pins(builds, strsep(&line, "|"));
+    build->peers = keep_peers(builds, strsep(&line, "|"));
     read_facts(builds, build, line);
     return true;
 }

@@ -66,8 +66,7 @@ static bool add_gem(Parser *parser, char *line)
     if (!g_hash_table_add(parser->seen, g_strconcat(name, " ", version, NULL)))
         return true;
     UwLockedGem gem = {name, g_string_chunk_insert(lock->strings, version), parser->source};
-    if (parser->source->origin == UW_ORIGIN_PATH)
-        gem.needs = g_ptr_array_new_with_free_func(g_free);
+    gem.needs = g_ptr_array_new_with_free_func(g_free);
     parser->gem = g_memdup2(&gem, sizeof gem);
     g_ptr_array_add(lock->gems, parser->gem);
     if (!g_hash_table_contains(lock->by_name, name))
@@ -81,7 +80,7 @@ static bool read_source(Parser *parser, size_t indent, char *line)
         g_ptr_array_add(parser->source->remotes, g_strdup(g_strchug(line + strlen("remote: "))));
     if (indent == 4)
         return add_gem(parser, line);
-    if (indent == 6 && parser->gem != NULL && parser->gem->needs != NULL)
+    if (indent == 6 && parser->gem != NULL)
         return add_need(parser, parser->gem->needs, line);
     return indent == 6 || (indent == 2 && strchr(line, ':') != NULL);
 }
@@ -156,7 +155,7 @@ static void free_source(void *data)
 static void free_gem(void *data)
 {
     UwLockedGem *gem = data;
-    g_clear_pointer(&gem->needs, g_ptr_array_unref);
+    g_ptr_array_unref(gem->needs);
     g_free(gem);
 }
 

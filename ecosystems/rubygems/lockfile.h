@@ -19,7 +19,7 @@ typedef struct {
     const char *name;
     const char *version;
     const UwGemSource *source;
-    GPtrArray *needs; /* UwGemNeed; read only for gems from a path */
+    GPtrArray *needs; /* UwGemNeed */
 } UwLockedGem;
 
 /* Owns all that it points to. */

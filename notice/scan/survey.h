@@ -97,6 +97,9 @@ void uw_cohort_free(UwCohort *cohort);
  * false because a choice is waiting. Then joins the cohorts that can only move together. */
 bool uw_survey_reconcile(UwSurvey *survey);
 
+/* trains.c: makes one cohort of each train's direct and vulnerable packages. */
+void uw_survey_join_trains(UwSurvey *survey);
+
 /* changes.c */
 void uw_survey_make_changes(UwSurvey *survey);
 

@@ -149,7 +149,7 @@ static UwRulingKind rule(UwSurvey *survey, UwCohort *cohort, const char *version
             return ruling.kind;
         keep_reason(cohort, version,
                     ruling.reason != NULL && has_several_names(cohort)
-                        ? g_strdup_printf("one declaration sets several packages, and for %s: %s",
+                        ? g_strdup_printf("several packages share one version, and for %s: %s",
                                           member->dependency->name, ruling.reason)
                         : g_steal_pointer(&ruling.reason));
         return UW_RULING_HELD;

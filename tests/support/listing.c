@@ -41,6 +41,7 @@ static void add_dependency(GString *out, UwTree *tree, const UwDependency *depen
         !g_strv_contains(UW_STRV("dependencies", "require"), dependency->section))
         add_fact(out, "", dependency->section);
     add_fact(out, "alias=", dependency->alias);
+    add_fact(out, "train=", dependency->train);
     add_fact(out, "limit=", dependency->limit);
     UW_EACH (const char, version, dependency->excluded)
         add_fact(out, "not=", version);

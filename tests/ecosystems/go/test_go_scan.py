@@ -144,7 +144,7 @@ def test_proxy_lists(proxy, server, scan, separator, status, moves_on):
 def test_what_no_proxy_may_see_is_one_gap(proxy, scan, name, value):
     found = scan(f"{A} v1.0.0", **{name: value})
     assert len(found["gaps"]) == 1
-    assert name in gaps(found)
+    assert name in str(found["notes"])
     assert proxy.requests == []
 
 

@@ -69,6 +69,13 @@ static const UwListingCase cases[] = {
      LOCKED("if x?\n gem 'a', '~> 1.0'\nelse\n gem 'a', '~> 2.0'\nend\n", "    a (2.1)\n",
             "  a (~> 2.0)\n"),
      "a - <~> 1.0> follows" FROM "\na 2.1 <~> 2.0>" FROM "\n"},
+    {"/lock/trains",
+     LOCKED("gem 'a'\ngem 'c'\ngem 'r'\n",
+            "    a (7.0)\n      b (= 7.0)\n      p (= 1.0)\n    b (7.0)\n      r (~> 2.0)\n"
+            "    c (7.0)\n      b (= 7.0)\n    p (1.0)\n      r (< 9)\n    r (2.1)\n",
+            "  a\n  c\n  r\n"),
+     "a 7.0 train=c" FROM "\nc 7.0 train=c" FROM "\nr 2.1 limit=~> 2.0" FROM "\n"
+     "b 7.0 transitive train=c" FROM "\np 1.0 transitive" FROM "\n"},
     {"/lock/alone", UW_STRV("gems.locked", GEMS("    a (1.0)\n    b (2.0)\n") NEEDS("  a\n")),
      "a 1.0" FROM "\nb 2.0 transitive" FROM "\n"},
     {"/lock/outside-the-range", LOCKED("gem 'a', '~> 2.0'\n", "    a (1.0)\n", "  a\n"),

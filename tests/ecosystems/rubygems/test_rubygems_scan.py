@@ -93,6 +93,40 @@ def test_gems_that_pin_each_other_are_one_change(index, repo, scan):
     assert len(found["changes"]) == 1
 
 
+def test_gems_that_pin_the_same_gem_are_one_change(index, repo, scan):
+    for name in ("left", "right"):
+        for version in ("7.0", "7.1"):
+            index.publish(name, version, needs=f"base:= {version}")
+    index.publish("left", "7.2", needs="base:= 7.2")
+    specs = {"base (7.0)": [], "left (7.0)": ["base (= 7.0)"], "right (7.0)": ["base (= 7.0)"]}
+    lock(repo, index, specs, ["left", "right"])
+    found = scan("gem 'left'\ngem 'right'")
+    assert targets(found) == {"left": "7.1", "right": "7.1"}
+    assert len(found["changes"]) == 1
+
+
+def test_a_fix_in_a_pinned_transitive_gem_moves_the_gem_that_pins_it(index, osv, repo, scan):
+    publish_train(index)
+    index.publish("train", "7.2", needs="engine:= 7.2")
+    osv.add("GHSA-1111-2222-3333", "engine", fixed="7.1", ecosystem="RubyGems")
+    lock(repo, index, {"engine (7.0)": [], "train (7.0)": ["engine (= 7.0)"]}, ["train"])
+    found = scan("gem 'train'")
+    assert targets(found) == {"train": "7.1", "engine": "7.1"}
+    assert [change["kind"] for change in found["changes"]] == ["security"]
+
+
+@pytest.mark.parametrize("needer", ["train", "engine"])
+def test_what_a_declared_or_pinned_gem_needs_holds_a_target(index, repo, scan, needer):
+    index.publish("a", "2.0")
+    index.publish("train", "7.0", needs="a:>= 1&< 2" if needer == "train" else "")
+    specs = {"a (1.0)": [], "engine (7.0)": [], "train (7.0)": ["engine (= 7.0)"]}
+    specs[f"{needer} (7.0)"].append("a (>= 1, < 2)")
+    lock(repo, index, specs, ["a", "train"])
+    found = scan("gem 'a'\ngem 'train'")
+    assert targets(found) == {"a": "1.1"}
+    assert "< 2" in held(found, "a")["2.0"]
+
+
 def test_sources_are_not_mixed(index, scan):
     with Index() as own:
         own.publish("b", "1.0", "1.1")

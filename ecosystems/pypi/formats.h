@@ -22,5 +22,7 @@ UwOrigin uw_pypi_table_origin(const UwNode *table);
 /* These fill in the project of the file itself. */
 void uw_pypi_read_requirements(UwPypiProject *project);
 void uw_pypi_read_lockfile(UwPypiProject *project);
+/* The manager whose header for a compiled requirements file is in `text`, or NULL. Static. */
+const char *uw_pypi_compiler_named(const char *text);
 /* The manager that writes a lockfile of this name; NULL for any other file. Static. */
 const char *uw_pypi_lockfile_manager(const char *name);

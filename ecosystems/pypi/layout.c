@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define INCLUDE_LIMIT 256 /* of the files that one requirements file draws in */
+#define HEADER_BYTES 200
 
 typedef struct {
     UwPypiReader *reader;
@@ -57,6 +58,19 @@ static bool is_list_name(const char *path)
            g_strv_contains(UW_STRV("requirements", "reqs"), uw_path_name(folder));
 }
 
+/* A compiled file may have any name. Reading every text file would cost too much, so only those at
+ * the top, and those beside an `.in`, are looked into. */
+static bool may_be_compiled(const char *path)
+{
+    return g_str_has_suffix(path, ".in") || (g_str_has_suffix(path, ".txt") && !strchr(path, '/'));
+}
+
+/* NAME.txt for NAME.in or itself. The caller owns it. */
+static char *output_of(const char *path)
+{
+    return g_strdup_printf("%.*s.txt", (int)(strrchr(path, '.') - path), path);
+}
+
 static bool is_installed_copy(const char *path)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
@@ -72,7 +86,8 @@ bool uw_pypi_is_manifest(const char *path)
 {
     const char *name = uw_path_name(path);
     return (is_packaging_file(name) || strcmp(name, "Pipfile") == 0 ||
-            uw_pypi_lockfile_manager(name) != NULL || is_list_name(path)) &&
+            uw_pypi_lockfile_manager(name) != NULL || is_list_name(path) ||
+            may_be_compiled(path)) &&
            !is_installed_copy(path);
 }
 
@@ -117,6 +132,19 @@ static UwPypiProject *read_list(Layout *layout, const char *path, bool installed
     return list;
 }
 
+static void read_if_compiled(Layout *layout, const char *path)
+{
+    g_autofree char *output = output_of(path);
+    g_autoptr(GBytes) text = uw_tree_read(layout->reader->reading->tree, output, UW_MIB, NULL);
+    size_t size = 0;
+    const char *data = text != NULL ? g_bytes_get_data(text, &size) : NULL;
+    g_autofree char *head = g_strndup(data, MIN(size, HEADER_BYTES));
+    if (head != NULL && uw_pypi_compiler_named(head) != NULL) {
+        read_list(layout, path, true);
+        read_list(layout, output, true);
+    }
+}
+
 static void read_files(Layout *layout)
 {
     UW_EACH (const char, path, layout->reader->reading->paths) {
@@ -127,8 +155,10 @@ static void read_files(Layout *layout)
             uw_pypi_read_pipfile(add_file(layout, path), path);
         else if (uw_pypi_lockfile_manager(name) != NULL)
             uw_pypi_read_lockfile(add_file(layout, path));
-        else
+        else if (is_list_name(path))
             read_list(layout, path, strcasestr(name, "constraints") == NULL);
+        else if (may_be_compiled(path))
+            read_if_compiled(layout, path);
     }
     UW_EACH (const char, path, layout->reader->list_paths)
         read_list(layout, path, true);
@@ -185,8 +215,7 @@ static void tie_compiled(Layout *layout, UwPypiProject *list)
 {
     if (!g_str_has_suffix(list->manifest, ".in"))
         return;
-    g_autofree char *stem = g_strndup(list->manifest, strlen(list->manifest) - strlen(".in"));
-    g_autofree char *path = g_strconcat(stem, ".txt", NULL);
+    g_autofree char *path = output_of(list->manifest);
     UwPypiProject *output = g_hash_table_lookup(layout->by_path, path);
     if (output == NULL || output->includes->len > 0)
         return;

@@ -53,13 +53,17 @@ static void free_grant(void *data)
 }
 
 /* A credential is a whole header value, USER:PASSWORD, or a token. */
-static char *authorization_from(const char *credential)
+static char *authorization_from(const char *value)
 {
+    /* One that came from a file often ends in a newline. */
+    g_autofree char *credential = g_strstrip(g_strdup(value));
     if (g_str_has_prefix(credential, "Bearer ") || g_str_has_prefix(credential, "Basic "))
         return g_strdup(credential);
-    g_auto(GStrv) pair = g_strsplit(credential, ":", 2);
-    return pair[1] != NULL ? uw_url_basic_authorization(pair[0], pair[1])
-                           : g_strconcat("Bearer ", credential, NULL);
+    char *colon = strchr(credential, ':');
+    if (colon == NULL)
+        return g_strconcat("Bearer ", credential, NULL);
+    *colon = '\0';
+    return uw_url_basic_authorization(credential, colon + 1);
 }
 
 static bool read_grant(GBytes *text, const UwNode *node, GPtrArray *grants, GError **error)
@@ -69,12 +73,13 @@ static bool read_grant(GBytes *text, const UwNode *node, GPtrArray *grants, GErr
     g_autofree char *name = entry.variable;
     g_autofree char *origin = uw_url_origin(entry.grant.url);
     /* A grant to some owners is for their enrolled repositories, and a folder has no owner. */
-    if (name != NULL && variable(name) != NULL && uw_node_first(entry.owners) == NULL)
+    bool has_credential = name != NULL && entry.owners == NULL;
+    if (has_credential && variable(name) != NULL)
         entry.grant.authorization = authorization_from(variable(name));
     g_ptr_array_add(grants, g_memdup2(&entry.grant, sizeof entry.grant));
     if (ok && origin == NULL)
         return uw_schema_refuse(text, node, "a registry with an http or https `url`", error);
-    if (ok && name != NULL && variable(name) == NULL)
+    if (ok && has_credential && variable(name) == NULL)
         return uw_fail(error, UW_ERROR_USAGE, "set it, or remove `credentialEnv`",
                        "the variable %s, which holds the credential for %s, is not set", name,
                        origin);
@@ -104,10 +109,20 @@ static bool read_file(UwSettings *settings, GError **error)
     if (named == NULL && !g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
     g_autoptr(GBytes) text = uw_file_read(path, UW_MIB, error);
-    if (text == NULL || read_text(text, settings, error))
-        return text != NULL;
-    g_prefix_error(error, "%s: ", path);
-    return false;
+    if (text == NULL)
+        return false;
+    if (!read_text(text, settings, error)) {
+        g_prefix_error(error, "%s: ", path);
+        return false;
+    }
+    /* Never relative to the current folder, which may be a repository's. */
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    UW_EACH (UwGrant, grant, settings->grants) {
+        g_autofree char *written = grant->ca_file;
+        grant->ca_file = written != NULL ? g_canonicalize_filename(written, folder) : NULL;
+    }
+    return true;
 }
 
 static GStrv read_hosts(const char *list)
@@ -129,9 +144,20 @@ static void read_services(UwSettings *settings)
         settings->osv_export = g_strdup(export != NULL ? export : public ? OSV_EXPORT : osv);
     }
     const char *github = variable("UPWRIGHT_GITHUB_URL");
-    settings->github_token = g_strdup(variable("GITHUB_TOKEN"));
+    const char *token = variable("GITHUB_TOKEN");
+    settings->github_token = token != NULL ? g_strstrip(g_strdup(token)) : NULL;
     if (github != NULL || settings->github_token != NULL)
         settings->github_url = g_strdup(github != NULL ? github : GITHUB_API);
+}
+
+/* Anything else is taken for a path, and messages repeat a path in full. */
+static bool check_osv(const char *osv, GError **error)
+{
+    return osv == NULL || strstr(osv, "://") == NULL || g_str_has_prefix(osv, "https:") ||
+           g_str_has_prefix(osv, "http:") || g_str_has_prefix(osv, "file:") ||
+           uw_fail(error, UW_ERROR_USAGE,
+                   "give an http:// or https:// URL, a folder, a zip, or `off`",
+                   "UPWRIGHT_OSV_URL has a scheme that Upwright does not know");
 }
 
 static char *own_folder(const char *name, const char *xdg_folder)
@@ -154,6 +180,8 @@ UwSettings *uw_settings_load(GError **error)
         .private_packages = uw_strings_new(),
     };
     read_services(settings);
+    if (!check_osv(settings->osv, error))
+        return NULL;
     const char *timeout = variable("UPWRIGHT_TIMEOUT");
     guint64 seconds = DEFAULT_TIMEOUT_SECONDS;
     if (timeout != NULL && !g_ascii_string_to_unsigned(timeout, 10, 1, 3600, &seconds, NULL))

@@ -1,7 +1,10 @@
 #include "core/base/store.h"
 
 #include "core/base/clock.h"
+#include "core/base/files.h"
+#include "core/base/terminal.h"
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
 #include <sqlite3.h>
 
@@ -16,6 +19,7 @@ struct UwStore {
     sqlite3 *database;
     sqlite3_stmt *select;
     bool looked; /* for an existing file */
+    bool warned;
     GHashTable *pending;
     size_t pending_bytes;
 };
@@ -42,24 +46,45 @@ static void give_up(UwStore *store, int status)
     }
 }
 
-static void open_database(UwStore *store, int flags)
+/* Where two processes turn a new file to WAL at once, SQLite fails one without waiting. */
+static int lay_out(sqlite3 *database)
 {
-    static const char schema[] =
-        "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
-        "CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, stored INTEGER, value BLOB);"
-        "CREATE INDEX IF NOT EXISTS cache_by_age ON cache (stored);";
+    static const char schema[] = "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
+                                 "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, stored "
+                                 "INTEGER, sum INTEGER, value BLOB);"
+                                 "CREATE INDEX IF NOT EXISTS entries_by_age ON entries (stored);";
+    gint64 deadline = g_get_monotonic_time() + BUSY_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
+    sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
+    int status = SQLITE_OK;
+    while ((status = sqlite3_exec(database, schema, NULL, NULL, NULL)) == SQLITE_BUSY &&
+           g_get_monotonic_time() < deadline)
+        g_usleep(5 * G_TIME_SPAN_MILLISECOND);
+    return status;
+}
+
+static int open_database(UwStore *store)
+{
     int status = sqlite3_open_v2(store->path, &store->database,
-                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | flags, NULL);
-    if (status == SQLITE_OK) {
-        sqlite3_busy_timeout(store->database, BUSY_MILLISECONDS);
-        status = sqlite3_exec(store->database, schema, NULL, NULL, NULL);
-    }
+                                 SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     if (status == SQLITE_OK)
-        status =
-            sqlite3_prepare_v2(store->database, "SELECT stored, value FROM cache WHERE key = ?", -1,
-                               &store->select, NULL);
+        status = lay_out(store->database);
+    if (status == SQLITE_OK)
+        status = sqlite3_prepare_v2(store->database,
+                                    "SELECT stored, value, sum FROM entries WHERE key = ?", -1,
+                                    &store->select, NULL);
     if (status != SQLITE_OK)
         give_up(store, status);
+    return status;
+}
+
+/* The file holds what private registries said, so it is the user's alone. */
+static int create_database(UwStore *store)
+{
+    g_autofree char *folder = g_path_get_dirname(store->path);
+    g_mkdir_with_parents(folder, 0700);
+    int fd = g_open(store->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    uw_fd_close(&fd);
+    return open_database(store);
 }
 
 GBytes *uw_store_get(UwStore *store, const char *key, gint64 *stored)
@@ -71,7 +96,7 @@ GBytes *uw_store_get(UwStore *store, const char *key, gint64 *stored)
         return g_bytes_ref(value);
     }
     if (store->database == NULL && !store->looked)
-        open_database(store, 0);
+        open_database(store);
     store->looked = true;
     if (store->database == NULL)
         return NULL;
@@ -82,6 +107,9 @@ GBytes *uw_store_get(UwStore *store, const char *key, gint64 *stored)
             *stored = sqlite3_column_int64(store->select, 0);
         const void *data = sqlite3_column_blob(store->select, 1);
         value = g_bytes_new(data, (size_t)sqlite3_column_bytes(store->select, 1));
+        /* SQLite does not notice damage inside a value, and a changed answer would be believed. */
+        if (g_bytes_hash(value) != sqlite3_column_int64(store->select, 2))
+            g_clear_pointer(&value, g_bytes_unref);
     }
     sqlite3_reset(store->select);
     if (status != SQLITE_ROW && status != SQLITE_DONE)
@@ -101,11 +129,11 @@ static int write_pending(UwStore *store)
 {
     gint64 now = uw_clock_now();
     g_autofree char *begin = g_strdup_printf(
-        "BEGIN IMMEDIATE; DELETE FROM cache WHERE stored < %" G_GINT64_FORMAT, now - KEPT_FOR);
+        "BEGIN IMMEDIATE; DELETE FROM entries WHERE stored < %" G_GINT64_FORMAT, now - KEPT_FOR);
     g_autoptr(sqlite3_stmt) insert = NULL;
     int status = sqlite3_exec(store->database, begin, NULL, NULL, NULL);
     if (status == SQLITE_OK)
-        status = sqlite3_prepare_v2(store->database, "REPLACE INTO cache VALUES (?, ?, ?)", -1,
+        status = sqlite3_prepare_v2(store->database, "REPLACE INTO entries VALUES (?, ?, ?, ?)", -1,
                                     &insert, NULL);
     GHashTableIter entries;
     void *key = NULL;
@@ -114,7 +142,8 @@ static int write_pending(UwStore *store)
     while (status == SQLITE_OK && g_hash_table_iter_next(&entries, &key, &value)) {
         sqlite3_bind_text(insert, 1, key, -1, SQLITE_STATIC);
         sqlite3_bind_int64(insert, 2, now);
-        if (sqlite3_bind_blob64(insert, 3, g_bytes_get_data(value, NULL), g_bytes_get_size(value),
+        sqlite3_bind_int64(insert, 3, g_bytes_hash(value));
+        if (sqlite3_bind_blob64(insert, 4, g_bytes_get_data(value, NULL), g_bytes_get_size(value),
                                 SQLITE_STATIC) == SQLITE_OK)
             sqlite3_step(insert);
         status = sqlite3_reset(insert);
@@ -126,14 +155,16 @@ void uw_store_flush(UwStore *store)
 {
     if (g_hash_table_size(store->pending) == 0)
         return;
-    if (store->database == NULL) {
-        g_autofree char *folder = g_path_get_dirname(store->path);
-        g_mkdir_with_parents(folder, 0700);
-        open_database(store, SQLITE_OPEN_CREATE);
-    }
-    int status = store->database != NULL ? write_pending(store) : SQLITE_OK;
-    if (status != SQLITE_OK)
+    int status = store->database != NULL ? SQLITE_OK : create_database(store);
+    if (status == SQLITE_OK && (status = write_pending(store)) != SQLITE_OK)
         give_up(store, status);
+    if (status != SQLITE_OK && !store->warned) {
+        uw_print(stderr, UW_STYLE_YELLOW, "warning: ");
+        uw_print(stderr, UW_STYLE_PLAIN,
+                 "the cache %s cannot be written (%s); set UPWRIGHT_HOME to keep it elsewhere\n",
+                 store->path, sqlite3_errstr(status));
+        store->warned = true;
+    }
     g_hash_table_remove_all(store->pending);
     store->pending_bytes = 0;
 }

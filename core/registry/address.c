@@ -75,16 +75,29 @@ static bool is_default(UwContext *context, const UwEcosystem *ecosystem, const U
     return url != NULL && uw_url_is_below(url, source->url) && uw_url_is_below(source->url, url);
 }
 
+static bool is_narrower(const UwGrant *grant, const UwGrant *other)
+{
+    return other == NULL || uw_url_is_below(other->url, grant->url);
+}
+
+/* Of the grants that cover the registry, the narrowest one that gives a value decides. */
 static void apply_grants(const UwSettings *settings, UwRegistry *registry)
 {
+    const UwGrant *credential = NULL;
+    const UwGrant *certificate = NULL;
     UW_EACH (const UwGrant, grant, settings->grants) {
         if (!uw_url_is_below(grant->url, registry->url))
             continue;
-        if (registry->authorization == NULL)
-            registry->authorization = g_strdup(grant->authorization);
-        if (registry->ca_file == NULL)
-            registry->ca_file = g_strdup(grant->ca_file);
+        if (grant->authorization != NULL && is_narrower(grant, credential))
+            credential = grant;
+        if (grant->ca_file != NULL && is_narrower(grant, certificate))
+            certificate = grant;
     }
+    if (registry->authorization == NULL && credential != NULL)
+        registry->authorization = g_strdup(credential->authorization);
+    /* A manager has one certificate file for all registries, and a grant's is for this one. */
+    if (certificate != NULL)
+        uw_set_string(&registry->ca_file, certificate->ca_file);
 }
 
 static bool resolve(UwContext *context, const UwEcosystem *ecosystem, const UwSource *source,

@@ -77,7 +77,11 @@ UwPackage *uw_registry_look_up(UwContext *context, UwAsker *asker, const UwLookU
     if (!found)
         return uw_fail_null(error, UW_ERROR_UNSUPPORTED, "check the package manager's settings",
                             "the settings name no registry that Upwright can ask");
+    bool had_any = package->releases->len > 0;
     tidy(package, query->ecosystem->versioning);
+    if (had_any && package->releases->len == 0)
+        return uw_fail_null(error, UW_ERROR_MALFORMED, "check the registry or its mirror",
+                            "none of the versions that the registry lists is valid");
     return g_steal_pointer(&package);
 }
 

@@ -113,3 +113,11 @@ class NpmRegistry(Server):
         if request.headers.get("if-none-match") == tag:
             return Response(status=304, headers={"ETag": tag})
         return Response(body, headers={"Content-Type": "application/json", "ETag": tag})
+
+
+def publish_outdated(registry: NpmRegistry, *names: str) -> dict[str, str]:
+    """Publishes 1.0.0 and 1.1.0 of each, and returns the dependencies that pin the first."""
+    for name in names:
+        registry.publish(name, "1.0.0")
+        registry.publish(name, "1.1.0")
+    return dict.fromkeys(names, "1.0.0")

@@ -1,10 +1,13 @@
 """A small HTTP server on loopback, whose answers a function or a table gives."""
 
 import json
+import ssl
+import subprocess
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from typing import Any, Self
 from urllib.parse import unquote
 
@@ -52,6 +55,18 @@ class Server:
         self._http.shutdown()
         self._http.server_close()
 
+    def use_tls(self, certificate: Path) -> None:
+        """Makes a self-signed `certificate` with `openssl`, and from now on speaks only HTTPS."""
+        key = certificate.with_suffix(".key")
+        request = (
+            "req -x509 -nodes -newkey ed25519 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+        )
+        command = ["openssl", *request.split(), "-keyout", str(key), "-out", str(certificate)]
+        subprocess.run(command, check=True, capture_output=True)
+        self._http.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        self._http.tls.load_cert_chain(certificate, key)
+        self.url = f"https://127.0.0.1:{self.port}"
+
     def _answer(self, request: Request) -> Response:
         self.requests.append(request)
         route = self.routes.get(request.path, self.handler)
@@ -62,6 +77,13 @@ class Server:
 class _Http(ThreadingHTTPServer):
     request_queue_size = 512
     answer: Callable[[Request], Response]
+    tls: ssl.SSLContext | None = None
+
+    def get_request(self) -> tuple[Any, Any]:
+        connection, address = super().get_request()
+        return self.tls.wrap_socket(
+            connection, server_side=True
+        ) if self.tls else connection, address
 
 
 class _Exchange(BaseHTTPRequestHandler):
@@ -87,7 +109,7 @@ class _Exchange(BaseHTTPRequestHandler):
     def handle(self) -> None:
         try:
             super().handle()
-        except ConnectionError:
+        except (ConnectionError, ssl.SSLError):
             self.close_connection = True
 
     def log_message(self, format: str, *args: Any) -> None:

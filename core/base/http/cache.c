@@ -10,7 +10,7 @@
 
 /* A stored reply is this, then its texts, each ending in NUL, then the body. */
 typedef struct {
-    gint64 status, last_modified, max_age;
+    gint64 status, last_modified, max_age, fetched;
 } Header;
 
 char *uw_request_key(const UwRequest *request)
@@ -27,14 +27,14 @@ char *uw_request_key(const UwRequest *request)
 static char *store_key(const char *key)
 {
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-    return g_strconcat("http/1/", hash, NULL);
+    return g_strconcat("http/2/", hash, NULL);
 }
 
-UwReply *uw_http_cache_get(UwStore *store, const char *key, UwValidity *validity)
+UwReply *uw_http_cache_get(UwStore *store, UwExchange *exchange)
 {
-    g_autofree char *name = store_key(key);
-    gint64 stored = 0;
-    g_autoptr(GBytes) value = uw_store_get(store, name, &stored);
+    UwValidity *validity = &exchange->validity;
+    g_autofree char *name = store_key(exchange->key);
+    g_autoptr(GBytes) value = uw_store_get(store, name, NULL);
     Header header;
     if (value == NULL || g_bytes_get_size(value) < sizeof header)
         return NULL;
@@ -53,21 +53,25 @@ UwReply *uw_http_cache_get(UwStore *store, const char *key, UwValidity *validity
         *texts[i] = length > 0 ? g_strdup(data + at) : NULL;
         at += length + 1;
     }
+    if (reply->url == NULL)
+        reply->url = g_strdup(exchange->request.url);
     reply->status = header.status;
     reply->last_modified = header.last_modified;
-    reply->fetched = stored;
+    reply->fetched = header.fetched;
     reply->body = g_bytes_new_from_bytes(value, at, size - at);
     validity->max_age = header.max_age;
     uw_reply_judge(reply);
     return g_steal_pointer(&reply);
 }
 
-void uw_http_cache_put(UwStore *store, const char *key, const UwReply *reply,
-                       const UwValidity *validity)
+void uw_http_cache_put(UwStore *store, const UwExchange *exchange)
 {
-    const Header header = {reply->status, reply->last_modified, validity->max_age};
-    const char *texts[] = {reply->url, reply->content_type, reply->next_url, validity->etag,
-                           validity->last_modified};
+    const UwReply *reply = exchange->reply;
+    const UwValidity *validity = &exchange->validity;
+    const Header header = {reply->status, reply->last_modified, validity->max_age, reply->fetched};
+    /* The address that was asked for stays out of the value as it does out of the key. */
+    const char *texts[] = {exchange->redirects > 0 ? reply->url : NULL, reply->content_type,
+                           reply->next_url, validity->etag, validity->last_modified};
     GString *out = g_string_new_len((const char *)&header, sizeof header);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_string_append_c(g_string_append(out, texts[i] != NULL ? texts[i] : ""), '\0');
@@ -78,7 +82,7 @@ void uw_http_cache_put(UwStore *store, const char *key, const UwReply *reply,
     if (size > 0)
         memcpy(whole + used, body, size);
     g_autoptr(GBytes) value = g_bytes_new_take(whole, used + size);
-    g_autofree char *name = store_key(key);
+    g_autofree char *name = store_key(exchange->key);
     uw_store_put(store, name, value);
 }
 

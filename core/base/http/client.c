@@ -1,3 +1,4 @@
+#include "core/base/clock.h"
 #include "core/base/http/private.h"
 #include "core/base/interrupt.h"
 #include "core/base/terminal.h"
@@ -44,6 +45,7 @@ struct UwHttp {
     GPtrArray *active, *resting;
     GAsyncQueue *finished;
     GThreadPool *digesters;
+    size_t buffered;
     gint64 oldest_answer;
 };
 
@@ -129,14 +131,15 @@ static void enqueue(UwHttp *http, Job *job)
         job->server = g_new0(Server, 1);
         g_hash_table_insert(http->servers, g_strdup(exchange->origin), job->server);
     }
-    g_queue_push_tail(&job->server->queued, job);
+    /* A retry goes first, so that a server is known to be down before the whole queue has tried. */
+    (exchange->failures > 0 ? g_queue_push_head : g_queue_push_tail)(&job->server->queued, job);
 }
 
 static void begin(UwHttp *http, Job *job)
 {
     UwExchange *exchange = &job->exchange;
     if (exchange->request.caching <= UW_CACHE_FOREVER && exchange->request.url != NULL)
-        exchange->cached = uw_http_cache_get(http->store, exchange->key, &exchange->validity);
+        exchange->cached = uw_http_cache_get(http->store, exchange);
     const UwReply *cached = exchange->cached;
     if (cached != NULL &&
         (http->options.offline ||
@@ -177,7 +180,7 @@ void uw_http_send(UwHttp *http, const UwRequest *request, UwReplyFunc done, void
     wanted.json = wanted.json != NULL ? g_bytes_ref(wanted.json) : NULL;
     job = g_new(Job, 1);
     *job = (Job){
-        .exchange = {.request = wanted, .key = g_steal_pointer(&key)},
+        .exchange = {.request = wanted, .key = g_steal_pointer(&key), .buffered = &http->buffered},
         .identity = g_steal_pointer(&identity),
         .waiters = g_array_new(false, false, sizeof(Waiter)),
     };
@@ -248,14 +251,21 @@ static void take_failure(UwHttp *http, Job *job, bool may_pass)
     UwExchange *exchange = &job->exchange;
     Server *server = job->server;
     gint64 now = g_get_monotonic_time();
-    if (may_pass && ++exchange->failures < TRIES && exchange->retry_after <= LONGEST_RETRY_AFTER) {
+    bool turned_away = exchange->retry_after > LONGEST_RETRY_AFTER;
+    if (turned_away) {
+        g_autofree char *wait = uw_clock_describe(exchange->retry_after);
+        g_clear_error(&exchange->reply->error);
+        uw_fail(&exchange->reply->error, UW_ERROR_NETWORK, "try again then",
+                "%s answered with HTTP status %ld, and asks for a wait of %s", exchange->origin,
+                exchange->reply->status, wait);
+    } else if (may_pass && ++exchange->failures < TRIES) {
         job->due = now + ((gint64)FIRST_RETRY_MICROSECONDS << (2 * (exchange->failures - 1)));
         server->paused_until =
             MAX(server->paused_until, now + exchange->retry_after * G_USEC_PER_SEC);
         g_ptr_array_add(http->resting, job);
         return;
     }
-    if (++server->failures >= FAILURES_UNTIL_DOWN && server->down == NULL)
+    if ((++server->failures >= FAILURES_UNTIL_DOWN || turned_away) && server->down == NULL)
         server->down = g_error_copy(exchange->reply->error);
     g_async_queue_push(http->finished, job);
 }
@@ -305,7 +315,7 @@ static bool deliver(UwHttp *http)
         const UwExchange *exchange = &job->exchange;
         g_hash_table_remove(http->jobs, job->identity);
         if (job->cacheable)
-            uw_http_cache_put(http->store, exchange->key, exchange->reply, &exchange->validity);
+            uw_http_cache_put(http->store, exchange);
         for (unsigned i = 0; i < job->waiters->len; i++) {
             const Waiter *waiter = &g_array_index(job->waiters, Waiter, i);
             waiter->done(exchange->reply, waiter->data);

@@ -25,7 +25,8 @@ typedef struct {
     CURL *handle;
     struct curl_slist *headers;
     GByteArray *received;
-    bool too_large;
+    size_t *buffered; /* by all the transfers under way */
+    size_t exceeded;  /* the limit of size that ended the transfer */
     unsigned failures, redirects;
     gint64 retry_after; /* seconds, as the server asked */
 } UwExchange;
@@ -34,7 +35,7 @@ typedef enum {
     UW_TRANSFER_ANSWERED,   /* `reply` is set, perhaps with an error */
     UW_TRANSFER_REDIRECTED, /* the request has a new address */
     UW_TRANSFER_FAILED,     /* `reply` has an error that may pass */
-    UW_TRANSFER_STALLED,    /* `reply` has an error that is not worth another wait */
+    UW_TRANSFER_HOPELESS,   /* `reply` has an error that is not worth another try */
 } UwTransferEnd;
 
 /* Sets `handle`. */
@@ -46,9 +47,8 @@ UwReply *uw_reply_new(const char *url);
 /* Sets the error that the reply's status stands for, if any. */
 void uw_reply_judge(UwReply *reply);
 
-/* NULL if there is none. */
-UwReply *uw_http_cache_get(UwStore *store, const char *key, UwValidity *validity);
-void uw_http_cache_put(UwStore *store, const char *key, const UwReply *reply,
-                       const UwValidity *validity);
+/* Sets the exchange's `validity`. NULL if there is none. */
+UwReply *uw_http_cache_get(UwStore *store, UwExchange *exchange);
+void uw_http_cache_put(UwStore *store, const UwExchange *exchange);
 bool uw_http_cache_is_fresh(const UwRequest *request, const UwReply *reply,
                             const UwValidity *validity);

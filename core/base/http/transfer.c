@@ -5,6 +5,8 @@
 #include <string.h>
 
 #define DEFAULT_LIMIT (256 * UW_MIB)
+/* How far all the transfers under way may together pass the limit of one. */
+#define LIMIT_OF_ALL_BEYOND (768 * UW_MIB)
 #define REDIRECT_LIMIT 8
 #define SLOWEST_BYTES_PER_SECOND 1024L
 #define LONGEST_IN_TIMEOUTS 30L
@@ -17,9 +19,14 @@ static size_t limit_of(const UwExchange *exchange)
 static size_t on_data(char *data, G_GNUC_UNUSED size_t one, size_t size, void *user)
 {
     UwExchange *exchange = user;
-    exchange->too_large = exchange->received->len + size > limit_of(exchange);
-    if (exchange->too_large)
+    size_t limit = limit_of(exchange);
+    size_t limit_of_all = LIMIT_OF_ALL_BEYOND + limit;
+    exchange->exceeded = exchange->received->len + size > limit      ? limit
+                         : *exchange->buffered + size > limit_of_all ? limit_of_all
+                                                                     : 0;
+    if (exchange->exceeded != 0)
         return 0;
+    *exchange->buffered += size;
     g_byte_array_append(exchange->received, (const guint8 *)data, (unsigned)size);
     return size;
 }
@@ -51,6 +58,8 @@ void uw_transfer_prepare(UwExchange *exchange, int timeout_seconds)
     }
     if (request->head_only)
         curl_easy_setopt(handle, CURLOPT_NOBODY, 1L);
+    else
+        curl_easy_setopt(handle, CURLOPT_MAXFILESIZE_LARGE, (curl_off_t)limit_of(exchange));
     if (request->ca_file != NULL)
         curl_easy_setopt(handle, CURLOPT_CAINFO, request->ca_file);
     if (uw_url_is_loopback(request->url))
@@ -140,23 +149,24 @@ static UwTransferEnd follow(UwExchange *exchange, const char *location)
 static UwTransferEnd explain_failure(UwExchange *exchange, CURLcode result, int timeout_seconds)
 {
     GError **error = &exchange->reply->error;
-    if (exchange->too_large) {
-        g_autofree char *most = g_format_size_full(limit_of(exchange), G_FORMAT_SIZE_IEC_UNITS);
+    size_t exceeded = result == CURLE_FILESIZE_EXCEEDED ? limit_of(exchange) : exchange->exceeded;
+    if (exceeded != 0) {
+        g_autofree char *most = g_format_size_full(exceeded, G_FORMAT_SIZE_IEC_UNITS);
         uw_fail(error, UW_ERROR_LIMIT, NULL, "%s sent more than the limit of %s", exchange->origin,
                 most);
-        return UW_TRANSFER_ANSWERED;
+        return UW_TRANSFER_HOPELESS;
     }
     if (result == CURLE_OPERATION_TIMEDOUT) {
         uw_fail(error, UW_ERROR_NETWORK, "try again later, or raise UPWRIGHT_TIMEOUT",
                 "%s timed out: no progress for %d s", exchange->origin, timeout_seconds);
-        return UW_TRANSFER_STALLED;
+        return UW_TRANSFER_HOPELESS;
     }
-    bool untrusted = result == CURLE_PEER_FAILED_VERIFICATION;
+    bool untrusted = result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE;
     uw_fail(error, UW_ERROR_NETWORK,
             untrusted ? "give its certificate as `caFile` in Upwright's config file"
                       : "check the address and the network",
             "%s cannot be reached (%s)", exchange->origin, curl_easy_strerror(result));
-    return UW_TRANSFER_FAILED;
+    return untrusted ? UW_TRANSFER_HOPELESS : UW_TRANSFER_FAILED;
 }
 
 static UwTransferEnd read_result(UwExchange *exchange, CURLcode result, int timeout_seconds)
@@ -192,6 +202,7 @@ static UwTransferEnd read_result(UwExchange *exchange, CURLcode result, int time
 
 UwTransferEnd uw_transfer_finish(UwExchange *exchange, CURLcode result, int timeout_seconds)
 {
+    *exchange->buffered -= exchange->received->len;
     UwTransferEnd end = read_result(exchange, result, timeout_seconds);
     g_clear_pointer(&exchange->handle, curl_easy_cleanup);
     g_clear_pointer(&exchange->headers, curl_slist_free_all);

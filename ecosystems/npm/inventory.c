@@ -98,15 +98,6 @@ static UwPlace place_of(const UwNpmWritten *written, const UwNpmSpec *spec)
     return (UwPlace){g_strdup(written->path), span};
 }
 
-/* Any dist-tag but `latest` is a line of its own, along which only the publisher moves. */
-static bool is_other_tag(const UwNpmSpec *spec)
-{
-    if (spec->origin != UW_ORIGIN_REGISTRY || !uw_npm_name_is_valid(spec->range))
-        return false;
-    g_autoptr(GArray) range = uw_npm_range_parse(spec->range);
-    return range == NULL && strcmp(spec->range, "latest") != 0;
-}
-
 static UwDependency *add_declared(const Install *install, const UwWorkspace *workspace,
                                   const char *key, const UwNpmWritten *written,
                                   const UwNpmSpec *spec)
@@ -118,7 +109,7 @@ static UwDependency *add_declared(const Install *install, const UwWorkspace *wor
     dependency->range = g_strdup(spec->range);
     dependency->place = place_of(written, spec);
     dependency->direct = true;
-    dependency->follows = spec->patched || is_other_tag(spec);
+    dependency->follows = spec->patched;
     return dependency;
 }
 

@@ -38,6 +38,13 @@ static UwRuling rule_on_project(const Case *c)
     if (dependency->limit != NULL && c->versioning->admits != NULL &&
         c->versioning->admits(dependency->limit, c->release->version) == UW_RANGE_EXCLUDES)
         return held("an override or constraint keeps it to %s", dependency->limit);
+    const UwRelease *tagged =
+        dependency->range != NULL
+            ? uw_package_tagged(c->standing->subject->package, dependency->range)
+            : NULL;
+    if (tagged != NULL && c->versioning->compare(c->release->version, tagged->version) > 0)
+        return held("the project asks for the tag `%s`, which is %s", dependency->range,
+                    tagged->version);
     return go_on;
 }
 

@@ -13,7 +13,7 @@ static const UwListingCase manifests[] = {
          "dependencies": {"a": "^1.0.0", "b": "=v1.2.3", "c": "next", "d": "", "//": "a remark"},
          "devDependencies": {"e": "1.0.0", "e": "2.0.0"},
          "optionalDependencies": {"f": "~1"}, "peerDependencies": {"g": ">=1"}})),
-     "package.json: floor=18.17.0\na - <^1.0.0>\nb 1.2.3 <=v1.2.3>\nc - <next> follows\nd -\n"
+     "package.json: floor=18.17.0\na - <^1.0.0>\nb 1.2.3 <=v1.2.3>\nc - <next>\nd -\n"
      "e 2.0.0 <2.0.0> devDependencies\nf - <~1> optionalDependencies\n"
      "g - <>=1> follows peerDependencies\n"},
     {"/manifest/origins",

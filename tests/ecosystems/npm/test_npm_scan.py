@@ -78,10 +78,10 @@ def test_a_dist_tag_stands_for_the_version_that_it_names(publish, scan, osv):
 
 
 def test_a_locked_dist_tag_is_not_moved_to_another_line(publish, scan):
-    publish("a", "1.0.0", tags=("legacy",))
+    publish("a", "1.0.0", "1.0.1", tags=("legacy",))
     publish("a", "2.0.0")
     lock = {"lockfileVersion": 3, "packages": {"node_modules/a": {"version": "1.0.0"}}}
-    assert targets(scan({"a": "legacy"}, {"package-lock.json": lock})) == {}
+    assert targets(scan({"a": "legacy"}, {"package-lock.json": lock})) == {"a": "1.0.1"}
 
 
 def test_a_deprecated_package_names_its_successor(publish, scan):

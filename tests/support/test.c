@@ -79,3 +79,14 @@ GRand *uw_test_random(void)
 {
     return g_rand_new_with_seed(20240229);
 }
+
+GStrv uw_test_rows(const char *path)
+{
+    g_autofree char *file = uw_test_data(path);
+    g_autofree char *text = NULL;
+    if (file == NULL)
+        return NULL;
+    g_assert_true(g_file_get_contents(file, &text, NULL, NULL));
+    g_assert_cmpstr(g_strchomp(text), !=, "");
+    return g_strsplit(text, "\n", -1);
+}

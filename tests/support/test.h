@@ -34,3 +34,5 @@ char *uw_test_folder(void);
 char *uw_test_data(const char *path);
 /* Always the same sequence, so that a failure can be repeated. */
 GRand *uw_test_random(void);
+/* The lines of a table in that data, of which there are some; NULL as for uw_test_data. */
+GStrv uw_test_rows(const char *path);

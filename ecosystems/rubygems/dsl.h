@@ -26,6 +26,7 @@ typedef struct {
     UwRubyScope scope;
     UwGemBlock block;
     GPtrArray *assigned; /* the variables set since the innermost branch began */
+    TSNode spec;         /* the parameter of the block of Gem::Specification.new; may be null */
 } UwGemWalk;
 
 typedef struct {

@@ -161,13 +161,22 @@ static void walk_dsl_call(UwGemWalk *walk, TSNode node, UwGemMethod method)
     walk->block = outside;
 }
 
+static bool passes_spec(const UwGemWalk *walk, TSNode call)
+{
+    g_autofree char *spec = text_of(walk, walk->spec);
+    UW_SYNTAX_EACH (argument, uw_syntax_field(call, "arguments"))
+        if (spec != NULL && uw_syntax_equals(walk->scope.syntax, argument, spec))
+            return true;
+    return false;
+}
+
 /* Whether a call that is no part of the DSL can reach it: a helper from another file can. */
 static bool may_declare(const UwGemWalk *walk, TSNode node, const char *name, bool has_receiver)
 {
     if (g_strv_contains(UW_STRV("send", "__send__", "public_send"), name))
         return walk->kind != UW_GEM_FILE_GEMFILE || !has_receiver;
     if (walk->kind != UW_GEM_FILE_GEMFILE)
-        return false;
+        return passes_spec(walk, node);
     if (has_receiver)
         return uw_syntax_has(uw_syntax_field(node, "arguments"), "self");
     const char *const *harmless =
@@ -210,8 +219,15 @@ static void walk_call(UwGemWalk *walk, TSNode node)
         forget(walk, receiver, 0);
     walk_node(walk, receiver);
     walk_node(walk, uw_syntax_field(node, "arguments"));
-    /* The block of Gem::Specification.new runs exactly once. */
-    walk_node(walk, strcmp(name, "new") == 0 ? uw_syntax_field(block, "body") : block);
+    bool is_spec =
+        strcmp(name, "new") == 0 &&
+        uw_syntax_equals(walk->scope.syntax, uw_syntax_field(receiver, "name"), "Specification");
+    if (is_spec) {
+        walk->spec = uw_syntax_child(uw_syntax_field(block, "parameters"), 0);
+        walk->gemfile->specifications++;
+    }
+    /* A specification's block runs exactly once. */
+    walk_node(walk, is_spec ? uw_syntax_field(block, "body") : block);
 }
 
 /* A name that stands alone is a call, unless it is a variable. */
@@ -348,8 +364,14 @@ void uw_gem_walk_file(const UwGemWalk *from, const char *path, UwGemFileKind kin
         .assigned = shares_variables ? from->assigned : assigned,
     };
     g_hash_table_add(gemfile->open_files, kept);
+    unsigned specifications = gemfile->specifications;
     walk_node(&walk, syntax->root);
     g_hash_table_remove(gemfile->open_files, kept);
+    if (kind != from->kind && gemfile->specifications == specifications &&
+        uw_syntax_fault_line(syntax) == 0)
+        uw_gaps_add(gemfile->doubts, path,
+                    "it has no Gem::Specification.new, so its dependencies cannot be told from the "
+                    "files alone; commit a lockfile, which settles it");
 }
 
 static void read_top(UwGemfile *gemfile, const char *path, UwGemFileKind kind)

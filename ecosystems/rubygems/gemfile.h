@@ -39,6 +39,7 @@ typedef struct {
     GPtrArray *git_options; /* the keys that `git_source` adds */
     GHashTable *methods;    /* the names that `def` defines */
     GHashTable *open_files;
+    unsigned specifications; /* how many Gem::Specification.new were met */
 } UwGemfile;
 
 /* `gemspecs_by_folder` maps a folder to the list of its gemspecs' paths. Broken files go to `gaps`.

@@ -14,7 +14,8 @@ ADDRESS = re.compile(
     r"(@latest|@v/list|@v/(?P<version>v\d+\.\d+\.\d+[\w.+!-]*)\.(?P<kind>info|mod|zip))",
     re.ASCII,
 )
-ABSENT = r"404 Not Found|410 Gone|no matching versions|malformed module path"
+# Some proxies answer 403 for a major version that nobody published.
+ABSENT = r"403 Forbidden|404 Not Found|410 Gone|no matching versions|malformed module path"
 
 
 @functools.cache

@@ -26,4 +26,6 @@ typedef struct {
     /* Optional: false where `to`, although greater, is no upgrade of `from`, as with another Maven
      * flavour. Such a version is not even reported as held. */
     bool (*succeeds)(const char *from, const char *to);
+    /* Equal versions in two spellings, such as 1.0-M1 and 1.0.M1, are two releases. */
+    bool spelling_matters;
 } UwVersioning;

@@ -173,4 +173,5 @@ const UwVersioning uw_maven_versioning = {
     .admits = uw_maven_range_admits,
     .lowest = uw_maven_range_lowest,
     .succeeds = uw_maven_version_succeeds,
+    .spelling_matters = true,
 };

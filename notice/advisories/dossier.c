@@ -81,7 +81,9 @@ static int compare_events(const void *a, const void *b, void *versioning)
 
 static int compare_versions(const void *a, const void *b, void *versioning)
 {
-    return ((const UwVersioning *)versioning)->compare(*(char *const *)a, *(char *const *)b);
+    const UwVersioning *order = versioning;
+    return (order->spelling_matters ? strcmp : order->compare)(*(char *const *)a,
+                                                               *(char *const *)b);
 }
 
 static void read_package_field(const UwVersioning *versioning, Flaw *flaw, const char *field)
@@ -148,7 +150,7 @@ static bool affects(const UwVersioning *versioning, const Flaw *flaw, const char
 {
     for (size_t low = 0, high = flaw->versions->len; low < high;) {
         size_t middle = low + (high - low) / 2;
-        int order = versioning->compare(flaw->versions->pdata[middle], version);
+        int order = compare_versions(&flaw->versions->pdata[middle], &version, (void *)versioning);
         if (order == 0)
             return true;
         if (order < 0)

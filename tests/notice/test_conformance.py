@@ -1,6 +1,8 @@
 """Real manifests and lockfiles, against what their package managers make of them."""
 
 import json
+import os
+import re
 
 import pytest
 
@@ -13,12 +15,21 @@ def pairs(entries):
     return {(each["name"], each["version"]) for each in entries}
 
 
+def included(folder, name):
+    """A requirements file, and all that it includes."""
+    names = re.findall(r"^-r\s*(\S+)", (folder / name).read_text(), re.MULTILINE)
+    return {name}.union(*(included(folder, os.path.normpath(each)) for each in names))
+
+
 @needs_data
 @pytest.mark.parametrize("answers", CASES, ids=lambda path: path and path.parent.name)
 def test_a_real_project_is_read_as_its_manager_reads_it(upwright, answers):
     expected = json.loads(answers.read_text())
     found = upwright("scan", answers.parent, "--offline", "--json").json["dependencies"]
     registry = [each for each in found if each["origin"] == "registry"]
+    if "entry" in expected:
+        read = included(answers.parent, expected["entry"])
+        registry = [each for each in registry if each["manifest"] in read]
     pinned = [each for each in registry if each["version"]]
     apart = [each for each in pinned if each["section"] in ("managed", "plugin")]
     used = pairs(each for each in pinned if each not in apart)

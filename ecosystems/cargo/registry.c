@@ -14,15 +14,12 @@
 #define SHA256_BYTES ((size_t)32)
 #define NOT_AN_INDEX "check that the address is that of a sparse index"
 
-static const UwJsonFilter dependency_fields[] = {{"name"}, {"package"}, {"req"}, {"kind"}, {0}};
+static const UwJsonFilter dependency_fields[] = {
+    {"name"}, {"package"}, {"req"}, {"kind"}, {"optional"}, {0},
+};
 static const UwJsonFilter release_fields[] = {
-    {"vers"},
-    {"cksum"},
-    {"yanked"},
-    {"pubtime"},
-    {"rust_version"},
-    {"v"},
-    {"deps", dependency_fields},
+    {"name"},    {"vers"},         {"cksum"}, {"yanked"},
+    {"pubtime"}, {"rust_version"}, {"v"},     {"deps", dependency_fields},
     {0},
 };
 
@@ -40,19 +37,36 @@ static const char *keep_integrity(UwPackage *package, const char *hex)
     return uw_package_keep(package, integrity);
 }
 
-/* The crates of one release train pin each other at their own version. Any other pin binds nothing
- * else in the project, since Cargo can hold several majors of a crate. */
-static const char *keep_train(UwPackage *package, const char *version, const UwNode *dependencies)
+/* The crates of one release train pin each other at their own version. */
+static bool is_of_train(const char *version, const char *range)
+{
+    g_autofree char *pinned = *range == '=' ? uw_cargo_pinned(range) : NULL;
+    return pinned != NULL && uw_semver_compare(pinned, version) == 0;
+}
+
+/* A crate that is named after one that it needs, as `tool_extras` after `tool`, works on its types.
+ */
+static bool is_extended(const char *crate, const UwNode *dependency, const char *name)
+{
+    return crate != NULL && g_str_has_prefix(crate, name) &&
+           strspn(crate + strlen(name), "-_") > 0 &&
+           !uw_node_is_true(uw_node_get(dependency, "optional"));
+}
+
+/* Any other dependency binds nothing in the project: Cargo can hold several majors of a crate. */
+static const char *keep_peers(UwPackage *package, const UwNode *line, const char *version)
 {
     g_autoptr(GString) peers = g_string_new(NULL);
-    UW_NODE_EACH (dependency, dependencies) {
+    UW_NODE_EACH (dependency, uw_node_get(line, "deps")) {
         const char *range = uw_node_get_text(dependency, "req");
         const char *renamed = uw_node_get_text(dependency, "package");
         const char *name = renamed != NULL ? renamed : uw_node_get_text(dependency, "name");
-        g_autofree char *pinned = range != NULL && *range == '=' ? uw_cargo_pinned(range) : NULL;
-        if (name != NULL && pinned != NULL && uw_semver_compare(pinned, version) == 0 &&
-            g_strcmp0(uw_node_get_text(dependency, "kind"), "dev") != 0)
-            g_string_append_printf(peers, "%s =%s\n", name, pinned);
+        if (name == NULL || range == NULL ||
+            g_strcmp0(uw_node_get_text(dependency, "kind"), "dev") == 0)
+            continue;
+        if (is_of_train(version, range) ||
+            is_extended(uw_node_get_text(line, "name"), dependency, name))
+            g_string_append_printf(peers, "%s %s\n", name, range);
     }
     return peers->len > 0 ? uw_package_keep(package, peers->str) : NULL;
 }
@@ -96,7 +110,7 @@ static GBytes *digest_releases(const UwReply *reply, GError **error)
         release->withdrawn = uw_node_is_true(uw_node_get(line, "yanked")) ? "yanked" : NULL;
         release->runtime = uw_package_keep(package, uw_node_get_text(line, "rust_version"));
         release->integrity = keep_integrity(package, uw_node_get_text(line, "cksum"));
-        release->peers = keep_train(package, version, uw_node_get(line, "deps"));
+        release->peers = keep_peers(package, line, version);
     }
     if (package->releases->len == 0)
         return uw_fail_null(error, UW_ERROR_MALFORMED, NOT_AN_INDEX, "the index lists no release");
@@ -115,7 +129,7 @@ static GBytes *digest_config(const UwReply *reply, GError **error)
     return uw_text_bytes(downloads);
 }
 
-static const UwDigest releases_digest = {"cargo-releases/1", digest_releases};
+static const UwDigest releases_digest = {"cargo-releases/2", digest_releases};
 static const UwDigest config_digest = {"cargo-config/1", digest_config};
 
 static bool is_name(const char *name)

@@ -146,6 +146,17 @@ def test_a_release_train_moves_together_and_other_pins_bind_nothing(upwright, re
     )
 
 
+def test_a_crate_moves_only_as_far_as_its_extension_follows(upwright, repo, index):
+    index.publish("tool", "1.0.0", "2.0.0", "3.0.0")
+    index.publish("tool_extras", "0.1.0", deps=[{"name": "tool", "req": "^1"}])
+    index.publish("tool_extras", "0.2.0", deps=[{"name": "tool", "req": "^2"}])
+    index.publish("toolbox", "1.0.0", deps=[{"name": "tool", "req": "^1"}])
+    files = {"Cargo.toml": manifest("tool = '1'", "tool_extras = '0.1'", "toolbox = '1'")}
+    document = scan(upwright, repo, files)
+    assert len(document["changes"]) == 1
+    assert targets(document) == {"tool": "2.0.0", "tool_extras": "0.2.0"}
+
+
 def test_an_advisory_of_a_transitive_crate_is_found_by_package_url(upwright, repo, index, osv):
     index.publish("deep", "1.0.0", "1.0.1", "1.2.0")
     osv.add("TEST-1", "deep", fixed="1.0.1", ecosystem="crates.example")

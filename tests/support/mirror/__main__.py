@@ -57,7 +57,8 @@ def main(command: list[str]) -> int:
     if not command:
         print("usage: ./dev mirror COMMAND...", file=sys.stderr)
         return 2
-    env = os.environ | {"UPWRIGHT_ALLOW_HOSTS": "127.0.0.1"}
+    # The mirror is silent while its clients work through a queue of packages.
+    env = {"UPWRIGHT_TIMEOUT": "600", **os.environ, "UPWRIGHT_ALLOW_HOSTS": "127.0.0.1"}
     if not env.get("UPWRIGHT_OSV_URL"):
         env["UPWRIGHT_OSV_URL"] = "off"
         print("mirror: advisories are off; set UPWRIGHT_OSV_URL to check them", file=sys.stderr)

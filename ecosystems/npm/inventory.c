@@ -105,7 +105,7 @@ static UwDependency *add_declared(const Install *install, const UwWorkspace *wor
     const char *name = spec->name != NULL ? spec->name : key;
     UwDependency *dependency =
         uw_inventory_add_dependency(install->reading->inventory, workspace, name);
-    dependency->alias = strcmp(name, key) != 0 ? g_strdup(key) : NULL;
+    dependency->alias = strcmp(name, key) != 0 ? g_strndup(key, uw_npm_name_length(key)) : NULL;
     dependency->range = g_strdup(spec->range);
     dependency->place = place_of(written, spec);
     dependency->direct = true;
@@ -185,6 +185,10 @@ static void add_dependency(const Manifest *manifest, const char *section, const 
 {
     const Install *install = manifest->install;
     g_auto(UwNpmSpec) spec = uw_npm_spec_parse(written->node->text);
+    /* Yarn 1 also takes an alias in the key. */
+    const char *aliased = key + uw_npm_name_length(key);
+    if (spec.name == NULL && g_str_has_prefix(aliased, "@npm:"))
+        spec.name = g_strdup(aliased + strlen("@npm:"));
     UwDependency *dependency = add_declared(install, manifest->workspace, key, written, &spec);
     UwNpmLocked *locked = find_locked(manifest, key, written->node->text, &spec);
     dependency->section = g_intern_static_string(section);
@@ -202,7 +206,7 @@ static void add_dependency(const Manifest *manifest, const char *section, const 
     /* Nothing installs the development tools of a package that is only linked. */
     if (settled || (manifest->project->linked && strcmp(section, "devDependencies") == 0))
         return;
-    if (!peer || install->top->lock == NULL)
+    if (install->top->lock == NULL)
         dependency->version = uw_npm_range_pin(dependency->range);
     bool may_be_absent = peer || manifest->project->linked || (locked == NULL && *section == 'o');
     if (!may_be_absent)

@@ -1,5 +1,4 @@
 /* package-lock.json and npm-shrinkwrap.json, versions 1 to 3. */
-#include "core/base/path.h"
 #include "core/syntax/json.h"
 #include "ecosystems/npm/lock.h"
 #include "ecosystems/npm/spec.h"
@@ -41,42 +40,32 @@ static UwOrigin origin_of(const char *resolved)
     return origin == UW_ORIGIN_URL ? UW_ORIGIN_REGISTRY : origin;
 }
 
-/* npm 5 sometimes wrote a registry's NAME/-/NAME-VERSION.tgz in place of the version. NULL for any
- * other text. The caller owns the result. */
-static char *version_in_url(const char *name, const char *text)
-{
-    if (!g_str_has_prefix(text, "http") || !g_str_has_suffix(text, ".tgz") || !strstr(text, "/-/"))
-        return NULL;
-    g_autofree char *prefix = g_strconcat(uw_path_name(name), "-", NULL);
-    const char *file = uw_path_name(text);
-    return g_str_has_prefix(file, prefix)
-               ? g_strndup(file + strlen(prefix), strlen(file) - strlen(prefix) - strlen(".tgz"))
-               : NULL;
-}
-
 /* npm writes an entry with no version for an optional package that it did not get. */
 static bool is_placeholder(const UwNode *entry)
 {
     return uw_node_get(entry, "version") == NULL && uw_node_is_true(uw_node_get(entry, "optional"));
 }
 
-/* Version 1: a tree, whose `version` may be any spec. Its depth is bounded by the JSON reader. */
-static void read_nested(UwNpmLock *lock, const UwNode *entries, bool top)
+/* Version 1: a tree, whose `version` may be any spec. `folder` is that of the project whose entries
+ * these are, or NULL. The depth is bounded by the JSON reader. */
+static void read_nested(UwNpmLock *lock, const UwNode *entries, const char *folder)
 {
     UW_NODE_EACH (entry, entries) {
         if (entry->key == NULL || is_placeholder(entry))
             continue;
         const char *version = uw_node_get_text(entry, "version");
-        g_autofree char *hidden = version != NULL ? version_in_url(entry->key, version) : NULL;
+        /* npm 5 sometimes wrote the archive's URL in place of the version. */
+        g_autofree char *hidden = version ? uw_npm_archive_version(entry->key, version) : NULL;
         g_auto(UwNpmSpec) spec = uw_npm_spec_parse(hidden ? hidden : version ? version : "");
         UwOrigin origin = spec.origin != UW_ORIGIN_REGISTRY
                               ? spec.origin
                               : origin_of(uw_node_get_text(entry, "resolved"));
         UwNpmLocked *locked =
             uw_npm_lock_add(lock, spec.name != NULL ? spec.name : entry->key, spec.range, origin);
-        if (top)
-            uw_npm_lock_install(lock, ".", entry->key, locked);
-        read_nested(lock, uw_node_get(entry, "dependencies"), false);
+        if (folder != NULL)
+            uw_npm_lock_install(lock, folder, entry->key, locked);
+        read_nested(lock, uw_node_get(entry, "dependencies"),
+                    spec.origin == UW_ORIGIN_PATH ? uw_npm_spec_path(spec.range) : NULL);
     }
 }
 
@@ -139,7 +128,7 @@ bool uw_npm_lock_read_npm(UwNpmLock *lock, GBytes *text, GError **error)
         return uw_fail(error, UW_ERROR_UNSUPPORTED, "update Upwright",
                        "lockfileVersion %s is not one that Upwright reads", version);
     if (packages == NULL) {
-        read_nested(lock, nested, true);
+        read_nested(lock, nested, ".");
         return true;
     }
     g_autoptr(GHashTable) urls = asked_urls(packages);

@@ -36,7 +36,8 @@ static UwNpmLocked *add_as(UwNpmLock *lock, const char *descriptor, const Entry 
     if (entry->resolved != NULL && uw_npm_spec_origin(entry->resolved) == UW_ORIGIN_GIT)
         spec.origin = UW_ORIGIN_GIT;
     /* A registry's own archive stays that package, however it was asked for. */
-    if (spec.origin == UW_ORIGIN_URL && strstr(spec.range, "/-/") != NULL)
+    g_autofree char *archived = uw_npm_archive_version(key, spec.range);
+    if (archived != NULL)
         spec.origin = UW_ORIGIN_REGISTRY;
     return uw_npm_lock_add(lock, spec.name != NULL ? spec.name : key, entry->version, spec.origin);
 }

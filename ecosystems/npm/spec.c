@@ -1,5 +1,6 @@
 #include "ecosystems/npm/spec.h"
 
+#include "core/base/path.h"
 #include "ecosystems/npm/range.h"
 
 #include <string.h>
@@ -50,6 +51,17 @@ const char *uw_npm_spec_path(const char *text)
 {
     size_t head = strcspn(text, ":/");
     return text[head] == ':' ? text + head + 1 : text;
+}
+
+char *uw_npm_archive_version(const char *name, const char *url)
+{
+    if (!g_str_has_prefix(url, "http") || strstr(url, "/-/") == NULL)
+        return NULL;
+    g_autofree char *prefix = g_strconcat(uw_path_name(name), "-", NULL);
+    const char *file = uw_path_name(url);
+    const char *version = g_str_has_prefix(file, prefix) ? file + strlen(prefix) : "";
+    const char *end = strstr(version, ".tgz");
+    return end != NULL ? g_strndup(version, (size_t)(end - version)) : NULL;
 }
 
 size_t uw_npm_name_length(const char *descriptor)

@@ -21,6 +21,10 @@ UwOrigin uw_npm_spec_origin(const char *text);
 /* The folder that a spec of UW_ORIGIN_PATH names, relative to its manifest. Borrowed from it. */
 const char *uw_npm_spec_path(const char *text);
 
+/* The version in a URL of the form that registries give the package's archives,
+ * NAME/-/NAME-VERSION.tgz; NULL for any other text. The caller owns it. */
+char *uw_npm_archive_version(const char *name, const char *url);
+
 /* The length of NAME in "NAME@ANYTHING" or "NAME". */
 size_t uw_npm_name_length(const char *descriptor);
 /* Whether a registry could have a package of this name. */

@@ -52,6 +52,8 @@ UwDocument *uw_pypi_ini_read(GBytes *text, GError **error)
     g_autofree char *data = uw_text_dup(text);
     if (strlen(data) != g_bytes_get_size(text))
         return uw_fail_null(error, UW_ERROR_MALFORMED, "save it as UTF-8", "it is not UTF-8 text");
+    for (char *at = data; (at = strchr(at, '\r')) != NULL; at++)
+        *at = at[1] == '\n' ? '\r' : '\n'; /* Python takes a bare CR for a line's end too */
     Reader reader = {.document = document, .data = data};
     uw_document_add(document, NULL, NULL, UW_NODE_MAP);
     unsigned number = 1;

@@ -26,7 +26,8 @@ static void add_path(List *list, GPtrArray *paths, const char *value, size_t off
     if (path != NULL)
         g_ptr_array_add(paths, g_strdup(path));
     else
-        uw_pypi_file_gap(list->file, offset, "the file that it includes is not in the repository");
+        uw_pypi_file_gap(list->file, offset,
+                         "the file that it includes is not in the repository; commit it");
 }
 
 static void on_include(List *list, const char *value, size_t offset)

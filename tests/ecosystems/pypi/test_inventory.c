@@ -181,6 +181,8 @@ static const UwListingCase cases[] = {
              "y.list", "f\n"),
      "setup.cfg: floor=3.7\ny.list: floor=3.7\na - <>=1>\nc 3 <==3>\nd - <<4> extra:x\n"
      "e - extra:x\nf -\n"},
+    {"/setup-cfg/bare-carriage-returns",
+     UW_STRV("setup.cfg", "[options]\rinstall_requires =\r  a==1\r  b\r"), "a 1 <==1>\nb -\n"},
     {"/setup-py/literals",
      UW_STRV(SETUP("base = ['a>=1']\nif old:\n    base.append('b==2')\n"
                    "setup(python_requires='>=3.6', install_requires=base + ['c'],\n"

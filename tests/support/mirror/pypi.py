@@ -45,6 +45,8 @@ def with_links(page: str, change: Callable[[str], str]) -> str:
     document = json.loads(page)
     for file in document["files"]:
         file["url"] = change(file["url"])
+        # Some caches serve a wheel's metadata and do not say so. Asking in vain does no harm.
+        file.setdefault("core-metadata", file["filename"].endswith(".whl"))
     return json.dumps(document)
 
 

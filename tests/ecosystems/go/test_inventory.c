@@ -31,8 +31,8 @@ static const UwListingCase cases[] = {
     {"/work/members-share-replacements-and-exclusions",
      UW_STRV("go.work", "go 1.22\nuse (\n./a\n./b/\n)\nreplace x.example/x => x.example/x v1.3.0\n",
              "a/go.mod",
-             "module app.example/a\nrequire app.example/b v0.0.0\nrequire x.example/x v1.0.0\n"
-             "require x.example/y v1.0.0\nreplace x.example/x v1.0.0 => ./x\n",
+             ("module app.example/a\nrequire app.example/b v0.0.0\nrequire x.example/x v1.0.0\n"
+              "require x.example/y v1.0.0\nreplace x.example/x v1.0.0 => ./x\n"),
              "b/go.mod", "module app.example/b\nexclude x.example/y v1.1.0\n", "c/go.mod",
              "module app.example/c\nrequire x.example/x v1.0.0\n"),
      "a/go.mod: root=.\nb/go.mod: root=.\napp.example/b - <v0.0.0> workspace\n"

@@ -104,8 +104,8 @@ static const UwListingCase cases[] = {
     {"/gemspec/of-a-path-gem",
      UW_STRV("Gemfile", SOURCE "gem 'e', path: 'e'\n", "e/e.gemspec",
              SPEC("s.add_dependency 'a', '>= 1'\n"), "Gemfile.lock",
-             "PATH\n  remote: e\n  specs:\n    e (0.1)\n      a (>= 1)\n\n" GEMS("    a (1.5)\n")
-                 NEEDS("  e!\n")),
+             ("PATH\n  remote: e\n  specs:\n    e (0.1)\n      a (>= 1)\n\n" GEMS("    a (1.5)\n")
+                  NEEDS("  e!\n"))),
      "e 0.1 path\na 1.5 <>= 1>" FROM "\n"},
     {"/floor/range", GEMFILE("ruby '>= 3.1', '< 4'\n"), "Gemfile: floor=3.1\n"},
     {"/floor/tool-versions",

@@ -117,12 +117,13 @@ static bool is_excluded(const UwNode *workspace, const char *top, const char *fo
 static bool is_member(const Reader *reader, const UwNode *workspace, const char *top,
                       const char *folder)
 {
-    if (is_listed(uw_node_get(workspace, "members"), top, folder, uw_path_matches))
-        return true;
     const UwCargoLock *lock = root_in(reader, top)->lock;
     const char *name = uw_node_get_text(package_of(manifest_in(reader, folder)), "name");
-    return lock != NULL ? uw_cargo_lock_member(lock, name) != NULL
-                        : !has_file(reader, folder, LOCKFILE);
+    bool shares_lockfile = lock != NULL ? uw_cargo_lock_member(lock, name) != NULL
+                                        : !has_file(reader, folder, LOCKFILE);
+    /* The list may be long, so it is asked last. */
+    return shares_lockfile ||
+           is_listed(uw_node_get(workspace, "members"), top, folder, uw_path_matches);
 }
 
 static UwCargoRoot *find_root(const Reader *reader, const char *folder, const UwNode *manifest)

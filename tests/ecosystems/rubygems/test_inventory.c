@@ -1,7 +1,7 @@
 #include "tests/support/listing.h"
 
 #define GEMFILE(text) UW_STRV("Gemfile", text)
-#define SPEC(text) "Gem::Specification.new do |s|\n" text "end\n"
+#define SPEC(text) ("Gem::Specification.new do |s|\n" text "end\n")
 #define SOURCE "source 'https://g.example'\n"
 #define FROM " from=https://g.example"
 #define GEMS(specs) "GEM\n  remote: https://g.example\n  specs:\n" specs

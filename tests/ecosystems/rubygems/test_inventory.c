@@ -102,7 +102,7 @@ static const UwListingCase cases[] = {
     {"/gemspec/made-elsewhere", UW_STRV("a.gemspec", "require 'a'\nA.gemspec\n"), "",
      "a.gemspec: it has no Gem::Specification.new*"},
     {"/gemspec/of-a-path-gem",
-     UW_STRV("Gemfile", SOURCE "gem 'e', path: 'e'\n", "e/e.gemspec",
+     UW_STRV("Gemfile", (SOURCE "gem 'e', path: 'e'\n"), "e/e.gemspec",
              SPEC("s.add_dependency 'a', '>= 1'\n"), "Gemfile.lock",
              ("PATH\n  remote: e\n  specs:\n    e (0.1)\n      a (>= 1)\n\n" GEMS("    a (1.5)\n")
                   NEEDS("  e!\n"))),

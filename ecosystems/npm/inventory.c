@@ -213,6 +213,12 @@ static void add_dependency(const Manifest *manifest, const char *section, const 
         g_ptr_array_add(manifest->doubted, (void *)key);
 }
 
+/* Its overrides and catalogs are then unknown, and what follows from that is no further gap. */
+static bool is_broken(const UwNpmProject *top)
+{
+    return top->manifest.broken || top->shared.broken;
+}
+
 static void read_section(const Manifest *manifest, const char *section)
 {
     UwGaps *gaps = manifest->install->reading->gaps;
@@ -235,7 +241,7 @@ static void read_section(const Manifest *manifest, const char *section)
             uw_npm_overrides_follow(manifest->install->overrides, node->key, &own);
         if (written != NULL)
             add_dependency(manifest, section, node->key, written);
-        else
+        else if (!is_broken(manifest->install->top))
             uw_gaps_add(gaps, path, "`%s` refers to `%s`, which has no entry for it; add one",
                         node->key, node->text);
     }
@@ -249,7 +255,7 @@ static void report_stale(const Manifest *manifest)
     UW_EACH (const char, key, manifest->doubted)
         if (!g_hash_table_contains(manifest->settled, key) && count++ == 0)
             first = key;
-    if (count == 0 || top->lock == NULL)
+    if (count == 0 || top->lock == NULL || is_broken(top))
         return;
     g_autofree char *more = count > 1 ? g_strdup_printf(" and %u more", count - 1) : g_strdup("");
     uw_gaps_add(manifest->install->reading->gaps, top->lockfile,

@@ -64,9 +64,10 @@ static UwNpmFile read_file(const Finder *finder, const char *folder, const char 
     g_autoptr(UwDocument) document = text != NULL ? parse(text, &error) : NULL;
     if (document != NULL)
         return (UwNpmFile){g_steal_pointer(&path), g_steal_pointer(&document)};
-    if (!uw_error_is(error, UW_ERROR_MISSING) || is_listed(finder, folder, name))
+    bool broken = !uw_error_is(error, UW_ERROR_MISSING) || is_listed(finder, folder, name);
+    if (broken)
         uw_gaps_add_error(finder->gaps, path, error);
-    return (UwNpmFile){0};
+    return (UwNpmFile){.broken = broken};
 }
 
 static UwDocument *parse_manifest(GBytes *text, GError **error)
@@ -152,6 +153,8 @@ static void read_lockfile(const Finder *finder, UwNpmProject *project)
     project->lock = uw_npm_lock_read(finder->tree, project->lockfile, finder->gaps);
     project->manager = project->lock != NULL ? project->lock->manager : format->manager;
     /* Later versions of Yarn take over a lockfile of Yarn 1, or an empty one. */
+    if (declared == NULL && (project->lock == NULL || project->lock->packages->len == 0))
+        declared = manager_by_settings(finder, project->folder);
     if (strcmp(project->manager, "yarn") == 0 && g_strcmp0(declared, "yarn-berry") == 0)
         project->manager = declared;
 }

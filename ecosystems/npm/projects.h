@@ -11,6 +11,7 @@
 typedef struct {
     char *path;
     UwDocument *document;
+    bool broken; /* it is there, and has been reported as a gap */
 } UwNpmFile;
 
 typedef struct UwNpmProject UwNpmProject;

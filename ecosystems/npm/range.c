@@ -272,11 +272,39 @@ char *uw_npm_range_pin(const char *range)
     return only->op == UW_NPM_EQUAL && only->numbers == 3 ? spell(&only->version) : NULL;
 }
 
+/* node-semver lets blanks stand before a version. */
+static const char *unpadded(const char *version)
+{
+    while (*version == ' ')
+        version++;
+    return version;
+}
+
+static bool is_valid(const char *version)
+{
+    return uw_semver_is_valid(unpadded(version));
+}
+
+static int compare(const char *a, const char *b)
+{
+    return uw_semver_compare(unpadded(a), unpadded(b));
+}
+
+static bool is_stable(const char *version)
+{
+    return uw_semver_is_stable(unpadded(version));
+}
+
+static bool is_breaking(const char *from, const char *to)
+{
+    return uw_semver_is_breaking(unpadded(from), unpadded(to));
+}
+
 const UwVersioning uw_npm_versioning = {
-    .is_valid = uw_semver_is_valid,
-    .compare = uw_semver_compare,
-    .is_stable = uw_semver_is_stable,
-    .is_breaking = uw_semver_is_breaking,
+    .is_valid = is_valid,
+    .compare = compare,
+    .is_stable = is_stable,
+    .is_breaking = is_breaking,
     .admits = uw_npm_range_admits,
     .lowest = uw_npm_range_lowest,
 };

@@ -1,5 +1,13 @@
-# Sourced before a check, with the helpers' folder as $helpers. It puts a `node` that preloads the
-# hook first on PATH. Setting NODE_OPTIONS here would not do: many scripts overwrite it.
+# Sourced before a check, with the helpers' folder as $helpers.
+
+# Tools that look after a project ask git for its origin, and the sandbox's repository is a new one.
+if [ -d .git ] && ! grep -qs '^.remote' .git/config && grep -qs '"repository"' package.json; then
+    origin=$(node -p 'const { repository: r } = require("./package.json"); r.url || r') &&
+        git config remote.origin.url "${origin#git+}"
+fi 2>/dev/null
+
+# A `node` that preloads the hook goes first on PATH. Setting NODE_OPTIONS here would not do: many
+# scripts overwrite it.
 if real=$(command -v node); then
     UPWRIGHT_SHIM=$(mktemp -d)
     cat >"$UPWRIGHT_SHIM/node" <<SHIM

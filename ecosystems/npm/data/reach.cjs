@@ -10,6 +10,7 @@ const { inTree, observe, record, toPath, wantedPackages, wants } = require('./ch
 
 const AUTOMOCK =
   /\b(?:jest|vi)\s*\.(?:mock|doMock|\w+MockFromModule|importMock)\(\s*(?:import\()?['"`]([^'"`]+)['"`]\s*\)/g;
+const MOCK_URL = /\?.*(mock|quibble|esmk)/; // a loader's stand-in, under the real file's name
 const mayMock = () => /^(jest|vitest)$/.test(process.env.UPWRIGHT_RUNNER);
 const wantsLines = Object.keys(wants.files).length > 0;
 const nodeFolder = process.env.NODE_V8_COVERAGE && path.resolve(process.env.NODE_V8_COVERAGE);
@@ -71,7 +72,10 @@ function tell(coverage = []) {
   const scripts = coverage
     .map((entry) => ({ ...entry, file: toPath(entry.url) }))
     .filter(({ file }) => inTree(file));
-  const files = [...scripts.map(({ file }) => file), ...Object.keys(require.cache)];
+  // V8 sees neither data nor add-ons. Any other entry of the cache may be a planted mock.
+  const unseen = Object.keys(require.cache).filter((file) => /\.(json|node)$/.test(file));
+  const real = scripts.filter(({ url }) => !MOCK_URL.test(url));
+  const files = [...real.map(({ file }) => file), ...unseen];
   const isReal = (key) => !mayMock() || !isMocked(key.replace(/@[^@]*$/, ''), files);
   const packages = wantedPackages(files).filter(isReal);
   if (packages.length > 0) tellOnce({ type: 'loaded', packages });

@@ -175,16 +175,7 @@ static bool read_release(const UwRegistryQuery *query, UwPackage *package, UwRel
 static bool describe(const UwRegistryQuery *query, UwPackage *package, UwRelease *release,
                      GError **error)
 {
-    g_autoptr(GError) failure = NULL;
-    if (read_release(query, package, release, false, &failure))
-        return true;
-    if (uw_error_is(failure, UW_ERROR_MISSING)) {
-        release->withdrawn = "listed, but its POM is not in the repository";
-        return true;
-    }
-    if (failure != NULL)
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return false;
+    return read_release(query, package, release, false, error);
 }
 
 /* The index of the newest stable release in the line of `current`, which may be NULL; else -1. */

@@ -67,8 +67,10 @@ static void read_entry(const Catalog *catalog, const UwNode *entry, bool is_plug
         name = uw_maven_take(reader, g_strndup(name, colon - name));
     }
     UwGradleDependency *dependency = uw_maven_new(reader, UwGradleDependency);
-    *dependency = is_plugin ? uw_gradle_plugin(reader, name, version)
-                            : (UwGradleDependency){{name, version, "dependencies"}};
+    *dependency =
+        is_plugin && strchr(name, ':') == NULL
+            ? uw_gradle_plugin(reader, name, version)
+            : (UwGradleDependency){{name, version, is_plugin ? "plugin" : "dependencies"}};
     dependency->manifest = catalog->path;
     dependency->rejected = uw_maven_list(reader);
     UW_NODE_EACH (rejected, uw_node_get(rich, "reject"))
@@ -103,6 +105,9 @@ static void read_catalog(UwGradleProject *project, const char *name, const char 
 {
     const Catalog catalog = {project, name, path, uw_maven_table(project->reader)};
     const UwNode *root = uw_maven_parse_file(project->reader, path, uw_toml_read);
+    /* One gap says it all: every accessor of a broken catalog stands for nothing. */
+    if (root == NULL)
+        g_hash_table_insert(project->accessors, (void *)name, uw_maven_list(project->reader));
     UW_NODE_EACH (section, root)
         if (section->kind != UW_NODE_MAP ||
             !g_strv_contains(UW_STRV("versions", "libraries", "plugins", "bundles", "metadata"),
@@ -173,8 +178,11 @@ void uw_gradle_read_catalogs(UwGradleProject *project, const GPtrArray *paths)
 
 const GPtrArray *uw_gradle_find_entries(const UwGradleProject *project, const char *name)
 {
-    const GPtrArray *entries = NULL;
-    for (; name != NULL && entries == NULL && project != NULL; project = project->parent)
-        entries = g_hash_table_lookup(project->accessors, name);
-    return entries;
+    g_autofree char *catalog = name != NULL ? g_strndup(name, strcspn(name, ".")) : NULL;
+    for (; name != NULL && project != NULL; project = project->parent) {
+        const GPtrArray *entries = g_hash_table_lookup(project->accessors, name);
+        if (entries != NULL || (entries = g_hash_table_lookup(project->accessors, catalog)) != NULL)
+            return entries;
+    }
+    return NULL;
 }

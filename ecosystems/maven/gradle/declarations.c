@@ -146,6 +146,9 @@ static bool read_notation(Statement *statement, UwGradleCode code, unsigned dept
         return read_notation(statement, *definition, depth + 1);
     if (add_entries(statement, code) || add_coordinates(statement, uw_gradle_evaluate(code)))
         return true;
+    if (uw_tokens_take(&run, UW_TOKEN_STRING, &inside))
+        return uw_tokens_take(&inside, '{', &code.tokens) && inside.at == inside.end &&
+               run.at == run.end && add_entries(statement, code);
     /* Every entry of a catalog is listed, whoever finds it by its name. */
     if (mentions(run, UW_STRV("findLibrary", "findBundle", "BOM_COORDINATES")) ||
         uw_tokens_start_with(run, UW_STRV("gradleApi", "localGroovy", "gradleTestKit",

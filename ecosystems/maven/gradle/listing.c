@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     const UwGradleProject *project;
     const char *name, *version, *manifest;
+    bool is_gradles;   /* named with platform(), so that no property of it can be set */
     UwPomModel *model; /* fetched on first use */
     bool was_asked;
 } Platform;
@@ -27,7 +28,7 @@ typedef struct {
 typedef struct {
     const char *name, *version, *path;
     UwGradlePurpose purpose;
-    bool is_declared;
+
 } Lock;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     const Providers *own, *build;
     GPtrArray *locks;
     GHashTable *locks_by_name;
+    GHashTable *listed; /* "name:version" of the locks */
 } Listing;
 
 static Providers *new_providers(UwMavenReader *reader)
@@ -61,7 +63,9 @@ static void add_providers(Providers *providers, const UwGradleProject *project)
         if (version == NULL)
             continue;
         if (dependency->is_platform)
-            add_platform(providers, (Platform){project, name, version, dependency->manifest});
+            add_platform(providers,
+                         (Platform){project, name, version, dependency->manifest,
+                                    strcmp(dependency->declared.section, "managed") != 0});
         if (g_strcmp0(dependency->alias, SPRING_BOOT) == 0 ||
             strcmp(name, SPRING_BOOT ":spring-boot-gradle-plugin") == 0)
             add_platform(providers, (Platform){project, SPRING_BOOT ":spring-boot-dependencies",
@@ -89,7 +93,8 @@ static void add_overrides(UwPomLayer *layer, const UwGradleScript *script)
     }
 }
 
-/* Spring's plugin lets the build set the properties of its BOM, as in `ext['jackson.version']`. */
+/* Spring's dependency-management plugin lets the build set the properties of its BOM, as in
+ * `ext['jackson.version']`. */
 static UwPomModel *model_of(Platform *platform)
 {
     const UwGradleProject *project = platform->project;
@@ -103,7 +108,7 @@ static UwPomModel *model_of(Platform *platform)
         return NULL;
     UwPomLayer *layer = uw_maven_new(project->reader, UwPomLayer);
     layer->properties = uw_maven_table(project->reader);
-    if (g_str_has_prefix(platform->name, SPRING_BOOT ":")) {
+    if (g_str_has_prefix(platform->name, SPRING_BOOT ":") && !platform->is_gradles) {
         if (project->properties != NULL)
             add_overrides(layer, project->properties);
         UW_EACH (const UwGradleScript, script, project->scripts)
@@ -205,6 +210,13 @@ static void read_lockfile(Listing *listing, const char *path)
     }
 }
 
+/* False if it was listed before. */
+static bool mark_listed(const Listing *listing, const Lock *lock)
+{
+    const char *key = uw_maven_name(listing->project->reader, lock->name, lock->version);
+    return g_hash_table_add(listing->listed, (void *)key);
+}
+
 /* Gradle may lock a higher version than the declared one, where another package needs that. */
 static void apply_lock(const Listing *listing, UwDependency *dependency, bool is_for_code)
 {
@@ -222,7 +234,7 @@ static void apply_lock(const Listing *listing, UwDependency *dependency, bool is
     }
     if (best != NULL) {
         uw_set_string(&dependency->version, best->version);
-        best->is_declared = true;
+        mark_listed(listing, best);
     } else if (stale != NULL) {
         uw_gaps_add(listing->project->reader->reading->gaps, stale->path,
                     "it locks %s at %s, below the declared %s; run `gradle dependencies "
@@ -249,24 +261,37 @@ static void list_dependency(const Listing *listing, const UwGradleDependency *de
     apply_lock(listing, dependency, declared->purpose == UW_GRADLE_FOR_CODE);
 }
 
+/* Code may still find such an entry by its name. */
+static void list_unused(const Listing *listing, const UwGradleDependency *entry)
+{
+    UwGradleDependency dependency = *entry;
+    UwMavenDeclaration *declared = &dependency.declared;
+    if (declared->version.text == NULL && entry->alias != NULL)
+        return;
+    if (declared->version.text == NULL && uw_maven_is_name(declared->name)) {
+        Offer offer = ask_providers(listing->build, declared->name);
+        declared->version = offer.is_disputed ? (UwMavenValue){0} : offer.version;
+    }
+    if (declared->version.text == NULL)
+        uw_gaps_note(listing->project->reader->reading->gaps, entry->manifest,
+                     "%s has no version, and no script names it, so it was not checked",
+                     declared->name);
+    list_dependency(listing, &dependency);
+}
+
 static void list_transitive(const Listing *listing)
 {
     UwMavenReader *reader = listing->project->reader;
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    for (int pass = 0; pass < 2; pass++)
-        UW_EACH (const Lock, lock, listing->locks) {
-            if (lock->is_declared == (pass == 1) ||
-                !g_hash_table_add(listed,
-                                  (void *)uw_maven_name(reader, lock->name, lock->version)) ||
-                lock->is_declared)
-                continue;
-            UwDependency *dependency = uw_inventory_add_dependency(reader->reading->inventory,
-                                                                   listing->workspace, lock->name);
-            uw_set_string(&dependency->manifest, lock->path);
-            dependency->version = g_strdup(lock->version);
-            dependency->sources =
-                g_ptr_array_ref(uw_gradle_sources(listing->project, lock->purpose, lock->name));
-        }
+    UW_EACH (const Lock, lock, listing->locks) {
+        if (!mark_listed(listing, lock))
+            continue;
+        UwDependency *dependency =
+            uw_inventory_add_dependency(reader->reading->inventory, listing->workspace, lock->name);
+        uw_set_string(&dependency->manifest, lock->path);
+        dependency->version = g_strdup(lock->version);
+        dependency->sources =
+            g_ptr_array_ref(uw_gradle_sources(listing->project, lock->purpose, lock->name));
+    }
 }
 
 static void list_project(const UwGradleProject *project, const Providers *build)
@@ -280,8 +305,13 @@ static void list_project(const UwGradleProject *project, const Providers *build)
     workspace->sources = g_ptr_array_ref(uw_gradle_sources(project, UW_GRADLE_FOR_CODE, NULL));
     Providers *own = new_providers(reader);
     add_providers(own, project);
-    Listing listing = {
-        project, workspace, own, build, uw_maven_list(reader), uw_maven_table(reader)};
+    Listing listing = {project,
+                       workspace,
+                       own,
+                       build,
+                       uw_maven_list(reader),
+                       uw_maven_table(reader),
+                       uw_maven_table(reader)};
     UW_EACH (const char, path, project->lockfiles)
         read_lockfile(&listing, path);
     UW_EACH (const UwGradleDependency, declared, project->dependencies) {
@@ -295,7 +325,7 @@ static void list_project(const UwGradleProject *project, const Providers *build)
     }
     UW_EACH (const UwGradleDependency, entry, project->entries)
         if (!entry->is_used)
-            list_dependency(&listing, entry);
+            list_unused(&listing, entry);
     list_transitive(&listing);
 }
 

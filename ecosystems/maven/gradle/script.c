@@ -290,14 +290,8 @@ static bool read_object(Walk walk, UwTokens run)
     return true;
 }
 
-static void walk_statement(Walk walk, UwTokens run)
+static void walk_plain(Walk walk, UwTokens run)
 {
-    for (UwTokens block; uw_tokens_take_any(&run, control_words);) {
-        walk.is_conditional = true;
-        uw_tokens_take(&run, '(', NULL);
-        if (uw_tokens_take(&run, '{', &block))
-            walk_block(walk, block);
-    }
     UwGradleRole role = walk.code.role;
     if (run.at == run.end || read_object(walk, run))
         return;
@@ -312,6 +306,23 @@ static void walk_statement(Walk walk, UwTokens run)
         return;
     }
     enter_blocks(&walk, run);
+}
+
+static void walk_statement(Walk walk, UwTokens run)
+{
+    while (uw_tokens_take_any(&run, control_words)) {
+        walk.is_conditional = true;
+        uw_tokens_take(&run, '(', NULL);
+        UwTokens branch = run;
+        if (uw_tokens_take(&run, '{', &branch)) {
+            walk_block(walk, branch);
+            continue;
+        }
+        while (run.at != run.end && !uw_tokens_start_with(run, control_words))
+            run = uw_tokens_rest(run);
+        walk_plain(walk, (UwTokens){branch.at, run.at});
+    }
+    walk_plain(walk, run);
 }
 
 static void walk_block(Walk walk, UwTokens block)

@@ -1,7 +1,8 @@
 """A Maven repository's version lists and POMs, from what `mvn` leaves in a local repository."""
 
 import re
-from email.utils import formatdate
+from datetime import UTC, datetime
+from email.utils import format_datetime
 from pathlib import Path
 
 from support.mirror.shelf import Failed, Missing, Shelf, run_client, scratch
@@ -12,7 +13,7 @@ FOLDER = rf"(?P<group>({PART}/)+)(?P<artifact>{PART})"
 VERSIONS = re.compile(rf"{FOLDER}/maven-metadata\.xml", re.ASCII)
 POM = re.compile(rf"{FOLDER}/(?P<version>{PART})/(?P=artifact)-(?P=version)\.pom", re.ASCII)
 ABSENT = r"Could not find artifact|was not found in|No versions matched"
-NO_VERSION = "[0-alpha-0,0-alpha-1]"
+NO_VERSION = "[987654321,987654322]"
 
 
 def fetch(shelf: Shelf, group: str, artifact: str, version: str, pattern: str) -> Path:
@@ -45,21 +46,25 @@ def fetch(shelf: Shelf, group: str, artifact: str, version: str, pattern: str) -
     raise failure
 
 
-def dated(path: Path) -> bytes:
-    """A first line with the date, where Maven gave the file the server's, and then the file."""
-    written = path.stat()
-    known = written.st_ctime - written.st_mtime > 60
-    return b"%d\n" % (written.st_mtime if known else 0) + path.read_bytes()
-
-
 def serve(path: str, shelf: Shelf) -> Response | None:
     address = VERSIONS.fullmatch(path) or POM.fullmatch(path)
     if not address:
         return None
     group, artifact = address["group"].strip("/").replace("/", "."), address["artifact"]
-    version = address.groupdict().get("version", NO_VERSION)
-    pattern = path.replace("maven-metadata.xml", "maven-metadata-*.xml")
-    kept = shelf.keep(path, lambda: dated(fetch(shelf, group, artifact, version, pattern)))
-    date, _, body = kept.partition(b"\n")
-    headers = {"Last-Modified": formatdate(int(date), usegmt=True)} if int(date) else {}
-    return Response(body, headers=headers)
+
+    def get(name: str, version: str) -> bytes:
+        pattern = name.replace("maven-metadata.xml", "maven-metadata-*.xml")
+        return shelf.keep(
+            name, lambda: fetch(shelf, group, artifact, version, pattern).read_bytes()
+        )
+
+    if address.re is VERSIONS:
+        return Response(get(path, NO_VERSION))
+    body = get(path, address["version"])
+    # Maven keeps no dates. The last update of the list of versions is never too early.
+    listing = f"{address['group']}{artifact}/maven-metadata-*.xml"
+    for versions in (shelf.folder / "repository").glob(listing):
+        if updated := re.search(rb"<lastUpdated>(\d{14})<", versions.read_bytes()):
+            moment = datetime.strptime(updated[1].decode(), "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+            return Response(body, headers={"Last-Modified": format_datetime(moment, usegmt=True)})
+    return Response(body)

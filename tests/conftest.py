@@ -1,8 +1,9 @@
 import pytest
 
-from support.cli import Upwright
+from support.cli import Upwright, write
 from support.npm_registry import NpmRegistry
 from support.osv_server import OsvServer
+from support.projects import npm_project
 from support.server import Server
 
 
@@ -36,3 +37,14 @@ def osv(upwright):
     with OsvServer() as running:
         upwright.env |= running.env
         yield running
+
+
+@pytest.fixture
+def scan(upwright, registry, osv, repo):
+    """Scans an npm project with these locked versions, and returns the document."""
+
+    def run(direct, transitive=None, *flags, files=None, **manifest):
+        write(repo, npm_project(direct, transitive, **manifest) | (files or {}))
+        return upwright("scan", repo, "--json", *flags).json
+
+    return run

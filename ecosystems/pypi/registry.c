@@ -100,13 +100,19 @@ static bool describe(const UwRegistryQuery *query, UwPackage *package, UwRelease
                      GError **error)
 {
     const UwReply *reply = ask_details(query, release);
+    /* Mirrors copy the page's promise of metadata without keeping it. */
+    if (reply != NULL && release->peers != NULL && uw_error_is(reply->error, UW_ERROR_MISSING)) {
+        release->peers = NULL;
+        if (release->published != 0)
+            return true;
+        reply = ask_details(query, release);
+    }
     if (reply == NULL) {
         ask_ahead(query, package, release);
         return false;
     }
-    /* Mirrors copy the page's promise of metadata without keeping it, and some refuse HEAD. */
-    if (reply->error != NULL && release->peers != NULL &&
-        !uw_error_is(reply->error, UW_ERROR_MISSING)) {
+    /* Where only HEAD fails, the date stays unknown, which the cooldown reports. */
+    if (reply->error != NULL && release->peers != NULL) {
         g_propagate_error(error, g_error_copy(reply->error));
         return false;
     }

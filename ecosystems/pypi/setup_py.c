@@ -232,7 +232,9 @@ static bool is_spelt_out(const Script *script, TSNode splat)
 {
     g_autofree char *name = uw_syntax_text(script->syntax, uw_syntax_child(splat, 0));
     const GArray *values = name != NULL ? g_hash_table_lookup(script->variables, name) : NULL;
-    TSNode value = values != NULL ? g_array_index(values, TSNode, 0) : (TSNode){0};
+    if (values == NULL)
+        return false;
+    TSNode value = g_array_index(values, TSNode, 0);
     bool literal = uw_syntax_is(value, "dictionary") ||
                    uw_syntax_equals(script->syntax, uw_syntax_field(value, "function"), "dict");
     for (unsigned i = 1; literal && i < values->len; i++)

@@ -99,7 +99,7 @@ static int order(size_t a, size_t b)
 
 static UwPypiSlice without_zeros(UwPypiSlice number)
 {
-    for (; number.length > 0 && *number.start == '0'; number.length--)
+    for (; number.start != NULL && number.length > 0 && *number.start == '0'; number.length--)
         number.start++;
     return number;
 }

@@ -176,9 +176,12 @@ def test_releases_that_the_page_rules_out_cost_no_request(scan, index):
     assert len(index.requests) == 3
 
 
-def test_metadata_that_is_promised_but_absent_is_done_without(scan, index):
+@pytest.mark.parametrize("dated", [True, False])
+def test_metadata_that_is_promised_but_absent_is_done_without(scan, index, dated):
     index.publish("a", "1.0", "1.1", needs=[])
-    index.routes.clear()
+    index.routes = {path: reply for path, reply in index.routes.items() if path.endswith(".whl")}
+    if not dated:
+        index.files["a"] = [file | {"upload-time": None} for file in index.files["a"]]
     assert targets(scan("a==1.0\n")) == {"a": "1.1"}
 
 

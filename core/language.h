@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/ecosystem.h"
-#include "core/surface.h"
+#include "core/graph.h"
 #include "core/syntax/source.h"
 
 typedef enum {
@@ -18,7 +18,7 @@ typedef struct {
     UwTree *tree;
     const char *path;      /* of the importing file */
     const char *specifier; /* as written */
-    const char *mode;      /* as the query sets it */
+    const char *mode;      /* as `lower` sets it */
 } UwImport;
 
 typedef struct {
@@ -38,22 +38,26 @@ struct UwLanguageOps {
     UwFileKind (*classify)(const char *path, GBytes *text);
     /* The name that code imports a package by. The caller owns it. */
     char *(*import_name)(const char *package);
+    /* Whether code can use the package without importing it. */
+    bool (*declares_globals)(const char *package);
     /* A byte search: false only if the text cannot import `name`. */
     bool (*mentions)(GBytes *text, const char *name);
     /* A byte search for the specifiers that the text may import. Adds strings. */
     void (*guess_imports)(GBytes *text, GPtrArray *specifiers);
     UwSyntax *(*parse)(const char *path, GBytes *text, GError **error);
-    /* The embedded queries that describe such a file, in the terms of impact/graph.h. Static. */
-    const char *const *(*queries)(const char *path);
+    void (*lower)(const UwSyntax *syntax, UwGraph *graph);
     /* The key of the module that an import of the package `name` loads; NULL if it is of something
      * else. The caller owns it. */
     char *(*module_key)(const UwImport *import, const char *name);
-    /* The repository's file that an import loads, or NULL. The caller owns it. */
-    char *(*local_file)(const UwImport *import);
+    /* The repository's file that an import loads, or NULL. Sets `is_guess` where that depends on
+     * settings which are not read. The caller owns it. */
+    char *(*local_file)(const UwImport *import, bool *is_guess);
     /* Whether an import for which there is no `local_file` might load `path` all the same. */
     bool (*may_load)(const char *specifier, const char *path);
 
     const char *default_export;           /* its name; NULL if the language has none */
     const char *const *universal_members; /* those that every object or function has */
     const char *const *reserved_words;
+    /* Those of a type of the runtime, or for "" of its plain values; NULL if unknown. Static. */
+    const char *const *(*ambient_members)(const char *type);
 };

@@ -28,6 +28,8 @@ static const struct {
                                       "needs an argument, unless its type is void, in"},
     [UW_RULE_REMOVED_PARAMETER] = {"removed-parameter", UW_SEVERITY_BREAKING,
                                    "takes fewer arguments in"},
+    [UW_RULE_MOVED_PARAMETER] = {"moved-parameter", UW_SEVERITY_BEHAVIOR,
+                                 "orders its parameters differently in"},
     [UW_RULE_REQUIRED_KEY] = {"required-option", UW_SEVERITY_BREAKING, "is required in"},
     [UW_RULE_REJECTED_VALUE] = {"rejected-value", UW_SEVERITY_BREAKING,
                                 "no longer accepts this value in"},

@@ -65,7 +65,7 @@ UwShapeId uw_draft_shape(UwDraft *draft, UwShapeKind kind, const char *name, UwS
     return draft->shapes->len - 1;
 }
 
-UwShapeId uw_draft_leaf(UwDraft *draft, UwShapeKind kind, UwRole role, const char *name,
+UwShapeId uw_draft_leaf(UwDraft *draft, UwShapeKind kind, UwMemberRole role, const char *name,
                         UwShapeId of)
 {
     PackedShape shape = {kind, role, keep_string(draft, name), of};
@@ -89,7 +89,7 @@ void uw_draft_add(UwDraft *draft, UwShapeId owner, UwDraftMember member)
     g_array_append_val(draft->members, packed);
 }
 
-void uw_draft_link(UwDraft *draft, UwShapeId owner, UwRole role, UwShapeId shape)
+void uw_draft_link(UwDraft *draft, UwShapeId owner, UwMemberRole role, UwShapeId shape)
 {
     uw_draft_add(draft, owner, (UwDraftMember){role, .shape = shape});
 }
@@ -189,7 +189,7 @@ UwSurface *uw_surface_unpack(GBytes *packed, GError **error)
 }
 
 /* The index of the first member that is past the key, or, without `past`, not before it. */
-static unsigned find_bound(const UwShape *shape, UwRole role, const char *name, bool past)
+static unsigned find_bound(const UwShape *shape, UwMemberRole role, const char *name, bool past)
 {
     unsigned low = 0, high = shape->count;
     while (low < high) {
@@ -206,7 +206,7 @@ static unsigned find_bound(const UwShape *shape, UwRole role, const char *name, 
     return low;
 }
 
-const UwMember *uw_shape_members(const UwShape *shape, UwRole role, const char *name,
+const UwMember *uw_shape_members(const UwShape *shape, UwMemberRole role, const char *name,
                                  unsigned *count)
 {
     unsigned first = find_bound(shape, role, name, false);

@@ -12,6 +12,7 @@ typedef enum {
     UW_SHAPE_PRIMITIVE, /* the language's own type `name` */
     UW_SHAPE_LITERAL,   /* the string `name` */
     UW_SHAPE_DATA,      /* whatever the caller puts there */
+    UW_SHAPE_UNTYPED,   /* code without types does not say what it is */
     UW_SHAPE_AMBIENT,   /* `name` of the runtime or of a peer, which this upgrade does not change */
     UW_SHAPE_OPEN,      /* could not be seen; `name` says why */
     UW_SHAPE_NAME,      /* `name` in `role`, as seen from the scope `of` */
@@ -42,7 +43,7 @@ typedef enum {
     UW_ROLE_VARIABLE,
     UW_ROLE_ARGUMENT,
     UW_ROLES,
-} UwRole;
+} UwMemberRole;
 
 typedef enum {
     UW_MEMBER_OPTIONAL = 1 << 0,
@@ -56,18 +57,18 @@ typedef struct UwShape UwShape;
 
 /* Strings are never NULL, and belong to the surface. */
 typedef struct {
-    UwRole role;
+    UwMemberRole role;
     UwMemberFlags flags;
     const char *name;
     const UwShape *shape;
-    const char *note; /* its deprecation mark, word for word; empty if it has none */
-    const char *file;
+    const char *note; /* its deprecation mark, word for word, or a parameter's name; may be empty */
+    const char *file; /* of the mark; of a module, a hash of all the text that describes it */
     unsigned line;
 } UwMember;
 
 struct UwShape {
     UwShapeKind kind;
-    UwRole role;
+    UwMemberRole role;
     const char *name;
     const UwShape *of; /* never NULL: UW_SHAPE_DATA where there is none */
     const UwMember *members;
@@ -83,7 +84,7 @@ const UwMember *uw_surface_module(const UwSurface *surface, const char *key);
 void uw_surface_free(UwSurface *surface);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSurface, uw_surface_free)
 /* The run of `count` members that have `role`, and `name` unless that is NULL. */
-const UwMember *uw_shape_members(const UwShape *shape, UwRole role, const char *name,
+const UwMember *uw_shape_members(const UwShape *shape, UwMemberRole role, const char *name,
                                  unsigned *count);
 
 /* For the readers. */
@@ -95,7 +96,7 @@ typedef guint32 UwShapeId;
 
 /* Strings are copied, and may be NULL. */
 typedef struct {
-    UwRole role;
+    UwMemberRole role;
     const char *name;
     UwShapeId shape;
     UwMemberFlags flags;
@@ -107,11 +108,11 @@ UwDraft *uw_draft_new(void);
 /* A new shape, to which members can be added. */
 UwShapeId uw_draft_shape(UwDraft *draft, UwShapeKind kind, const char *name, UwShapeId of);
 /* A shape without members. Equal ones are made once. */
-UwShapeId uw_draft_leaf(UwDraft *draft, UwShapeKind kind, UwRole role, const char *name,
+UwShapeId uw_draft_leaf(UwDraft *draft, UwShapeKind kind, UwMemberRole role, const char *name,
                         UwShapeId of);
 void uw_draft_add(UwDraft *draft, UwShapeId owner, UwDraftMember member);
 /* Adds a member with nothing but a role and a shape. */
-void uw_draft_link(UwDraft *draft, UwShapeId owner, UwRole role, UwShapeId shape);
+void uw_draft_link(UwDraft *draft, UwShapeId owner, UwMemberRole role, UwShapeId shape);
 GBytes *uw_draft_pack(UwDraft *draft);
 void uw_draft_free(UwDraft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwDraft, uw_draft_free)

@@ -60,7 +60,7 @@ static const UwShape not_linked = {UW_SHAPE_OPEN,
                                    .name = "it comes from a package that could not be read"};
 
 static void flatten(UwViewer *viewer, Task task, GArray *parts);
-static void collect(const UwView *view, UwRole role, const char *name, GArray *hits);
+static void collect(const UwView *view, UwMemberRole role, const char *name, GArray *hits);
 
 UwViewer *uw_viewer_new(UwLinkFunc link, void *data)
 {
@@ -149,6 +149,12 @@ const UwView *uw_view_of(UwViewer *viewer, const UwShape *shape)
     return view_in(viewer, shape, NULL);
 }
 
+const UwView *uw_view_unseen(const UwView *view)
+{
+    static const UwShape untyped = {UW_SHAPE_UNTYPED, .name = ""};
+    return uw_view_of(view->viewer, &untyped);
+}
+
 static void add_view(GArray *parts, const UwView *view)
 {
     size_t first = parts->len;
@@ -217,8 +223,10 @@ static const UwShape *refer(UwViewer *viewer, const UwShape *shape, const Bindin
             return NULL;
         open = open != NULL ? open : uw_view_has(view, UW_SHAPE_OPEN, NULL);
         if (shape->kind == UW_SHAPE_PATH) {
-            const UwShape *unseen = open != NULL ? open : uw_view_has(view, UW_SHAPE_AMBIENT, NULL);
-            return unseen != NULL ? unseen : uw_view_has(view, UW_SHAPE_DATA, NULL);
+            const UwShapeKind unseen[] = {UW_SHAPE_UNTYPED, UW_SHAPE_AMBIENT, UW_SHAPE_DATA};
+            for (size_t j = 0; open == NULL && j < G_N_ELEMENTS(unseen); j++)
+                open = uw_view_has(view, unseen[j], NULL);
+            return open;
         }
         if (place->of->kind != UW_SHAPE_OBJECT)
             break;
@@ -247,6 +255,8 @@ static void flatten_missing(UwViewer *viewer, Task task, const UwShape *instead,
     else if (uw_shape_kind(instead) == UW_SHAPE_AMBIENT && *shape->name != '\0')
         instead = shape;
     add_part(parts, with_shape(task, instead, NULL).part);
+    if (task.applied != NULL) /* so that the arguments of `Map<K, V>` are not lost */
+        add_part(parts, with_shape(task, task.applied, task.applied_scope).part);
 }
 
 static void flatten_reference(UwViewer *viewer, Task task, GArray *parts)
@@ -357,7 +367,7 @@ static void add_hit(UwViewer *viewer, Hit hit, GArray *hits)
         g_array_index(hits, Hit, i).deprecation = hit.deprecation;
 }
 
-static void collect(const UwView *view, UwRole role, const char *name, GArray *hits)
+static void collect(const UwView *view, UwMemberRole role, const char *name, GArray *hits)
 {
     for (size_t i = 0; i < view->count; i++) {
         const Part *part = &view->parts[i];
@@ -377,7 +387,7 @@ static void collect(const UwView *view, UwRole role, const char *name, GArray *h
     }
 }
 
-UwFound uw_view_find(const UwView *view, UwRole role, const char *name)
+UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
 {
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
     collect(view, role, name, hits);
@@ -396,7 +406,7 @@ UwFound uw_view_find(const UwView *view, UwRole role, const char *name)
     return found;
 }
 
-GPtrArray *uw_view_names(const UwView *view, UwRole role)
+GPtrArray *uw_view_names(const UwView *view, UwMemberRole role)
 {
     GPtrArray *names = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
@@ -417,7 +427,7 @@ const UwView *uw_view_instance(const UwView *view)
     return made != NULL ? uw_view_find(made, UW_ROLE_RESULT, NULL).view : instance;
 }
 
-GArray *uw_view_signatures(const UwView *view, UwRole role)
+GArray *uw_view_signatures(const UwView *view, UwMemberRole role)
 {
     GArray *signatures = g_array_new(false, false, sizeof(UwSignature));
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
@@ -441,6 +451,14 @@ GArray *uw_view_signatures(const UwView *view, UwRole role)
     return signatures;
 }
 
+const UwMember *uw_signature_member(const UwSignature *signature, unsigned index)
+{
+    unsigned count = 0;
+    const UwMember *parameters =
+        uw_shape_members(signature->member->shape, UW_ROLE_PARAMETER, NULL, &count);
+    return index < count ? &parameters[index] : NULL;
+}
+
 const UwView *uw_signature_parameter(const UwSignature *signature, unsigned index)
 {
     unsigned count = 0;
@@ -456,6 +474,21 @@ UwShapeKind uw_shape_kind(const UwShape *shape)
 {
     bool is_reference = shape->kind == UW_SHAPE_NAME || shape->kind == UW_SHAPE_PATH;
     return is_reference ? UW_SHAPE_AMBIENT : shape->kind;
+}
+
+bool uw_shape_is_bare(const UwShape *shape)
+{
+    unsigned bases = 0;
+    uw_shape_members(shape, UW_ROLE_BASE, NULL, &bases);
+    return bases > 0 && bases == shape->count;
+}
+
+bool uw_view_is_part(const UwView *part, const UwView *whole)
+{
+    for (size_t i = 0; part->count > 0 && i < whole->count; i++)
+        if (whole->parts[i].shape == part->parts[0].shape)
+            return true;
+    return false;
 }
 
 const UwShape *uw_view_shape(const UwView *view, unsigned index)

@@ -16,6 +16,8 @@ void uw_viewer_free(UwViewer *viewer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwViewer, uw_viewer_free)
 
 const UwView *uw_view_of(UwViewer *viewer, const UwShape *shape);
+/* A view of the same viewer, of something without types. */
+const UwView *uw_view_unseen(const UwView *view);
 /* Either may be NULL. */
 const UwView *uw_view_join(const UwView *a, const UwView *b);
 
@@ -27,9 +29,9 @@ typedef struct {
 } UwFound;
 
 /* `name` is NULL for the roles without names. */
-UwFound uw_view_find(const UwView *view, UwRole role, const char *name);
+UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name);
 /* The names in a role, each once. The caller owns the list, but not its strings. */
-GPtrArray *uw_view_names(const UwView *view, UwRole role);
+GPtrArray *uw_view_names(const UwView *view, UwMemberRole role);
 /* What `new` makes of it; NULL if it is no class. */
 const UwView *uw_view_instance(const UwView *view);
 
@@ -40,7 +42,9 @@ typedef struct {
 } UwSignature;
 
 /* UwSignature for UW_ROLE_CALL or UW_ROLE_NEW. The caller owns the array. */
-GArray *uw_view_signatures(const UwView *view, UwRole role);
+GArray *uw_view_signatures(const UwView *view, UwMemberRole role);
+/* The parameter as it is declared; NULL past the last. */
+const UwMember *uw_signature_member(const UwSignature *signature, unsigned index);
 /* NULL if the signature takes no argument there. */
 const UwView *uw_signature_parameter(const UwSignature *signature, unsigned index);
 
@@ -48,6 +52,10 @@ const UwView *uw_signature_parameter(const UwSignature *signature, unsigned inde
 const UwShape *uw_view_shape(const UwView *view, unsigned index);
 /* The kind of one of those: a reference that leads out of the package is ambient. */
 UwShapeKind uw_shape_kind(const UwShape *shape);
+/* Whether one of those is an object that only inherits. */
+bool uw_shape_is_bare(const UwShape *shape);
+/* Whether `whole` has the first of the shapes of `part`. */
+bool uw_view_is_part(const UwView *part, const UwView *whole);
 /* The first of those with a kind, and a name unless that is NULL. */
 const UwShape *uw_view_has(const UwView *view, UwShapeKind kind, const char *name);
 /* The ambient type whose unseen members it inherits, or NULL. */

@@ -188,81 +188,39 @@ static const TSQuery *compile_query(const TSLanguage *grammar, const char *path)
     return query;
 }
 
-const char *uw_match_capture(const UwMatch *match, unsigned index, TSNode *node)
-{
-    if (index >= match->match.capture_count)
-        return NULL;
-    uint32_t length = 0;
-    *node = match->match.captures[index].node;
-    return ts_query_capture_name_for_id(match->query, match->match.captures[index].index, &length);
-}
-
 TSNode uw_match_node(const UwMatch *match, const char *name)
 {
-    TSNode node = {0};
-    const char *capture = NULL;
-    for (unsigned i = 0; (capture = uw_match_capture(match, i, &node)) != NULL; i++)
-        if (strcmp(capture, name) == 0)
-            return node;
+    for (size_t i = 0; i < match->match.capture_count; i++) {
+        uint32_t length = 0;
+        const TSQueryCapture *capture = &match->match.captures[i];
+        if (strcmp(ts_query_capture_name_for_id(match->query, capture->index, &length), name) == 0)
+            return capture->node;
+    }
     return (TSNode){0};
 }
 
-static const char *step_text(const UwMatch *match, const TSQueryPredicateStep *step)
-{
-    uint32_t length = 0;
-    return step->type == TSQueryPredicateStepTypeCapture
-               ? ts_query_capture_name_for_id(match->query, step->value_id, &length)
-               : ts_query_string_value_for_id(match->query, step->value_id, &length);
-}
-
-/* The predicate after `step`, or the first for NULL. NULL past the last. */
-static const TSQueryPredicateStep *next_predicate(const UwMatch *match,
-                                                  const TSQueryPredicateStep *step)
-{
-    uint32_t count = 0;
-    const TSQueryPredicateStep *first =
-        ts_query_predicates_for_pattern(match->query, match->match.pattern_index, &count);
-    if (step == NULL)
-        return count > 0 ? first : NULL;
-    while (step->type != TSQueryPredicateStepTypeDone)
-        step++;
-    return step + 1 < first + count ? step + 1 : NULL;
-}
-
-const char *uw_match_setting(const UwMatch *match, const char *key)
-{
-    for (const TSQueryPredicateStep *step = NULL; (step = next_predicate(match, step)) != NULL;)
-        if (strcmp(step_text(match, step), "set!") == 0 &&
-            strcmp(step_text(match, step + 1), key) == 0)
-            return step_text(match, step + 2);
-    return NULL;
-}
-
-/* tree-sitter leaves predicates to its caller. */
-static bool predicate_holds(const UwSyntax *syntax, const UwMatch *match,
-                            const TSQueryPredicateStep *step)
-{
-    const char *name = step_text(match, step);
-    if (strcmp(name, "set!") == 0)
-        return true;
-    TSNode node = uw_match_node(match, step_text(match, step + 1));
-    if (strcmp(name, "match?") == 0) {
-        g_autofree char *text = uw_syntax_text(syntax, node);
-        return text != NULL &&
-               g_regex_match_simple(step_text(match, step + 2), text, G_REGEX_RAW, 0);
-    }
-    g_assert(g_strv_contains(UW_STRV("eq?", "any-of?"), name));
-    for (step += 2; step->type != TSQueryPredicateStepTypeDone; step++)
-        if (uw_syntax_equals(syntax, node, step_text(match, step)))
-            return true;
-    return false;
-}
-
+/* tree-sitter leaves predicates to its caller. Each is a name, a capture and strings, and holds
+ * where the capture equals one of the strings. */
 static bool predicates_hold(const UwSyntax *syntax, const UwMatch *match)
 {
-    for (const TSQueryPredicateStep *step = NULL; (step = next_predicate(match, step)) != NULL;)
-        if (!predicate_holds(syntax, match, step))
+    uint32_t count = 0, length = 0;
+    const TSQueryPredicateStep *steps =
+        ts_query_predicates_for_pattern(match->query, match->match.pattern_index, &count);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = ts_query_string_value_for_id(match->query, steps[i].value_id, &length);
+        g_assert(g_strv_contains(UW_STRV("eq?", "any-of?"), name));
+        TSNode node = uw_match_node(
+            match, ts_query_capture_name_for_id(match->query, steps[i + 1].value_id, &length));
+        bool holds = false;
+        for (i += 2; steps[i].type != TSQueryPredicateStepTypeDone; i++) {
+            g_assert(steps[i].type == TSQueryPredicateStepTypeString);
+            holds |= uw_syntax_equals(
+                syntax, node,
+                ts_query_string_value_for_id(match->query, steps[i].value_id, &length));
+        }
+        if (!holds)
             return false;
+    }
     return true;
 }
 

@@ -63,12 +63,8 @@ typedef struct UwMatch UwMatch;
 typedef void (*UwMatchFunc)(const UwMatch *match, void *data);
 
 /* Runs the embedded query file `path`, which is compiled on first use and must be valid, and calls
- * `found` for each match in order. The predicates are `#eq?`, `#any-of?` and `#match?`, each with
- * a capture and then strings, and `(#set! KEY "VALUE")`. Safe from several threads. */
+ * `found` for each match in order. The predicates are `#eq?` and `#any-of?`, each with a capture
+ * and then strings. Safe from several threads. */
 void uw_syntax_query(const UwSyntax *syntax, const char *path, UwMatchFunc found, void *data);
 /* The first node captured as `name`; the null node if there is none. */
 TSNode uw_match_node(const UwMatch *match, const char *name);
-/* The name of the capture at `index`, whose node goes to `node`; NULL past the last. Static. */
-const char *uw_match_capture(const UwMatch *match, unsigned index, TSNode *node);
-/* What the pattern sets `key` to, or NULL. Static. */
-const char *uw_match_setting(const UwMatch *match, const char *key);

@@ -2,6 +2,7 @@
 
 #include "ecosystems/npm/checks.h"
 #include "ecosystems/npm/inventory.h"
+#include "ecosystems/npm/js/language.h"
 #include "ecosystems/npm/manager.h"
 #include "ecosystems/npm/projects.h"
 #include "ecosystems/npm/range.h"
@@ -25,4 +26,5 @@ const UwEcosystem uw_ecosystem_npm = {
     .registry = &uw_npm_registry,
     .checks = &uw_npm_checks,
     .manager = &uw_npm_manager,
+    .language = &uw_npm_language,
 };

@@ -1,0 +1,83 @@
+/* How values move through one source file, in terms that fit every language. A language lowers its
+ * syntax to terms, and impact/flow.h follows a package's values through them. Wherever a term is
+ * expected, NULL is a value of which nothing is known. */
+#pragma once
+
+#include "core/base/text.h"
+#include "core/surface.h"
+
+typedef enum {
+    UW_TERM_JOIN,    /* whatever flows into it */
+    UW_TERM_NOTHING, /* null and its like */
+    UW_TERM_LITERAL, /* of the primitive type `name`; a string's text is `detail` */
+    UW_TERM_IMPORT,  /* the module `name`, loaded in the language's mode `detail` */
+    UW_TERM_NAME,    /* the variable `name` in `role`, as seen from the scope `of` */
+    UW_TERM_MEMBER,  /* what `of` has in `role`; UW_ROLE_INDEX is a computed name */
+    UW_TERM_CALL,    /* of `of`, in UW_ROLE_CALL or UW_ROLE_NEW */
+    UW_TERM_TYPED,   /* `stored`, declared to have the type `of` */
+    UW_TERM_OBJECT, /* has fields: an object, a list, a function, a class, or a scope inside `of` */
+    UW_TERM_FIELD,  /* of the object `of`; a scope's is a variable */
+} UwTermKind;
+
+typedef enum {
+    UW_TERM_UNKNOWN = 1 << 0,  /* something unknown flows into it too */
+    UW_TERM_STORES = 1 << 1,   /* a name or a member that is set to `stored` */
+    UW_TERM_OPEN = 1 << 2,     /* a call with further arguments that cannot be counted */
+    UW_TERM_IMPORTS = 1 << 3,  /* a member that an import or a re-export names */
+    UW_TERM_FOLLOWED = 1 << 4, /* a built-in method whose effect the language has lowered itself */
+    UW_TERM_PINNED = 1 << 5,   /* a variable, or a use of it, whose name means something more */
+    UW_TERM_AWAITED = 1 << 6,  /* a call whose result is waited for at once */
+    UW_TERM_GUESSED = 1 << 7,  /* a string that may or may not be an import */
+    UW_TERM_SUBCLASS = 1 << 8, /* a TYPED whose object inherits from the type */
+    UW_TERM_DECLARED = 1 << 9, /* a field that the source declares */
+} UwTermFlags;
+
+typedef struct UwGraph UwGraph;
+typedef struct UwTerm UwTerm;
+
+/* Terms and their strings belong to the graph. */
+struct UwTerm {
+    UwTermKind kind;
+    UwMemberRole role;
+    UwTermFlags flags;
+    const char *name;
+    /* Of a member or a field whose name is a variable's too: what joins a new name to the old. */
+    const char *detail;
+    UwSpan span; /* of the name, where there is one */
+    UwGraph *graph;
+    UwTerm *of, *stored;
+    UwTerm *twin;     /* the member that the same import names in the other role */
+    UwTerm *variable; /* that a name refers to, or that a member is bound to */
+    GPtrArray *parts; /* a call's arguments, as JOINs, or an object's fields; may be NULL */
+    GSList *targets;  /* the terms that it flows into */
+    void *state;      /* the resolver's */
+};
+
+struct UwGraph {
+    char *path;
+    GPtrArray *terms;
+    GPtrArray *escapes;   /* the terms that go where they cannot be followed */
+    UwTerm *exports;      /* the object that other files import */
+    unsigned unread_line; /* the first that could not be parsed or lowered; 0 if there is none */
+    GHashTable *fields;
+    GHashTable *words; /* every variable's name, declared or not */
+    GStringChunk *strings;
+};
+
+UwGraph *uw_graph_new(const char *path);
+/* Copies the term and its strings. */
+UwTerm *uw_graph_add(UwGraph *graph, UwTerm term);
+void uw_graph_escape(UwTerm *term);
+/* Resolves the names. Call it once, after the last of them is added. */
+void uw_graph_close(UwGraph *graph);
+void uw_graph_free(UwGraph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwGraph, uw_graph_free)
+
+void uw_term_flow(UwTerm *from, UwTerm *to);
+/* Adds a call's next argument. */
+void uw_term_pass(UwTerm *call, UwTerm *argument, UwSpan span);
+/* `name` is NULL for the roles without names, and a parameter's is its index. May give NULL. */
+UwTerm *uw_term_find(const UwTerm *object, UwMemberRole role, const char *name);
+/* That field, added if need be. */
+UwTerm *uw_term_field(UwTerm *object, UwMemberRole role, const char *name);
+UwTerm *uw_term_parameter(UwTerm *function, unsigned index, bool add);

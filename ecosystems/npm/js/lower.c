@@ -1,0 +1,429 @@
+#include "ecosystems/npm/js/lower.h"
+
+#include <string.h>
+
+UwTerm *uw_js_term(UwJsCode at, TSNode node, UwTerm term)
+{
+    term.span = uw_syntax_span(node);
+    return uw_graph_add(at.graph, term);
+}
+
+UwTerm *uw_js_lower_field(UwJsCode at, TSNode node, const char *field)
+{
+    return uw_js_lower(at, uw_syntax_field(node, field));
+}
+
+UwJsCode uw_js_enter(UwJsCode at)
+{
+    at.scope = uw_graph_add(at.graph, (UwTerm){UW_TERM_OBJECT, .of = at.scope});
+    at.exports = NULL;
+    return at;
+}
+
+UwTerm *uw_js_member(UwJsCode at, UwTerm *of, UwMemberRole role, TSNode key)
+{
+    bool is_computed = uw_syntax_is(key, "computed_property_name");
+    g_autofree char *name = is_computed ? NULL : uw_js_key(at.syntax, key);
+    if (is_computed)
+        uw_js_lower(at, uw_syntax_child(key, 0));
+    role = name == NULL && role <= UW_ROLE_TYPE ? UW_ROLE_INDEX : role;
+    UwTerm *member = uw_js_term(at, key, (UwTerm){UW_TERM_MEMBER, role, .name = name, .of = of});
+    if (ts_node_is_null(key) && of != NULL)
+        member->span = of->span;
+    else if (name != NULL && uw_syntax_is(key, "string"))
+        member->span = (UwSpan){member->span.start + 1, member->span.end - 1};
+    return member;
+}
+
+UwTerm *uw_js_typed(UwJsCode at, UwTerm *value, TSNode type)
+{
+    UwTerm *declared = uw_js_lower(at, type);
+    if (declared == NULL || declared->kind == UW_TERM_NOTHING)
+        return value;
+    return uw_js_term(at, type, (UwTerm){UW_TERM_TYPED, .of = declared, .stored = value});
+}
+
+static UwTerm *lower_name(UwJsCode at, TSNode node)
+{
+    g_autofree char *name = uw_syntax_text(at.syntax, node);
+    g_autofree char *module =
+        g_str_has_prefix(name, "import") ? uw_js_imported_type(at.syntax, node) : NULL;
+    if (module != NULL)
+        return uw_js_term(at, node, (UwTerm){UW_TERM_IMPORT, .name = module, .detail = "type"});
+    UwMemberRole role = uw_syntax_is(node, "type_identifier") ? UW_ROLE_TYPE : UW_ROLE_VALUE;
+    UwTermFlags flags = uw_syntax_is(node, "shorthand_property_identifier") ? UW_TERM_PINNED : 0;
+    return uw_js_term(at, node, (UwTerm){UW_TERM_NAME, role, flags, name, .of = at.scope});
+}
+
+static UwTerm *lower_literal(UwJsCode at, TSNode node)
+{
+    if (uw_js_is_any(node, UW_STRV("null", "undefined")))
+        return uw_js_term(at, node, (UwTerm){UW_TERM_NOTHING});
+    bool is_text = uw_js_is_any(node, UW_STRV("string", "template_string"));
+    UW_SYNTAX_EACH (part, node)
+        if (uw_syntax_is(part, "template_substitution"))
+            uw_js_lower(at, uw_syntax_child(part, 0));
+    g_autofree char *text = uw_js_string(at.syntax, node);
+    if (is_text && text == NULL)
+        return NULL;
+    const char *type = is_text ? "string" : uw_syntax_is(node, "number") ? "number" : "boolean";
+    return uw_js_term(at, node, (UwTerm){UW_TERM_LITERAL, .name = type, .detail = text});
+}
+
+static UwTerm *lower_member(UwJsCode at, TSNode node)
+{
+    if (uw_js_is_module_exports(at.syntax, node))
+        return at.graph->exports;
+    UwTerm *of = uw_js_lower(at, uw_syntax_child(node, 0));
+    TSNode key = uw_syntax_field(node, "index");
+    if (ts_node_is_null(key)) {
+        bool is_type = uw_syntax_is(node, "nested_type_identifier");
+        return uw_js_member(at, of, is_type ? UW_ROLE_TYPE : UW_ROLE_VALUE,
+                            uw_syntax_field(node, is_type ? "name" : "property"));
+    }
+    if (uw_syntax_is(key, "string"))
+        return uw_js_member(at, of, UW_ROLE_VALUE, key);
+    uw_js_lower(at, key);
+    return uw_js_member(at, of, UW_ROLE_INDEX, (TSNode){0});
+}
+
+static UwTerm *part_of(UwJsCode at, UwTerm *of, UwMemberRole role)
+{
+    if (role == UW_ROLE_AWAITED && of != NULL)
+        of->flags |= UW_TERM_AWAITED;
+    return uw_js_member(at, of, role, (TSNode){0});
+}
+
+/* The methods of lists and promises, which hand a part of their object to a callback. */
+static UwTerm *follow_builtin(UwJsCode at, UwTerm *call)
+{
+    static const struct {
+        const char *name;
+        UwMemberRole given; /* to the callback */
+        UwMemberRole
+            returns; /* that part, UW_ROLE_VALUE for the whole, UW_ROLE_RESULT for neither */
+    } methods[] = {
+        {"then", UW_ROLE_AWAITED, UW_ROLE_RESULT},    {"catch", UW_ROLE_RESULT, UW_ROLE_VALUE},
+        {"finally", UW_ROLE_RESULT, UW_ROLE_VALUE},   {"map", UW_ROLE_ELEMENT, UW_ROLE_RESULT},
+        {"flatMap", UW_ROLE_ELEMENT, UW_ROLE_RESULT}, {"forEach", UW_ROLE_ELEMENT, UW_ROLE_RESULT},
+        {"some", UW_ROLE_ELEMENT, UW_ROLE_RESULT},    {"every", UW_ROLE_ELEMENT, UW_ROLE_RESULT},
+        {"filter", UW_ROLE_ELEMENT, UW_ROLE_VALUE},   {"find", UW_ROLE_ELEMENT, UW_ROLE_ELEMENT},
+        {"slice", UW_ROLE_RESULT, UW_ROLE_VALUE},     {"at", UW_ROLE_RESULT, UW_ROLE_ELEMENT},
+    };
+    UwTerm *method = call->of;
+    for (size_t i = 0;
+         method != NULL && method->kind == UW_TERM_MEMBER && i < G_N_ELEMENTS(methods); i++) {
+        if (g_strcmp0(method->name, methods[i].name) != 0)
+            continue;
+        const UwTerm *first = uw_each_at(call->parts, 0);
+        UwTerm *callback = first != NULL ? first->stored : NULL;
+        if (methods[i].given != UW_ROLE_RESULT) {
+            if (callback == NULL || callback->kind != UW_TERM_OBJECT)
+                return call;
+            UwTerm *part = part_of(at, method->of, methods[i].given);
+            part->flags |= UW_TERM_FOLLOWED;
+            uw_term_flow(part, uw_term_parameter(callback, 0, true));
+        }
+        method->flags |= UW_TERM_FOLLOWED;
+        if (methods[i].returns == UW_ROLE_RESULT)
+            return call;
+        UwTerm *result = uw_graph_add(at.graph, (UwTerm){UW_TERM_JOIN, .span = call->span});
+        UwTerm *kept = methods[i].returns == UW_ROLE_VALUE
+                           ? method->of
+                           : part_of(at, method->of, methods[i].returns);
+        uw_term_flow(call, result);
+        uw_term_flow(kept, result);
+        return result;
+    }
+    return call;
+}
+
+static UwTerm *new_call(UwJsCode at, TSNode node, UwMemberRole role, UwTerm *callee)
+{
+    UwTerm *call = uw_js_term(at, node, (UwTerm){UW_TERM_CALL, role, .of = callee});
+    call->span = callee != NULL && callee->span.end > 0 ? callee->span : call->span;
+    return call;
+}
+
+static UwTerm *lower_call(UwJsCode at, TSNode node)
+{
+    UwTerm *loaded = uw_js_lower_load(at, node);
+    if (loaded != NULL)
+        return loaded;
+    TSNode callee = uw_syntax_child(node, 0);
+    bool constructs = uw_syntax_is(node, "new_expression");
+    UwTerm *call =
+        uw_syntax_is(callee, "super")
+            ? new_call(
+                  at, node, UW_ROLE_NEW,
+                  uw_js_term(at, callee, (UwTerm){UW_TERM_NAME, .name = "super()", .of = at.scope}))
+            : new_call(at, node, constructs ? UW_ROLE_NEW : UW_ROLE_CALL, uw_js_lower(at, callee));
+    uw_js_lower_field(at, node, "type_arguments");
+    TSNode arguments = uw_syntax_field(node, "arguments");
+    if (uw_syntax_is(arguments, "template_string"))
+        call->flags |= UW_TERM_OPEN;
+    UW_SYNTAX_EACH (argument, arguments) {
+        if (uw_syntax_is(argument, "spread_element"))
+            call->flags |= UW_TERM_OPEN;
+        if (call->flags & UW_TERM_OPEN)
+            uw_graph_escape(uw_js_lower(at, argument));
+        else
+            uw_term_pass(call, uw_js_lower(at, argument), uw_syntax_span(argument));
+    }
+    return follow_builtin(at, call);
+}
+
+/* An element is a call of its component, with its attributes as one object. */
+static UwTerm *lower_tag(UwJsCode at, TSNode node)
+{
+    TSNode name = uw_syntax_field(node, "name");
+    const char *text = g_bytes_get_data(at.syntax->text, NULL);
+    bool is_plain =
+        uw_syntax_is(name, "identifier") && g_ascii_islower(text[ts_node_start_byte(name)]);
+    UwTerm *component = is_plain ? NULL : uw_js_lower(at, name);
+    if (component != NULL)
+        component->flags |= UW_TERM_PINNED; /* its letter case matters */
+    if (uw_syntax_is(node, "jsx_closing_element"))
+        return NULL;
+    UwTerm *call = new_call(at, node, UW_ROLE_CALL, component);
+    UwTerm *attributes = uw_js_term(at, name, (UwTerm){UW_TERM_OBJECT});
+    call->flags |= UW_TERM_OPEN;
+    if (uw_syntax_is(node, "jsx_opening_element"))
+        uw_term_flow(NULL, uw_term_field(attributes, UW_ROLE_VALUE, "children"));
+    UW_SYNTAX_EACH (part, node) {
+        if (uw_syntax_is(part, "jsx_expression")) {
+            uw_term_flow(uw_js_lower(at, uw_syntax_child(uw_syntax_child(part, 0), 0)),
+                         uw_term_field(attributes, UW_ROLE_BASE, NULL));
+        } else if (uw_syntax_is(part, "jsx_attribute")) {
+            UwTerm *value = uw_js_lower(at, uw_syntax_child(part, 1));
+            UwTerm *field = uw_js_field(at, attributes, UW_ROLE_VALUE, uw_syntax_child(part, 0));
+            if (field != NULL)
+                uw_term_flow(value, field);
+        } else if (uw_syntax_is(part, "type_arguments")) {
+            uw_js_lower(at, part);
+        }
+    }
+    uw_term_pass(call, attributes, attributes->span);
+    return NULL;
+}
+
+static UwTerm *lower_assignment(UwJsCode at, TSNode node)
+{
+    UwTerm *value = uw_js_lower_field(at, node, "right");
+    TSNode sign = uw_syntax_field(node, "operator");
+    if (!ts_node_is_null(sign) && !uw_js_is_any(sign, UW_STRV("||=", "&&=", "?\?=")))
+        value = NULL;
+    uw_js_destructure(at, NULL, uw_syntax_field(node, "left"), value);
+    return value;
+}
+
+/* A long chain of operators nests to the left, deeper than recursion should go. */
+static UwTerm *lower_binary(UwJsCode at, TSNode node)
+{
+    UwTerm *either = uw_js_term(at, node, (UwTerm){UW_TERM_JOIN});
+    bool passes = true; /* whether the operands so far can be the result */
+    for (; uw_syntax_is(node, "binary_expression"); node = uw_syntax_field(node, "left")) {
+        TSNode sign = uw_syntax_field(node, "operator"), left = uw_syntax_field(node, "left");
+        UwTerm *right = uw_js_lower_field(at, node, "right");
+        if (uw_syntax_is(sign, "instanceof")) {
+            UwTerm *instance = part_of(at, right, UW_ROLE_INSTANCE);
+            if (uw_syntax_is(left, "identifier"))
+                uw_js_destructure(at, NULL, left, instance);
+            else
+                uw_graph_escape(instance);
+        }
+        bool chooses = uw_js_is_any(sign, UW_STRV("||", "&&", "??"));
+        if (passes)
+            uw_term_flow(chooses ? right : NULL, either);
+        passes &= chooses && !uw_syntax_is(sign, "&&");
+    }
+    UwTerm *first = uw_js_lower(at, node);
+    if (passes)
+        uw_term_flow(first, either);
+    return either;
+}
+
+/* A conditional, or a type that is made of others. */
+static UwTerm *lower_choice(UwJsCode at, TSNode node)
+{
+    UwTerm *either = uw_js_term(at, node, (UwTerm){UW_TERM_JOIN});
+    const char *type = uw_syntax_type(node);
+    bool is_condition = uw_syntax_is(node, "ternary_expression");
+    while (!ts_node_is_null(node)) {
+        TSNode next = {0};
+        UW_SYNTAX_EACH (part, node) {
+            if (is_condition)
+                uw_js_lower(at, part);
+            else if (ts_node_is_null(next) && uw_syntax_is(part, type))
+                next = part;
+            else
+                uw_term_flow(uw_js_lower(at, part), either);
+            is_condition = false;
+        }
+        node = next;
+        is_condition = uw_syntax_is(node, "ternary_expression");
+    }
+    return either;
+}
+
+static UwTerm *lower_list(UwJsCode at, TSNode node)
+{
+    UwTerm *list = uw_js_term(at, node, (UwTerm){UW_TERM_OBJECT});
+    UwTerm *elements = uw_term_field(list, UW_ROLE_ELEMENT, NULL);
+    elements->flags |= UW_TERM_DECLARED;
+    UW_SYNTAX_EACH (item, node)
+        uw_term_flow(uw_syntax_is(item, "spread_element")
+                         ? part_of(at, uw_js_lower(at, uw_syntax_child(item, 0)), UW_ROLE_ELEMENT)
+                         : uw_js_lower(at, item),
+                     elements);
+    return list;
+}
+
+/* The repository's own promises are lowered as what they hold. */
+static UwTerm *lower_generic(UwJsCode at, TSNode node)
+{
+    TSNode arguments = uw_syntax_field(node, "type_arguments");
+    g_autofree char *name = uw_syntax_text(at.syntax, uw_syntax_field(node, "name"));
+    if (g_strv_contains(UW_STRV("Array", "ReadonlyArray"), name))
+        return lower_list(at, arguments);
+    if (g_strv_contains(UW_STRV("Promise", "Awaited", "Readonly", "NonNullable"), name))
+        return uw_js_lower(at, uw_syntax_child(arguments, 0));
+    uw_js_lower(at, arguments);
+    return uw_js_lower_field(at, node, "name");
+}
+
+static UwTerm *lower_lookup(UwJsCode at, TSNode node)
+{
+    UwTerm *of = uw_js_lower(at, uw_syntax_child(node, 0));
+    TSNode index = uw_syntax_child(node, 1), key = uw_syntax_child(index, 0);
+    if (uw_syntax_is(index, "literal_type") && uw_syntax_is(key, "string"))
+        return uw_js_member(at, of, UW_ROLE_VALUE, key);
+    uw_js_lower(at, index);
+    return part_of(at, of, UW_ROLE_INDEX);
+}
+
+static UwTerm *lower_cast(UwJsCode at, TSNode node)
+{
+    UwTerm *value = uw_js_lower(at, uw_syntax_child(node, 0));
+    return uw_js_typed(at, value, uw_syntax_child(node, 1));
+}
+
+static UwTerm *lower_await(UwJsCode at, TSNode node)
+{
+    return part_of(at, uw_js_lower(at, uw_syntax_child(node, 0)), UW_ROLE_AWAITED);
+}
+
+static UwTerm *lower_return(UwJsCode at, TSNode node)
+{
+    TSNode value = uw_syntax_child(node, 0);
+    UwTerm *term = uw_js_lower(at, value);
+    if (at.result != NULL && !ts_node_is_null(value))
+        uw_term_flow(term, at.result);
+    return NULL;
+}
+
+static UwTerm *lower_last(UwJsCode at, TSNode node)
+{
+    UwTerm *value = NULL;
+    UW_SYNTAX_EACH (part, node)
+        value = uw_js_lower(at, part);
+    return value;
+}
+
+static UwTerm *lower_inert(UwJsCode at, TSNode node)
+{
+    lower_last(at, node);
+    return NULL;
+}
+
+static UwTerm *lower_block(UwJsCode at, TSNode node)
+{
+    return lower_inert(uw_js_enter(at), node);
+}
+
+/* What has no row of its own may do anything with its parts. */
+static UwTerm *lower_unknown(UwJsCode at, TSNode node)
+{
+    UW_SYNTAX_EACH (part, node)
+        uw_graph_escape(uw_js_lower(at, part));
+    return NULL;
+}
+
+static const struct {
+    UwJsLowerFunc lower;
+    const char *const *types;
+} lowerers[] = {
+    {lower_name,
+     UW_STRV("identifier", "type_identifier", "shorthand_property_identifier", "this", "super")},
+    {lower_literal,
+     UW_STRV("string", "template_string", "number", "true", "false", "null", "undefined")},
+    {lower_member, UW_STRV("member_expression", "subscript_expression", "nested_identifier",
+                           "nested_type_identifier")},
+    {lower_call, UW_STRV("call_expression", "new_expression")},
+    {lower_tag, UW_STRV("jsx_opening_element", "jsx_self_closing_element", "jsx_closing_element")},
+    {lower_assignment, UW_STRV("assignment_expression", "augmented_assignment_expression")},
+    {lower_binary, UW_STRV("binary_expression")},
+    {lower_choice, UW_STRV("ternary_expression", "union_type", "intersection_type")},
+    {lower_list, UW_STRV("array", "array_type", "tuple_type")},
+    {lower_generic, UW_STRV("generic_type")},
+    {lower_lookup, UW_STRV("lookup_type")},
+    {lower_cast, UW_STRV("as_expression", "satisfies_expression")},
+    {lower_await, UW_STRV("await_expression")},
+    {lower_return, UW_STRV("return_statement")},
+    {lower_last, UW_STRV("parenthesized_expression", "sequence_expression", "non_null_expression",
+                         "jsx_expression", "type_annotation", "parenthesized_type", "readonly_type",
+                         "literal_type", "type_query", "ambient_declaration")},
+    {lower_inert,
+     UW_STRV("program", "expression_statement", "if_statement", "else_clause", "while_statement",
+             "do_statement", "switch_statement", "switch_case", "switch_default", "try_statement",
+             "finally_clause", "labeled_statement", "unary_expression", "update_expression")},
+    {lower_block, UW_STRV("statement_block", "for_statement", "switch_body")},
+    {uw_js_lower_variables,
+     UW_STRV("lexical_declaration", "variable_declaration", "using_declaration")},
+    {uw_js_lower_loop, UW_STRV("for_in_statement")},
+    {uw_js_lower_catch, UW_STRV("catch_clause")},
+    {uw_js_lower_function,
+     UW_STRV("arrow_function", "function_expression", "function_declaration", "generator_function",
+             "generator_function_declaration", "function_signature", "function_type",
+             "constructor_type", "call_signature", "construct_signature")},
+    {uw_js_lower_class, UW_STRV("class", "class_declaration", "abstract_class_declaration")},
+    {uw_js_lower_object, UW_STRV("object", "object_type", "interface_body")},
+    {uw_js_lower_type_declaration, UW_STRV("interface_declaration", "type_alias_declaration")},
+    {uw_js_lower_namespace, UW_STRV("internal_module", "module", "enum_declaration")},
+    {uw_js_lower_import, UW_STRV("import_statement")},
+    {uw_js_lower_import_alias, UW_STRV("import_alias")},
+    {uw_js_lower_export, UW_STRV("export_statement")},
+};
+
+static UwJsLowerFunc lowerer_of(const char *type)
+{
+    static GHashTable *by_type;
+    if (g_once_init_enter(&by_type)) {
+        GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
+        for (size_t i = 0; i < G_N_ELEMENTS(lowerers); i++)
+            for (const char *const *name = lowerers[i].types; *name != NULL; name++)
+                g_hash_table_insert(table, (void *)*name, (void *)&lowerers[i].lower);
+        g_once_init_leave(&by_type, table);
+    }
+    const UwJsLowerFunc *found = g_hash_table_lookup(by_type, type);
+    return found != NULL ? *found : lower_unknown;
+}
+
+UwTerm *uw_js_lower(UwJsCode at, TSNode node)
+{
+    if (ts_node_is_null(node))
+        return NULL;
+    if (at.depth++ <= UW_JS_DEPTH_LIMIT)
+        return lowerer_of(uw_syntax_type(node))(at, node);
+    if (at.graph->unread_line == 0)
+        at.graph->unread_line = ts_node_start_point(node).row + 1;
+    return NULL;
+}
+
+void uw_js_lower_file(const UwSyntax *syntax, UwGraph *graph)
+{
+    UwJsCode at = uw_js_enter((UwJsCode){syntax, graph});
+    uw_term_flow(graph->exports, uw_term_field(at.scope, UW_ROLE_VALUE, "exports"));
+    at.hoisting = at.scope;
+    uw_js_lower(at, syntax->root);
+}

@@ -1,0 +1,110 @@
+#include "impact/code.h"
+
+UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *language,
+                     UwGaps *gaps)
+{
+    UwCode *code = g_new(UwCode, 1);
+    *code = (UwCode){tree, language, gaps, g_ptr_array_new()};
+    UW_EACH (char, path, uw_tree_paths(tree))
+        if (language->classify(path, NULL) != UW_FILE_OTHER && !uw_config_ignores(config, path))
+            g_ptr_array_add(code->paths, path);
+    UW_EACH (const char, folder, uw_tree_unlisted(tree))
+        if (!uw_config_ignores(config, folder))
+            uw_gaps_add(gaps, folder, "the folder cannot be listed, so its code was not searched");
+    return code;
+}
+
+void uw_code_free(UwCode *code)
+{
+    if (code == NULL)
+        return;
+    g_ptr_array_unref(code->paths);
+    g_clear_pointer(&code->importers, g_hash_table_unref);
+    g_clear_pointer(&code->unresolved, g_hash_table_unref);
+    g_free(code);
+}
+
+/* Text in UTF-16 would pass every byte search unseen. */
+static bool check_encoding(GBytes *text, GError **error)
+{
+    size_t size = 0;
+    const guint8 *bytes = g_bytes_get_data(text, &size);
+    if (size >= 2 && ((bytes[0] == 0xff && bytes[1] == 0xfe) ||
+                      (bytes[0] == 0xfe && bytes[1] == 0xff) || (bytes[0] == 0) != (bytes[1] == 0)))
+        return uw_fail(error, UW_ERROR_UNSUPPORTED, "save it as UTF-8", "the file is in UTF-16");
+    return true;
+}
+
+static UwSyntax *parse(UwCode *code, const char *path, const char *name, GError **error)
+{
+    g_autoptr(GBytes) text = uw_tree_read(code->tree, path, UW_LOCKFILE_LIMIT, error);
+    UwFileKind kind = text != NULL ? code->language->classify(path, text) : UW_FILE_OTHER;
+    if (kind == UW_FILE_OTHER || !check_encoding(text, error) ||
+        (name != NULL && !code->language->mentions(text, name)))
+        return NULL;
+    UwMode mode = uw_tree_mode(code->tree, path);
+    if (kind == UW_FILE_GENERATED)
+        uw_gaps_note(code->gaps, path, "generated code is not searched");
+    if (kind == UW_FILE_GENERATED || mode == UW_MODE_LINK)
+        return NULL; /* a link's target is searched under its own name */
+    if (kind == UW_FILE_UNSUPPORTED)
+        return uw_fail_null(error, UW_ERROR_UNSUPPORTED, "check it by hand",
+                            "the file may use the package, but its kind is not read");
+    return code->language->parse(path, text, error);
+}
+
+UwGraph *uw_code_lower(UwCode *code, const char *path, const char *name)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(UwSyntax) syntax = parse(code, path, name, &error);
+    if (error != NULL && uw_tree_mode(code->tree, path) != UW_MODE_LINK &&
+        uw_tree_mode(code->tree, path) != UW_MODE_SUBMODULE)
+        uw_gaps_add_error(code->gaps, path, error);
+    if (syntax == NULL)
+        return NULL;
+    UwGraph *graph = uw_graph_new(path);
+    code->language->lower(syntax, graph);
+    uw_graph_close(graph);
+    unsigned fault = uw_syntax_fault_line(syntax);
+    if (fault > 0)
+        uw_gaps_add(code->gaps, path, "line %u does not parse, so uses may have been missed",
+                    fault);
+    else if (graph->unread_line > 0)
+        uw_gaps_add(code->gaps, path, "line %u nests too deeply, so uses may have been missed",
+                    graph->unread_line);
+    return graph;
+}
+
+static void index_imports(UwCode *code, char *path)
+{
+    g_autoptr(GBytes) text = uw_tree_read(code->tree, path, UW_SOURCE_LIMIT, NULL);
+    UwFileKind kind = text != NULL ? code->language->classify(path, text) : UW_FILE_OTHER;
+    if (kind == UW_FILE_OTHER || kind == UW_FILE_GENERATED)
+        return;
+    g_autoptr(GPtrArray) specifiers = uw_strings_new();
+    code->language->guess_imports(text, specifiers);
+    UW_EACH (const char, specifier, specifiers) {
+        bool is_guess = false;
+        g_autofree char *file =
+            code->language->local_file(&(UwImport){code->tree, path, specifier}, &is_guess);
+        if (file == NULL) {
+            g_hash_table_insert(code->unresolved, g_strdup(specifier), path);
+            continue;
+        }
+        if (!g_hash_table_contains(code->importers, file))
+            g_hash_table_insert(code->importers, g_strdup(file), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(code->importers, file), path);
+    }
+}
+
+const GPtrArray *uw_code_importers(UwCode *code, const char *path)
+{
+    if (code->importers == NULL) {
+        code->importers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                (GDestroyNotify)g_ptr_array_unref);
+        code->unresolved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        UW_EACH (char, source, code->paths)
+            index_imports(code, source);
+    }
+    return g_hash_table_lookup(code->importers, path);
+}

@@ -1,0 +1,315 @@
+#include "impact/diff.h"
+
+#include "impact/renames.h"
+
+#include <string.h>
+
+static guint hash_value(const void *data)
+{
+    const UwValue *value = data;
+    return g_direct_hash(value->old) * 31 + g_direct_hash(value->new) + g_direct_hash(value->label);
+}
+
+static gboolean equal_values(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(UwValue)) == 0;
+}
+
+void uw_diff_init(UwDiff *diff)
+{
+    diff->values = g_hash_table_new_full(hash_value, equal_values, g_free, NULL);
+    diff->steps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    diff->differences = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    diff->rules = g_ptr_array_new_with_free_func((GDestroyNotify)uw_rule_free);
+    diff->strings = g_string_chunk_new(4 * UW_KIB);
+}
+
+void uw_diff_clear(UwDiff *diff)
+{
+    g_clear_pointer(&diff->values, g_hash_table_unref);
+    g_clear_pointer(&diff->steps, g_hash_table_unref);
+    g_clear_pointer(&diff->differences, g_hash_table_unref);
+    g_clear_pointer(&diff->rules, g_ptr_array_unref);
+    g_clear_pointer(&diff->strings, g_string_chunk_free);
+}
+
+const char *uw_diff_say(UwDiff *diff, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return g_string_chunk_insert_const(diff->strings, text);
+}
+
+UwRule *uw_diff_rule(UwDiff *diff, UwRuleKind kind, const char *symbol, const char *detail)
+{
+    UwRule *rule = uw_rule_new(kind, symbol, diff->to, detail);
+    g_ptr_array_add(diff->rules, rule);
+    return rule;
+}
+
+const UwValue *uw_diff_value(UwDiff *diff, UwValue value)
+{
+    if (value.old == NULL || value.new == NULL || value.old == value.new)
+        return NULL;
+    value.label = g_string_chunk_insert_const(diff->strings, value.label);
+    UwValue *kept = g_hash_table_lookup(diff->values, &value);
+    if (kept == NULL)
+        g_hash_table_add(diff->values, kept = g_memdup2(&value, sizeof value));
+    return kept;
+}
+
+const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner, const char *name)
+{
+    if (value->is_module) {
+        bool is_default = g_strcmp0(name, diff->ecosystem->language->default_export) == 0;
+        return is_default ? value->label : uw_diff_say(diff, "%s", name);
+    }
+    const char *dot = strrchr(value->label, '.');
+    return uw_diff_say(diff, "%s.%s",
+                       *owner != '\0' ? owner
+                       : dot != NULL  ? dot + 1
+                                      : value->label,
+                       name);
+}
+
+const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label)
+{
+    const UwShape *open = uw_view_has(view, UW_SHAPE_OPEN, NULL);
+    if (open != NULL)
+        return uw_diff_say(diff, "`%s` cannot be compared: %s", label, open->name);
+    if (uw_view_has(view, UW_SHAPE_UNTYPED, NULL) != NULL || uw_view_shape(view, 0) == NULL)
+        return uw_diff_say(diff, "`%s` cannot be compared: the package has no types for it", label);
+    return NULL;
+}
+
+const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark)
+{
+    UwRule *rule = uw_diff_rule(diff, UW_RULE_DEPRECATED, symbol, NULL);
+    rule->quote =
+        (UwQuote){g_strdup(mark->note),
+                  g_strdup_printf("%s@%s/%s:%u", diff->package, diff->to, mark->file, mark->line)};
+    return rule;
+}
+
+UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
+{
+    const UwMember *old = uw_surface_module(diff->old, key),
+                   *new = uw_surface_module(diff->new, key);
+    if (old == NULL)
+        return (UwEffect){
+            .is_absent = true,
+            .doubt = uw_diff_say(diff, "%s has no module `%s` to compare", diff->from, specifier)};
+    if (new == NULL)
+        return (UwEffect){.rule = uw_diff_rule(diff, UW_RULE_REMOVED_MODULE, specifier, NULL)};
+    UwEffect step = {uw_diff_value(diff, (UwValue){uw_view_of(diff->viewer, old->shape),
+                                                   uw_view_of(diff->viewer, new->shape), specifier,
+                                                   UW_RESOLVED_IMPORT, true})};
+    if (new->flags & ~old->flags & UW_MEMBER_UNLOADABLE)
+        step.rule = uw_diff_rule(diff, UW_RULE_UNLOADABLE_MODULE, specifier, new->note);
+    return step;
+}
+
+typedef enum {
+    LACKS,
+    MAY_INHERIT,
+    INHERITS
+} Inheritance;
+
+/* Whether the language or the runtime gives the view a member that the package does not declare. */
+static Inheritance inheritance(const UwDiff *diff, const UwView *view, const char *name)
+{
+    const UwLanguageOps *language = diff->ecosystem->language;
+    Inheritance answer = g_strv_contains(language->universal_members, name) ? INHERITS : LACKS;
+    const UwShape *shape = NULL;
+    for (unsigned i = 0; (shape = uw_view_shape(view, i)) != NULL; i++) {
+        UwShapeKind kind = uw_shape_kind(shape);
+        bool is_plain =
+            kind == UW_SHAPE_PRIMITIVE || kind == UW_SHAPE_LITERAL || kind == UW_SHAPE_UNTYPED;
+        const char *const *members = is_plain || kind == UW_SHAPE_AMBIENT
+                                         ? language->ambient_members(is_plain ? "" : shape->name)
+                                         : NULL;
+        if (members != NULL && g_strv_contains(members, name))
+            return INHERITS;
+        if (kind == UW_SHAPE_DATA || (kind == UW_SHAPE_AMBIENT && members == NULL))
+            answer = MAX(answer, MAY_INHERIT);
+    }
+    return answer;
+}
+
+static bool has_own_members(const UwView *view)
+{
+    return uw_view_has(view, UW_SHAPE_OBJECT, NULL) != NULL;
+}
+
+/* Whether the runtime's methods can hand out something of the package's from inside the view. */
+static bool holds_values(const UwView *view)
+{
+    const UwMemberRole roles[] = {UW_ROLE_ELEMENT, UW_ROLE_AWAITED, UW_ROLE_ARGUMENT, UW_ROLE_CALL,
+                                  UW_ROLE_INSTANCE};
+    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++)
+        if (uw_view_find(view, roles[i], NULL).view != NULL)
+            return true;
+    return false;
+}
+
+static UwRuleKind removal_kind(const UwDiff *diff, const UwValue *value, const char *name,
+                               bool is_key)
+{
+    if (is_key || !value->is_module)
+        return is_key ? UW_RULE_REMOVED_KEY : UW_RULE_REMOVED_MEMBER;
+    return g_strcmp0(name, diff->ecosystem->language->default_export) == 0 ? UW_RULE_REMOVED_DEFAULT
+                                                                           : UW_RULE_REMOVED_EXPORT;
+}
+
+/* `next` is the member as it was. The target does not declare it. */
+static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, UwRenameQuery query,
+                            UwRuleKind kind)
+{
+    Inheritance inherited = inheritance(diff, value->new, query.name);
+    const char *unseen = uw_diff_unseen(diff, value->new, next.label);
+    if (inherited == INHERITS || unseen != NULL)
+        return (UwEffect){.doubt = inherited == INHERITS ? NULL : unseen};
+    next.new =
+        query.role == UW_ROLE_VALUE ? uw_view_find(value->new, UW_ROLE_INDEX, NULL).view : NULL;
+    bool may_remain = inherited == MAY_INHERIT || next.new != NULL;
+    UwRule *rule = uw_diff_rule(diff, may_remain ? UW_RULE_UNDECLARED : kind, next.label, NULL);
+    if (kind != UW_RULE_REMOVED_DEFAULT && kind != UW_RULE_REMOVED_INDEX)
+        uw_renames_apply(diff, value, &query, rule);
+    if (rule->replacement != NULL)
+        next.new = uw_view_find(value->new, query.role, rule->replacement).view;
+    return (UwEffect){uw_diff_value(diff, next), rule};
+}
+
+/* The installed release does not declare the member. */
+static UwEffect miss_member(UwDiff *diff, const UwValue *value, const char *name, const char *label,
+                            bool is_key)
+{
+    UwEffect step = {.is_absent = true};
+    Inheritance inherited = inheritance(diff, value->old, name);
+    const char *unseen = uw_diff_unseen(diff, value->old, label);
+    if (inherited == INHERITS ||
+        (unseen == NULL && (inherited == MAY_INHERIT || !has_own_members(value->old)))) {
+        step.leaks = !is_key && holds_values(value->old);
+    } else if (unseen != NULL) {
+        step.doubt = diff->is_same_text ? NULL : unseen;
+    } else if (uw_view_find(value->new, UW_ROLE_VALUE, name).view == NULL) {
+        step.doubt = uw_diff_say(diff, "neither version declares `%s`", label);
+    }
+    return step;
+}
+
+static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
+                            bool is_key)
+{
+    UwFound old = uw_view_find(value->old, role, name), new = uw_view_find(value->new, role, name);
+    UwValue next = {old.view, new.view, uw_diff_label(diff, value, old.owner, name),
+                    value->resolved};
+    UwRuleKind kind = removal_kind(diff, value, name, is_key);
+    if (old.view == NULL && role == UW_ROLE_VALUE &&
+        inheritance(diff, value->old, name) != INHERITS) {
+        next.old = uw_view_find(value->old, UW_ROLE_INDEX, NULL).view;
+        next.new = new.view != NULL ? new.view : uw_view_find(value->new, UW_ROLE_INDEX, NULL).view;
+        kind = UW_RULE_REMOVED_INDEX;
+    }
+    if (next.old == NULL)
+        return miss_member(diff, value, name, next.label, is_key);
+    if (next.new == NULL)
+        return lose_member(diff, value, next, (UwRenameQuery){role, name, old.owner}, kind);
+    /* What a module assigns is still the module when it is imported as the default. */
+    next.is_module = kind == UW_RULE_REMOVED_DEFAULT && uw_view_is_part(next.old, value->old);
+    UwEffect step = {uw_diff_value(diff, next)};
+    if (new.deprecation != NULL && old.deprecation == NULL)
+        step.rule = uw_diff_deprecation(diff, next.label, new.deprecation);
+    else if (step.value != NULL && !is_key && role == UW_ROLE_VALUE && !value->is_module)
+        step.rule = uw_diff_retyped(diff, step.value, false);
+    return step;
+}
+
+static const UwView *find_part(const UwView *view, UwMemberRole role)
+{
+    const UwView *part =
+        role == UW_ROLE_INSTANCE ? uw_view_instance(view) : uw_view_find(view, role, NULL).view;
+    if (part == NULL && role == UW_ROLE_INDEX)
+        part = uw_view_find(view, UW_ROLE_ELEMENT, NULL).view;
+    return part == NULL && role == UW_ROLE_AWAITED ? view : part;
+}
+
+static UwEffect find_unnamed(UwDiff *diff, const UwValue *value, UwMemberRole role)
+{
+    UwValue next = {find_part(value->old, role), find_part(value->new, role), value->label,
+                    UW_RESOLVED_TYPE};
+    if (next.old == value->old && next.new == value->new)
+        return (UwEffect){value};
+    if (next.old == NULL) {
+        bool is_unseen = uw_diff_unseen(diff, value->old, value->label) != NULL;
+        return (UwEffect){is_unseen ? value : NULL, .leaks = is_unseen || role != UW_ROLE_INSTANCE,
+                          .is_absent = true};
+    }
+    if (next.new != NULL) {
+        UwEffect step = {uw_diff_value(diff, next), .leaks = role == UW_ROLE_INDEX};
+        if (step.value != NULL && role != UW_ROLE_INSTANCE)
+            step.rule = uw_diff_retyped(diff, step.value, false);
+        return step;
+    }
+    const char *unseen = uw_diff_unseen(diff, value->new, value->label);
+    if (unseen != NULL || role != UW_ROLE_INSTANCE)
+        return (UwEffect){.doubt = unseen, .leaks = true};
+    return (UwEffect){.rule = uw_diff_rule(diff, UW_RULE_NOT_CONSTRUCTIBLE, value->label, NULL)};
+}
+
+static UwEffect take_step(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
+                          bool is_key)
+{
+    g_autofree char *key =
+        g_strdup_printf("%p %d %d %s", (const void *)value, role, is_key, name != NULL ? name : "");
+    UwEffect *step = g_hash_table_lookup(diff->steps, key);
+    if (step == NULL) {
+        step = g_new(UwEffect, 1);
+        *step = name != NULL ? find_member(diff, value, role, name, is_key)
+                             : find_unnamed(diff, value, role);
+        g_hash_table_insert(diff->steps, g_steal_pointer(&key), step);
+    }
+    return *step;
+}
+
+UwEffect uw_diff_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name)
+{
+    return take_step(diff, value, role, name, false);
+}
+
+UwEffect uw_diff_key(UwDiff *diff, const UwValue *value, const char *name)
+{
+    return take_step(diff, value, UW_ROLE_VALUE, name, true);
+}
+
+const char *uw_diff_required_keys(UwDiff *diff, const UwValue *value, const UwTerm *object,
+                                  GPtrArray *rules)
+{
+    const char *doubt = NULL;
+    g_autoptr(GPtrArray) names = uw_view_names(value->new, UW_ROLE_VALUE);
+    g_autoptr(GHashTable) renamed = g_hash_table_new(g_str_hash, g_str_equal);
+    UW_EACH (const UwTerm, field, object->parts) {
+        const UwRule *rule =
+            field->role == UW_ROLE_VALUE ? uw_diff_key(diff, value, field->name).rule : NULL;
+        if (rule != NULL && rule->replacement != NULL)
+            g_hash_table_add(renamed, rule->replacement);
+    }
+    UW_EACH (const char, name, names) {
+        if (uw_term_find(object, UW_ROLE_VALUE, name) != NULL ||
+            g_hash_table_contains(renamed, name))
+            continue;
+        UwFound old = uw_view_find(value->old, UW_ROLE_VALUE, name),
+                new = uw_view_find(value->new, UW_ROLE_VALUE, name);
+        if (new.view == NULL || new.optional || (old.view != NULL && !old.optional))
+            continue;
+        const char *label = uw_diff_label(diff, value, new.owner, name);
+        if (uw_view_is_choice(value->new) || uw_term_find(object, UW_ROLE_BASE, NULL) != NULL ||
+            uw_diff_unseen(diff, value->old, label) != NULL)
+            doubt = uw_diff_say(diff, "`%s` may be required here in %s", label, diff->to);
+        else
+            g_ptr_array_add(rules, uw_diff_rule(diff, UW_RULE_REQUIRED_KEY, label, NULL));
+    }
+    return doubt;
+}

@@ -1,0 +1,85 @@
+/* The difference between two releases, worked out step by step along the code's uses. Everything
+ * returned belongs to the diff. Shared by diff.c (members), diff_calls.c and diff_deep.c. */
+#pragma once
+
+#include "core/graph.h"
+#include "core/language.h"
+#include "core/rule.h"
+#include "impact/view.h"
+
+/* Something of the package's, as it is and as it will be. Equal values are the same pointer. */
+typedef struct {
+    const UwView *old, *new;
+    const char *label; /* "Command.opts" */
+    UwResolution resolved;
+    guint32 is_module;
+} UwValue;
+
+/* What one step from a value comes to. Each pointer may be NULL. */
+typedef struct {
+    const UwValue *value;
+    const UwRule *rule;
+    const char *doubt; /* why the step cannot be judged */
+    bool leaks;        /* it reaches into the value in a way that is not followed */
+    bool is_absent;    /* the installed release does not have it */
+} UwEffect;
+
+typedef struct {
+    const UwEcosystem *ecosystem;
+    const char *package, *import_name, *from, *to;
+    const UwSurface *old, *new;
+    const GPtrArray *renames; /* UwRename, from the target's notes */
+    UwViewer *viewer;
+    bool is_same_text; /* the declarations are, so what they leave unclear has not changed */
+
+    /* Set by uw_diff_init. */
+    GHashTable *values, *steps, *differences;
+    GPtrArray *rules;
+    GStringChunk *strings;
+} UwDiff;
+
+void uw_diff_init(UwDiff *diff);
+void uw_diff_clear(UwDiff *diff);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UwDiff, uw_diff_clear)
+
+UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier);
+/* `name` is NULL for the roles without names. */
+UwEffect uw_diff_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name);
+/* A member that the code supplies, where the package expects `value`. */
+UwEffect uw_diff_key(UwDiff *diff, const UwValue *value, const char *name);
+/* Adds a UwRule for each key that `value` newly requires and `object` lacks. May give a doubt. */
+const char *uw_diff_required_keys(UwDiff *diff, const UwValue *value, const UwTerm *object,
+                                  GPtrArray *rules);
+/* A literal or a function of the code's, where the package expects `value`. */
+UwEffect uw_diff_fit(UwDiff *diff, const UwValue *value, const UwTerm *given);
+
+/* The signatures of a function that can apply. */
+typedef struct {
+    const UwValue *callee;
+    GArray *old, *new; /* UwSignature */
+} UwOverloads;
+
+/* Those that fit `call`; for NULL, all of a callback's. Gives the result. */
+UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, UwOverloads *chosen);
+UwEffect uw_diff_parameter(UwDiff *diff, const UwOverloads *chosen, unsigned index);
+void uw_overloads_clear(UwOverloads *chosen);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UwOverloads, uw_overloads_clear)
+
+/* For a value whose uses are unknown: the first thing in it that could break one, or NULL.
+ * `is_input` is for one that the code supplies. */
+const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input);
+
+/* Among the diff's own files. */
+const char *uw_diff_say(UwDiff *diff, const char *format, ...) G_GNUC_PRINTF(2, 3);
+UwRule *uw_diff_rule(UwDiff *diff, UwRuleKind kind, const char *symbol, const char *detail);
+/* NULL if a view is, or if both are the same. */
+const UwValue *uw_diff_value(UwDiff *diff, UwValue value);
+/* The label of a member that `owner`, which may be empty, declares. */
+const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner, const char *name);
+/* Why nothing can be said of `label` in `view`, or NULL if that is all in sight. */
+const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label);
+const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark);
+/* The rule for a value that the code receives and that is of another type now, or NULL. */
+const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, bool is_awaited);
+/* `text` is a string's, or NULL. */
+bool uw_view_accepts(const UwView *view, const char *primitive, const char *text);

@@ -1,0 +1,256 @@
+/* Calls, and the types of what goes in and comes out. */
+#include "impact/diff.h"
+
+#include <string.h>
+
+static bool is_nothing(const UwShape *shape)
+{
+    return shape->kind == UW_SHAPE_PRIMITIVE &&
+           g_strv_contains(UW_STRV("void", "undefined", "null"), shape->name);
+}
+
+static bool is_vague(const UwView *view)
+{
+    const UwShapeKind kinds[] = {UW_SHAPE_DATA, UW_SHAPE_UNTYPED, UW_SHAPE_OPEN};
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (uw_view_has(view, kinds[i], NULL) != NULL)
+            return true;
+    return uw_view_shape(view, 0) == NULL;
+}
+
+bool uw_view_accepts(const UwView *view, const char *primitive, const char *text)
+{
+    if (uw_view_has(view, UW_SHAPE_PRIMITIVE, primitive) != NULL ||
+        (text != NULL && uw_view_has(view, UW_SHAPE_LITERAL, text) != NULL))
+        return true;
+    const UwShape *ambient = uw_view_has(view, UW_SHAPE_AMBIENT, NULL);
+    return is_vague(view) || (ambient != NULL && ambient != uw_view_ambient_base(view));
+}
+
+/* The broad kinds of value that a view allows, as static or borrowed strings. */
+static GPtrArray *kinds_of(const UwView *view)
+{
+    GPtrArray *kinds = g_ptr_array_new();
+    bool is_list = uw_view_find(view, UW_ROLE_ELEMENT, NULL).view != NULL;
+    bool is_promise = uw_view_find(view, UW_ROLE_AWAITED, NULL).view != NULL;
+    const UwShape *shape = NULL;
+    for (unsigned i = 0; (shape = uw_view_shape(view, i)) != NULL; i++) {
+        const char *kind = is_nothing(shape)                   ? "nothing"
+                           : shape->kind == UW_SHAPE_PRIMITIVE ? shape->name
+                           : shape->kind == UW_SHAPE_LITERAL   ? "string"
+                           : is_promise                        ? "promise"
+                           : is_list                           ? "list"
+                                                               : "object";
+        bool is_wrapper = uw_shape_kind(shape) == UW_SHAPE_OBJECT && uw_shape_is_bare(shape);
+        if (!is_wrapper && !uw_strings_has(kinds, kind))
+            g_ptr_array_add(kinds, (void *)kind);
+    }
+    return kinds;
+}
+
+const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, bool is_awaited)
+{
+    g_autoptr(GPtrArray) old = kinds_of(value->old);
+    g_autoptr(GPtrArray) new = kinds_of(value->new);
+    if (uw_strings_has(new, "promise") && !uw_strings_has(old, "promise")) {
+        bool is_sure = !is_vague(value->old) && new->len == 1;
+        return is_awaited ? NULL
+                          : uw_diff_rule(diff, is_sure ? UW_RULE_NOW_ASYNC : UW_RULE_MAYBE_ASYNC,
+                                         value->label, NULL);
+    }
+    bool gave_nothing = old->len == 0 || (old->len == 1 && uw_strings_has(old, "nothing"));
+    if (is_vague(value->old) || is_vague(value->new) || gave_nothing ||
+        (is_awaited && uw_strings_has(old, "promise")))
+        return NULL;
+    UW_EACH (const char, kind, new) {
+        if (uw_strings_has(old, kind))
+            continue;
+        g_autofree char *was = uw_strings_join(old, " or ");
+        g_autofree char *is = uw_strings_join(new, " or ");
+        return uw_diff_rule(diff, UW_RULE_RETYPED, value->label,
+                            uw_diff_say(diff, "%s, where it was %s", is, was));
+    }
+    return NULL;
+}
+
+UwEffect uw_diff_fit(UwDiff *diff, const UwValue *value, const UwTerm *given)
+{
+    bool is_literal = given->kind == UW_TERM_LITERAL;
+    bool was_fit = is_literal ? uw_view_accepts(value->old, given->name, given->detail)
+                              : uw_view_find(value->old, UW_ROLE_CALL, NULL).view != NULL;
+    bool is_fit = is_literal ? uw_view_accepts(value->new, given->name, given->detail)
+                             : uw_view_find(value->new, UW_ROLE_CALL, NULL).view != NULL ||
+                                   uw_view_accepts(value->new, "", NULL);
+    if (uw_view_has(value->new, UW_SHAPE_OPEN, NULL) != NULL && !diff->is_same_text)
+        return (UwEffect){.doubt = uw_diff_unseen(diff, value->new, value->label)};
+    if (!was_fit || is_fit)
+        return (UwEffect){0};
+    if (is_vague(value->old))
+        return (UwEffect){.doubt = uw_diff_say(diff, "`%s` may not accept this value in %s",
+                                               value->label, diff->to)};
+    return (UwEffect){.rule = uw_diff_rule(diff, UW_RULE_REJECTED_VALUE, value->label, NULL)};
+}
+
+static unsigned count_arguments(const UwTerm *call)
+{
+    return call->parts != NULL ? call->parts->len : 0;
+}
+
+static bool fits_count(const UwSignature *signature, const UwTerm *call)
+{
+    unsigned count = count_arguments(call), required = signature->required;
+    while (required > count && uw_view_has(uw_signature_parameter(signature, required - 1),
+                                           UW_SHAPE_PRIMITIVE, "void") != NULL)
+        required--;
+    return call->flags & UW_TERM_OPEN || (count >= required && count <= signature->most);
+}
+
+static bool fits_literals(const UwSignature *signature, const UwTerm *call)
+{
+    for (unsigned i = 0; i < MIN(count_arguments(call), signature->most); i++) {
+        const UwTerm *given = ((const UwTerm *)call->parts->pdata[i])->stored;
+        if (given != NULL && given->kind == UW_TERM_LITERAL &&
+            !uw_view_accepts(uw_signature_parameter(signature, i), given->name, given->detail))
+            return false;
+    }
+    return true;
+}
+
+/* Keeps the signatures that fit, unless none does. Returns whether any does. */
+static bool narrow(GArray *signatures, const UwTerm *call,
+                   bool (*fits)(const UwSignature *, const UwTerm *))
+{
+    unsigned kept = 0;
+    UwSignature *all = (UwSignature *)(void *)signatures->data;
+    for (unsigned i = 0; i < signatures->len; i++)
+        if (fits(&all[i], call))
+            all[kept++] = all[i];
+    if (kept > 0)
+        g_array_set_size(signatures, kept);
+    return kept > 0;
+}
+
+static const UwRule *miscounted(UwDiff *diff, const UwOverloads *chosen, const UwTerm *call)
+{
+    unsigned count = count_arguments(call);
+    for (unsigned i = 0; i < chosen->new->len; i++) {
+        const UwSignature *signature = &g_array_index(chosen->new, UwSignature, i);
+        if (count >= signature->required)
+            continue;
+        bool is_generic =
+            uw_view_has(uw_signature_parameter(signature, count), UW_SHAPE_DATA, NULL) != NULL &&
+            uw_signature_member(signature, count)->shape->kind == UW_SHAPE_VARIABLE;
+        return uw_diff_rule(
+            diff, is_generic ? UW_RULE_REQUIRED_UNLESS_VOID : UW_RULE_REQUIRED_PARAMETER,
+            chosen->callee->label,
+            uw_diff_say(diff, "%u, where this call passes %u", signature->required, count));
+    }
+    return uw_diff_rule(diff, UW_RULE_REMOVED_PARAMETER, chosen->callee->label, NULL);
+}
+
+/* A parameter that the call passes, and that has the same name in another place now. */
+static const UwRule *reordered(UwDiff *diff, const UwOverloads *chosen, const UwTerm *call)
+{
+    const UwSignature *old = &g_array_index(chosen->old, UwSignature, 0),
+                      *new = &g_array_index(chosen->new, UwSignature, 0);
+    const UwMember *was = NULL, *is = NULL;
+    for (unsigned i = 0; i < count_arguments(call) && (was = uw_signature_member(old, i)) != NULL;
+         i++)
+        for (unsigned j = 0; strlen(was->note) > 1 && (is = uw_signature_member(new, j)) != NULL;
+             j++)
+            if (j != i && strcmp(was->note, is->note) == 0)
+                return uw_diff_rule(diff, UW_RULE_MOVED_PARAMETER, chosen->callee->label,
+                                    uw_diff_say(diff, "`%s` is number %u, and was number %u",
+                                                is->note, j + 1, i + 1));
+    return NULL;
+}
+
+static const UwMember *common_deprecation(const GArray *signatures)
+{
+    const UwMember *mark = NULL;
+    for (unsigned i = 0; i < signatures->len; i++)
+        if (*(mark = g_array_index(signatures, UwSignature, i).member)->note == '\0')
+            return NULL;
+    return mark;
+}
+
+static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *call)
+{
+    bool is_single = chosen->old->len == 1 && chosen->new->len == 1;
+    bool is_all_deprecated = common_deprecation(chosen->new) != NULL;
+    bool did_fit = narrow(chosen->old, call, fits_count),
+         fits = narrow(chosen->new, call, fits_count);
+    narrow(chosen->old, call, fits_literals);
+    narrow(chosen->new, call, fits_literals);
+    if (did_fit && !fits)
+        return miscounted(diff, chosen, call);
+    const UwMember *mark = common_deprecation(chosen->new);
+    if (mark != NULL && common_deprecation(chosen->old) == NULL &&
+        (!is_all_deprecated || call->role == UW_ROLE_NEW))
+        return uw_diff_deprecation(diff, chosen->callee->label, mark);
+    return is_single ? reordered(diff, chosen, call) : NULL;
+}
+
+static const UwView *result_of(const UwView *callee, const GArray *signatures, UwMemberRole role)
+{
+    const UwView *result = NULL;
+    for (unsigned i = 0; role == UW_ROLE_CALL && i < signatures->len; i++)
+        result = uw_view_join(result, uw_view_find(g_array_index(signatures, UwSignature, i).view,
+                                                   UW_ROLE_RESULT, NULL)
+                                          .view);
+    return role == UW_ROLE_CALL ? result : uw_view_instance(callee);
+}
+
+UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, UwOverloads *chosen)
+{
+    UwMemberRole role = call != NULL ? call->role : UW_ROLE_CALL;
+    *chosen = (UwOverloads){callee, uw_view_signatures(callee->old, role),
+                            uw_view_signatures(callee->new, role)};
+    UwEffect step = {0};
+    if (call != NULL && chosen->old->len > 0 && chosen->new->len > 0)
+        step.rule = choose(diff, chosen, call);
+    UwValue result = {result_of(callee->old, chosen->old, role),
+                      result_of(callee->new, chosen->new, role), callee->label, UW_RESOLVED_TYPE};
+    if (result.old == NULL) {
+        const char *unseen = uw_diff_unseen(diff, callee->old, callee->label);
+        step.doubt = diff->is_same_text ? NULL : unseen;
+        step.leaks = unseen == NULL;
+        step.is_absent = true;
+    } else if (result.new == NULL) {
+        step.doubt = uw_diff_unseen(diff, callee->new, callee->label);
+        step.leaks = uw_view_accepts(callee->new, "", NULL);
+        if (!step.leaks)
+            step.rule = uw_diff_rule(
+                diff, role == UW_ROLE_CALL ? UW_RULE_NOT_CALLABLE : UW_RULE_NOT_CONSTRUCTIBLE,
+                callee->label, NULL);
+    } else if ((step.value = uw_diff_value(diff, result)) != NULL && step.rule == NULL &&
+               call != NULL) {
+        step.rule = uw_diff_retyped(diff, step.value, call->flags & UW_TERM_AWAITED);
+    }
+    return step;
+}
+
+static const UwView *parameter_of(const GArray *signatures, unsigned index)
+{
+    const UwView *view = NULL;
+    for (unsigned i = 0; i < signatures->len; i++)
+        view = uw_view_join(
+            view, uw_signature_parameter(&g_array_index(signatures, UwSignature, i), index));
+    return view;
+}
+
+UwEffect uw_diff_parameter(UwDiff *diff, const UwOverloads *chosen, unsigned index)
+{
+    UwValue parameter = {parameter_of(chosen->old, index), parameter_of(chosen->new, index),
+                         chosen->callee->label, UW_RESOLVED_TYPE};
+    UwEffect step = {uw_diff_value(diff, parameter), .is_absent = parameter.old == NULL};
+    if (parameter.old != NULL && parameter.new == NULL && chosen->new->len > 0)
+        step.rule = uw_diff_rule(diff, UW_RULE_REMOVED_PARAMETER, parameter.label, NULL);
+    return step;
+}
+
+void uw_overloads_clear(UwOverloads *chosen)
+{
+    g_clear_pointer(&chosen->old, g_array_unref);
+    g_clear_pointer(&chosen->new, g_array_unref);
+}

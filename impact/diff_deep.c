@@ -1,0 +1,139 @@
+/* Compares all that can be reached from a value, nearest first. */
+#include "impact/diff.h"
+
+#define PAIR_LIMIT 30000
+
+typedef struct {
+    const UwValue *value;
+    bool is_input;
+} Pair;
+
+typedef struct {
+    UwDiff *diff;
+    GArray *pairs; /* Pair, in the order they are compared */
+    GHashTable *seen;
+} Walk;
+
+static void visit(Walk *walk, const UwValue *value, bool is_input)
+{
+    if (value == NULL)
+        return;
+    guint64 outline = uw_view_outline(value->old) * 3 + uw_view_outline(value->new) * 2 + is_input;
+    if (g_hash_table_add(walk->seen, g_memdup2(&outline, sizeof outline)))
+        g_array_append_val(walk->pairs, ((Pair){value, is_input}));
+}
+
+/* The finding of one step, if it has one; otherwise its value is visited. */
+static const char *take(Walk *walk, UwEffect step, bool is_input)
+{
+    visit(walk, step.value, is_input);
+    return step.rule != NULL && step.rule->kind != UW_RULE_DEPRECATED ? step.rule->message
+                                                                      : step.doubt;
+}
+
+static const char *compare_members(Walk *walk, Pair pair)
+{
+    const char *found = NULL;
+    for (UwMemberRole role = UW_ROLE_VALUE; role <= UW_ROLE_TYPE; role++) {
+        g_autoptr(GPtrArray) names = uw_view_names(pair.value->old, role);
+        for (size_t i = 0; found == NULL && i < names->len; i++) {
+            UwEffect step = pair.is_input && role == UW_ROLE_VALUE
+                                ? uw_diff_key(walk->diff, pair.value, names->pdata[i])
+                                : uw_diff_member(walk->diff, pair.value, role, names->pdata[i]);
+            found = step.is_absent ? NULL : take(walk, step, pair.is_input);
+        }
+    }
+    const UwMemberRole roles[] = {UW_ROLE_INDEX, UW_ROLE_ELEMENT, UW_ROLE_AWAITED,
+                                  UW_ROLE_ARGUMENT};
+    for (size_t i = 0; found == NULL && i < G_N_ELEMENTS(roles); i++) {
+        if (uw_view_find(pair.value->old, roles[i], NULL).view == NULL)
+            continue;
+        UwEffect step = uw_diff_member(walk->diff, pair.value, roles[i], NULL);
+        step.rule = pair.is_input ? NULL : step.rule;
+        found = take(walk, step, pair.is_input);
+        if (uw_view_find(pair.value->new, roles[i], NULL).view == NULL)
+            found = uw_diff_say(walk->diff, "`%s` has another shape in %s", pair.value->label,
+                                walk->diff->to);
+    }
+    return found;
+}
+
+/* Tries each signature with its fewest and its most arguments. */
+static const char *compare_calls(Walk *walk, Pair pair, UwMemberRole role)
+{
+    g_autoptr(GArray) signatures = uw_view_signatures(pair.value->old, role);
+    const char *found = NULL;
+    for (unsigned i = 0; found == NULL && i < signatures->len * 2; i++) {
+        const UwSignature *signature = &g_array_index(signatures, UwSignature, i / 2);
+        UwTerm argument = {UW_TERM_JOIN};
+        g_autoptr(GPtrArray) arguments = g_ptr_array_new();
+        while (i % 2 == 0 ? arguments->len < signature->required
+                          : uw_signature_member(signature, arguments->len) != NULL)
+            g_ptr_array_add(arguments, &argument);
+        const UwTerm call = {UW_TERM_CALL, role, .parts = arguments};
+        g_auto(UwOverloads) chosen = {0};
+        bool is_callback = pair.is_input && role == UW_ROLE_CALL;
+        found =
+            take(walk, uw_diff_call(walk->diff, pair.value, is_callback ? NULL : &call, &chosen),
+                 pair.is_input);
+        for (unsigned j = 0; found == NULL && j < arguments->len; j++)
+            found = take(walk, uw_diff_parameter(walk->diff, &chosen, j), !pair.is_input);
+    }
+    return found;
+}
+
+static const char *compare_input(Walk *walk, const UwValue *value)
+{
+    const UwShape *shape = NULL;
+    for (unsigned i = 0; (shape = uw_view_shape(value->old, i)) != NULL; i++) {
+        bool is_literal = shape->kind == UW_SHAPE_LITERAL;
+        if ((is_literal || shape->kind == UW_SHAPE_PRIMITIVE) &&
+            !uw_view_accepts(value->new, is_literal ? "string" : shape->name,
+                             is_literal ? shape->name : NULL))
+            return uw_diff_say(walk->diff, "`%s` no longer accepts `%s` in %s", value->label,
+                               shape->name, walk->diff->to);
+    }
+    if (uw_view_has(value->old, UW_SHAPE_DATA, NULL) != NULL &&
+        !uw_view_accepts(value->new, "", NULL))
+        return uw_diff_say(walk->diff, "`%s` accepts less in %s", value->label, walk->diff->to);
+    g_autoptr(GPtrArray) rules = g_ptr_array_new();
+    const char *doubt = uw_diff_required_keys(walk->diff, value, &(UwTerm){UW_TERM_OBJECT}, rules);
+    return rules->len > 0 ? ((const UwRule *)rules->pdata[0])->message : doubt;
+}
+
+static const char *compare(Walk *walk, Pair pair)
+{
+    const UwValue *value = pair.value;
+    const UwView *open =
+        uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL ? value->old : value->new;
+    if (uw_view_has(open, UW_SHAPE_OPEN, NULL) != NULL)
+        return uw_diff_unseen(walk->diff, open, value->label);
+    /* What a function without types reads from a parameter is no promise about it. */
+    if (pair.is_input && uw_view_has(value->new, UW_SHAPE_UNTYPED, NULL) != NULL) {
+        g_autoptr(GPtrArray) names = uw_view_names(value->old, UW_ROLE_VALUE);
+        return names->len > 0 ? compare_members(walk, pair) : NULL;
+    }
+    const char *found = pair.is_input ? compare_input(walk, value) : NULL;
+    found = found != NULL ? found : compare_members(walk, pair);
+    found = found != NULL ? found : compare_calls(walk, pair, UW_ROLE_CALL);
+    return found != NULL ? found : compare_calls(walk, pair, UW_ROLE_NEW);
+}
+
+const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input)
+{
+    g_autofree char *key =
+        g_strdup_printf("%p %p %d", (const void *)value->old, (const void *)value->new, is_input);
+    if (diff->is_same_text || g_hash_table_contains(diff->differences, key))
+        return g_hash_table_lookup(diff->differences, key);
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    Walk walk = {diff, pairs, seen};
+    visit(&walk, value, is_input);
+    const char *found = NULL;
+    for (size_t i = 0; found == NULL && i < pairs->len; i++)
+        found = i < PAIR_LIMIT
+                    ? compare(&walk, g_array_index(pairs, Pair, i))
+                    : uw_diff_say(diff, "`%s` is too large to compare whole", value->label);
+    g_hash_table_insert(diff->differences, g_steal_pointer(&key), (void *)found);
+    return found;
+}

@@ -1,0 +1,408 @@
+#include "impact/flow.h"
+
+#include <string.h>
+
+/* For each term. More than that escape, which keeps the work linear. */
+#define VALUE_LIMIT 24
+#define LOCAL_LIMIT 48
+
+/* Every list may be NULL. */
+typedef struct {
+    GPtrArray *values, *locals;
+    GPtrArray *users;  /* the terms whose operand this is */
+    GPtrArray *offers; /* UwOffer: what is expected of it */
+    /* How many of each have been passed on. Each pair of a value and a user meets once. */
+    unsigned old_values, old_locals, old_users, old_offers;
+    bool is_pending, is_unsure, is_seeded, has_overflowed;
+} State;
+
+static State *state_of(UwFlow *flow, UwTerm *term)
+{
+    if (term->state == NULL)
+        g_ptr_array_add(flow->states, term->state = g_new0(State, 1));
+    return term->state;
+}
+
+static unsigned length(const GPtrArray *list)
+{
+    return list != NULL ? list->len : 0;
+}
+
+static void append(UwFlow *flow, UwTerm *term, GPtrArray **list, const void *item)
+{
+    State *state = term->state;
+    *list = *list != NULL ? *list : g_ptr_array_sized_new(1);
+    g_ptr_array_add(*list, (void *)item);
+    if (!state->is_pending)
+        g_queue_push_tail(&flow->pending, term);
+    state->is_pending = true;
+}
+
+/* False if the list is full. */
+static bool admit(UwFlow *flow, UwTerm *term, GPtrArray **list, const void *item, unsigned limit)
+{
+    if (*list != NULL && g_ptr_array_find(*list, item, NULL))
+        return true;
+    if (length(*list) < limit) {
+        append(flow, term, list, item);
+        return true;
+    }
+    ((State *)term->state)->has_overflowed = true;
+    return false;
+}
+
+static bool is_new(UwFlow *flow, const void *a, const void *b, const void *c)
+{
+    const void *key[] = {a, b, c};
+    return g_hash_table_add(flow->seen, g_bytes_new(key, sizeof key));
+}
+
+void uw_flow_give(UwFlow *flow, UwTerm *term, const UwValue *value)
+{
+    if (value == NULL || admit(flow, term, &state_of(flow, term)->values, value, VALUE_LIMIT))
+        return;
+    UwTerm *spill = uw_graph_add(term->graph, (UwTerm){UW_TERM_JOIN, .span = term->span});
+    uw_flow_give(flow, spill, value);
+    uw_graph_escape(spill);
+}
+
+static void give_local(UwFlow *flow, UwTerm *term, UwTerm *local)
+{
+    unsigned limit = local->kind == UW_TERM_LITERAL ? LOCAL_LIMIT / 4 : LOCAL_LIMIT;
+    if (!admit(flow, term, &state_of(flow, term)->locals, local, limit) &&
+        local->kind != UW_TERM_LITERAL && is_new(flow, local, NULL, NULL))
+        uw_graph_escape(local);
+}
+
+static void pass_on(UwFlow *flow, const State *from, UwTerm *to, unsigned values, unsigned locals)
+{
+    for (unsigned i = values; i < length(from->values); i++)
+        uw_flow_give(flow, to, from->values->pdata[i]);
+    for (unsigned i = locals; i < length(from->locals); i++)
+        give_local(flow, to, from->locals->pdata[i]);
+}
+
+void uw_flow_connect(UwFlow *flow, UwTerm *from, UwTerm *to)
+{
+    uw_term_flow(from, to);
+    if (from != NULL && from->state != NULL)
+        pass_on(flow, from->state, to, 0, 0);
+}
+
+static void add_user(UwFlow *flow, UwTerm *operand, UwTerm *user)
+{
+    append(flow, operand, &state_of(flow, operand)->users, user);
+}
+
+static UwOffer *add_offer(UwFlow *flow, GPtrArray *list, UwOffer offer)
+{
+    if (offer.term == NULL || offer.value == NULL || !is_new(flow, offer.term, offer.value, list))
+        return NULL;
+    g_ptr_array_add(list, g_memdup2(&offer, sizeof offer));
+    return list->pdata[list->len - 1];
+}
+
+static void expect(UwFlow *flow, UwOffer offer)
+{
+    if (offer.term == NULL || length(state_of(flow, offer.term)->offers) >= VALUE_LIMIT * 4)
+        return;
+    const UwOffer *added = add_offer(flow, flow->expected, offer);
+    if (added != NULL)
+        append(flow, offer.term, &state_of(flow, offer.term)->offers, added);
+}
+
+static void meet_function(UwFlow *flow, const UwOffer *offer)
+{
+    g_auto(UwOverloads) chosen = {0};
+    UwEffect result = uw_diff_call(flow->diff, offer->value, NULL, &chosen);
+    expect(flow, (UwOffer){uw_term_find(offer->term, UW_ROLE_RESULT, NULL), result.value});
+    /* A package that does not say what it passes may pass anything of its own. */
+    bool is_unseen = result.is_absent && !result.leaks;
+    UwValue unseen = *offer->value;
+    unseen.old = uw_view_unseen(unseen.old);
+    UwTerm *parameter = NULL;
+    for (unsigned i = 0; (parameter = uw_term_parameter(offer->term, i, false)) != NULL; i++) {
+        uw_flow_give(flow, parameter,
+                     is_unseen ? uw_diff_value(flow->diff, unseen)
+                               : uw_diff_parameter(flow->diff, &chosen, i).value);
+        state_of(flow, parameter)->is_seeded |= offer->is_direct;
+    }
+}
+
+/* A literal or an object arrives where the package expects something. */
+static void meet(UwFlow *flow, const UwOffer *expected, UwTerm *local)
+{
+    UwOffer met = *expected;
+    met.term = local;
+    met.is_direct &= expected->term->stored == local || expected->term == local;
+    const UwOffer *offer = add_offer(flow, flow->offers, met);
+    if (offer == NULL)
+        return;
+    if (uw_term_find(local, UW_ROLE_RESULT, NULL) != NULL) {
+        meet_function(flow, offer);
+        return;
+    }
+    UW_EACH (UwTerm, field, local->parts) {
+        met.term = field;
+        met.is_subclass = met.is_declared = false;
+        met.is_part = field->role == UW_ROLE_BASE;
+        if (field->role == UW_ROLE_VALUE)
+            met.value = uw_diff_key(flow->diff, offer->value, field->name).value;
+        else if (field->role == UW_ROLE_ELEMENT)
+            met.value = uw_diff_member(flow->diff, offer->value, UW_ROLE_ELEMENT, NULL).value;
+        else
+            met.value = field->role == UW_ROLE_BASE && !offer->is_subclass ? offer->value : NULL;
+        expect(flow, met);
+    }
+}
+
+static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const UwTerm *operand)
+{
+    if (term->kind == UW_TERM_TYPED) {
+        UwValue typed = {value->old, value->new, value->label, UW_RESOLVED_TYPE};
+        value = uw_diff_value(flow->diff, typed);
+        uw_flow_give(flow, term, value);
+        expect(flow, (UwOffer){term->stored, value, false, term->flags & UW_TERM_SUBCLASS, true});
+        return;
+    }
+    g_ptr_array_add(flow->uses, g_memdup2(&(UwUse){term, value, operand}, sizeof(UwUse)));
+    if (term->kind == UW_TERM_MEMBER) {
+        const UwValue *member = uw_diff_member(flow->diff, value, term->role, term->name).value;
+        if (term->flags & UW_TERM_STORES)
+            expect(flow, (UwOffer){term->stored, member, true});
+        /* `then` and its like get only what is inside. */
+        else if (!(term->flags & UW_TERM_FOLLOWED) || member != value ||
+                 uw_diff_unseen(flow->diff, value->old, ""))
+            uw_flow_give(flow, term, member);
+        return;
+    }
+    g_auto(UwOverloads) chosen = {0};
+    uw_flow_give(flow, term, uw_diff_call(flow->diff, value, term, &chosen).value);
+    for (unsigned i = 0; i < length(term->parts); i++)
+        expect(flow, (UwOffer){term->parts->pdata[i],
+                               uw_diff_parameter(flow->diff, &chosen, i).value, true});
+}
+
+/* Each of these returns whether the object answers the use itself. */
+
+static bool call_local(UwFlow *flow, UwTerm *call, UwTerm *function)
+{
+    UwTerm *instance = uw_term_find(function, UW_ROLE_INSTANCE, NULL);
+    UwTerm *result = uw_term_find(function, UW_ROLE_RESULT, NULL);
+    if (instance != NULL || result != NULL)
+        uw_flow_connect(flow, instance != NULL ? instance : result, call);
+    for (unsigned i = 0; result != NULL && i < length(call->parts); i++) {
+        UwTerm *parameter = uw_term_parameter(function, i, false);
+        if (parameter != NULL)
+            uw_flow_connect(flow, call->parts->pdata[i], parameter);
+        else
+            uw_graph_escape(call->parts->pdata[i]);
+    }
+    return result != NULL;
+}
+
+static bool read_local(UwFlow *flow, UwTerm *member, UwTerm *object)
+{
+    if (member->role == UW_ROLE_AWAITED) {
+        give_local(flow, member, object);
+        return true;
+    }
+    if (member->role == UW_ROLE_INDEX &&
+        (member->flags & UW_TERM_STORES || uw_term_find(object, UW_ROLE_ELEMENT, NULL) == NULL)) {
+        uw_graph_escape(member->flags & UW_TERM_STORES ? member->stored : member->of);
+        member->flags |= UW_TERM_UNKNOWN;
+        return true;
+    }
+    UwTerm *field = uw_term_field(
+        object, member->role == UW_ROLE_INDEX ? UW_ROLE_ELEMENT : member->role, member->name);
+    if (member->flags & UW_TERM_STORES) {
+        if (!(field->flags & (UW_TERM_DECLARED | UW_TERM_STORES)) && member->graph == field->graph)
+            field->span = member->span;
+        field->flags |= UW_TERM_STORES;
+        uw_flow_connect(flow, member->stored, field);
+    } else {
+        uw_flow_connect(flow, field, member);
+    }
+    return field->flags & UW_TERM_DECLARED;
+}
+
+static void use_local(UwFlow *flow, UwTerm *term, UwTerm *local)
+{
+    if (local->kind != UW_TERM_OBJECT)
+        return;
+    if (term->kind == UW_TERM_TYPED) {
+        give_local(flow, term, local);
+        return;
+    }
+    bool answers =
+        term->kind == UW_TERM_CALL ? call_local(flow, term, local) : read_local(flow, term, local);
+    UwTerm *base = answers ? NULL : uw_term_find(local, UW_ROLE_BASE, NULL);
+    if (base != NULL && is_new(flow, base, term, NULL))
+        add_user(flow, base, term);
+    else if (base == NULL && !answers && term->kind == UW_TERM_CALL)
+        term->flags |= UW_TERM_UNKNOWN;
+}
+
+static void process(UwFlow *flow, UwTerm *term)
+{
+    State *state = term->state;
+    const State was = *state;
+    const unsigned values = length(state->values), locals = length(state->locals);
+    const unsigned users = length(state->users), offers = length(state->offers);
+    state->old_values = values;
+    state->old_locals = locals;
+    state->old_users = users;
+    state->old_offers = offers;
+    state->is_pending = false;
+    bool has_more = values > was.old_values || locals > was.old_locals;
+    for (const GSList *target = term->targets; has_more && target != NULL; target = target->next)
+        pass_on(flow, state, target->data, was.old_values, was.old_locals);
+    for (unsigned i = has_more ? 0 : was.old_users; i < users; i++) {
+        for (unsigned j = i < was.old_users ? was.old_values : 0; j < values; j++)
+            use_value(flow, state->users->pdata[i], state->values->pdata[j], term);
+        for (unsigned j = i < was.old_users ? was.old_locals : 0; j < locals; j++)
+            use_local(flow, state->users->pdata[i], state->locals->pdata[j]);
+    }
+    for (unsigned i = 0; i < offers; i++)
+        for (unsigned j = i < was.old_offers ? was.old_locals : 0; j < locals; j++)
+            meet(flow, state->offers->pdata[i], state->locals->pdata[j]);
+}
+
+void uw_flow_run(UwFlow *flow)
+{
+    while (!g_queue_is_empty(&flow->pending))
+        process(flow, g_queue_pop_head(&flow->pending));
+}
+
+static bool has_operand(const UwTerm *term)
+{
+    return term->kind == UW_TERM_MEMBER || term->kind == UW_TERM_CALL ||
+           term->kind == UW_TERM_TYPED;
+}
+
+void uw_flow_add_graph(UwFlow *flow, UwGraph *graph)
+{
+    g_ptr_array_add(flow->graphs, graph);
+    UW_EACH (UwTerm, term, graph->terms) {
+        if (term->kind == UW_TERM_LITERAL || term->kind == UW_TERM_OBJECT)
+            give_local(flow, term, term);
+        if (has_operand(term) && term->of != NULL)
+            add_user(flow, term->of, term);
+        if (term->kind == UW_TERM_TYPED && term->stored != NULL)
+            uw_term_flow(term->stored, term);
+    }
+}
+
+const GPtrArray *uw_flow_values(const UwTerm *term)
+{
+    return term != NULL && term->state != NULL ? ((const State *)term->state)->values : NULL;
+}
+
+const GPtrArray *uw_flow_locals(const UwTerm *term)
+{
+    return term != NULL && term->state != NULL ? ((const State *)term->state)->locals : NULL;
+}
+
+bool uw_flow_is_sure(const UwTerm *term)
+{
+    return term != NULL && term->state != NULL && !((const State *)term->state)->is_unsure;
+}
+
+/* A declared type vouches for a value, and so does the value for a type that says nothing. */
+static void unsettle(UwFlow *flow, UwTerm *term)
+{
+    if (term->kind == UW_TERM_TYPED && (uw_flow_is_sure(term->of) || uw_flow_is_sure(term->stored)))
+        return;
+    State *state = state_of(flow, term);
+    if (!state->is_unsure)
+        g_queue_push_tail(&flow->pending, term);
+    state->is_unsure = true;
+}
+
+static bool starts_unsure(const UwTerm *term)
+{
+    const State *state = term->state;
+    if (term->flags & UW_TERM_UNKNOWN || (state != NULL && state->has_overflowed))
+        return true;
+    if (term->kind == UW_TERM_FIELD && term->role == UW_ROLE_PARAMETER &&
+        (state == NULL || !state->is_seeded))
+        return true;
+    /* A field that was only asked for leaves the answer to the base. */
+    if (term->kind == UW_TERM_FIELD && !(term->flags & UW_TERM_DECLARED) &&
+        term->role != UW_ROLE_BASE && uw_term_find(term->of, UW_ROLE_BASE, NULL) != NULL)
+        return false;
+    return uw_flow_values(term) == NULL && uw_flow_locals(term) == NULL;
+}
+
+void uw_flow_settle(UwFlow *flow)
+{
+    UW_EACH (const UwGraph, graph, flow->graphs)
+        UW_EACH (UwTerm, term, graph->terms)
+            if (starts_unsure(term))
+                unsettle(flow, term);
+    while (!g_queue_is_empty(&flow->pending)) {
+        const UwTerm *term = g_queue_pop_head(&flow->pending);
+        for (const GSList *target = term->targets; target != NULL; target = target->next)
+            unsettle(flow, target->data);
+        UW_EACH (UwTerm, user, ((const State *)term->state)->users)
+            unsettle(flow, user);
+    }
+}
+
+void uw_flow_reach(const UwTerm *term, bool expected, GHashTable *seen, GPtrArray *values)
+{
+    g_autoptr(GPtrArray) terms = g_ptr_array_new();
+    g_ptr_array_add(terms, (void *)term);
+    UW_EACH (const UwTerm, next, terms) {
+        const State *state = next->state;
+        if (state == NULL || !g_hash_table_add(seen, (void *)next))
+            continue;
+        UW_EACH (UwValue, value, state->values)
+            g_ptr_array_add(values, value);
+        UW_EACH (const UwOffer, offer, expected ? state->offers : NULL)
+            g_ptr_array_add(values, (void *)offer->value);
+        UW_EACH (UwTerm, local, state->locals)
+            g_ptr_array_add(terms, local);
+        UW_EACH (UwTerm, field, next->kind == UW_TERM_OBJECT ? next->parts : NULL)
+            if (field->role != UW_ROLE_PARAMETER || expected)
+                g_ptr_array_add(terms, field);
+    }
+}
+
+static void free_state(void *data)
+{
+    State *state = data;
+    g_clear_pointer(&state->values, g_ptr_array_unref);
+    g_clear_pointer(&state->locals, g_ptr_array_unref);
+    g_clear_pointer(&state->users, g_ptr_array_unref);
+    g_clear_pointer(&state->offers, g_ptr_array_unref);
+    g_free(state);
+}
+
+UwFlow *uw_flow_new(UwDiff *diff)
+{
+    UwFlow *flow = g_new(UwFlow, 1);
+    *flow = (UwFlow){
+        .diff = diff,
+        .graphs = g_ptr_array_new_with_free_func((GDestroyNotify)uw_graph_free),
+        .uses = g_ptr_array_new_with_free_func(g_free),
+        .expected = g_ptr_array_new_with_free_func(g_free),
+        .offers = g_ptr_array_new_with_free_func(g_free),
+        .states = g_ptr_array_new_with_free_func(free_state),
+        .seen =
+            g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL),
+    };
+    return flow;
+}
+
+void uw_flow_free(UwFlow *flow)
+{
+    if (flow == NULL)
+        return;
+    GPtrArray *lists[] = {flow->graphs, flow->uses, flow->expected, flow->offers, flow->states};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        g_ptr_array_unref(lists[i]);
+    g_queue_clear(&flow->pending);
+    g_hash_table_unref(flow->seen);
+    g_free(flow);
+}

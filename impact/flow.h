@@ -1,0 +1,55 @@
+/* Follows values through the repository's graphs until nothing more arrives anywhere. It knows
+ * neither order nor callers apart, so it finds all that a term may be, and then what it must be. */
+#pragma once
+
+#include "impact/diff.h"
+
+/* A package's value at a member or a call. */
+typedef struct {
+    UwTerm *term;
+    const UwValue *value;
+    const UwTerm *operand; /* the term's own, or what an object of the repository inherits from */
+} UwUse;
+
+/* A term, or a literal or object that reaches it, where the package expects a value. */
+typedef struct {
+    UwTerm *term;
+    const UwValue *value;
+    bool is_direct;   /* it is written in that very place, so nothing else sees it */
+    bool is_subclass; /* it inherits from the value, or implements it */
+    bool is_declared; /* the code says that it has this type, and its uses are checked as such */
+    bool is_part;     /* it is spread into what is expected */
+} UwOffer;
+
+typedef struct {
+    UwDiff *diff;
+    GPtrArray *graphs;   /* UwGraph, owned */
+    GPtrArray *uses;     /* UwUse */
+    GPtrArray *expected; /* UwOffer, of terms */
+    GPtrArray *offers;   /* UwOffer, of literals and objects */
+
+    GPtrArray *states;
+    GQueue pending;
+    GHashTable *seen;
+} UwFlow;
+
+UwFlow *uw_flow_new(UwDiff *diff);
+void uw_flow_free(UwFlow *flow);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwFlow, uw_flow_free)
+
+/* Takes ownership of a closed graph. */
+void uw_flow_add_graph(UwFlow *flow, UwGraph *graph);
+void uw_flow_give(UwFlow *flow, UwTerm *term, const UwValue *value);
+void uw_flow_connect(UwFlow *flow, UwTerm *from, UwTerm *to);
+void uw_flow_run(UwFlow *flow);
+/* Works out which terms are sure. Call it once, after the last run. */
+void uw_flow_settle(UwFlow *flow);
+
+/* The package's values at a term, as UwValue, and the repository's, as UwTerm. May be NULL. */
+const GPtrArray *uw_flow_values(const UwTerm *term);
+const GPtrArray *uw_flow_locals(const UwTerm *term);
+/* Whether the term can be nothing but those. */
+bool uw_flow_is_sure(const UwTerm *term);
+/* Adds the package's values that can be had from a term, but for terms that are in `seen`. With
+ * `expected`, also those that it expects. */
+void uw_flow_reach(const UwTerm *term, bool expected, GHashTable *seen, GPtrArray *values);

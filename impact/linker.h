@@ -1,0 +1,14 @@
+/* Reads the packages that a surface re-exports, when the repository's code leads there. */
+#pragma once
+
+#include "core/language.h"
+
+typedef struct UwLinker UwLinker;
+
+/* Borrows its arguments. `sources` are the upgraded package's. */
+UwLinker *uw_linker_new(UwContext *context, const UwEcosystem *ecosystem,
+                        const UwInventory *inventory, const GPtrArray *sources);
+/* A UwLinkFunc. A range stands for the version that the repository has, or else for its newest. */
+const UwShape *uw_linker_link(const UwShape *foreign, void *linker);
+void uw_linker_free(UwLinker *linker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwLinker, uw_linker_free)

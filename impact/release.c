@@ -1,0 +1,173 @@
+#include "impact/release.h"
+
+#include "core/base/archive.h"
+#include "core/sandbox/confine.h"
+#include "ecosystems/ecosystems.h"
+#include "notice/notes.h"
+
+#include <string.h>
+
+#define CACHE_FORMAT "1"            /* raise it when a reader changes what it writes */
+#define RESULT_TYPE "(aya(ssmsss))" /* the packed surface, and the renames */
+
+typedef struct {
+    UwReleaseApi *api;
+    GVariant *question; /* the child's input, but for the archive */
+    char *key;
+    GBytes *archive;
+    UwConfined *child;
+} Job;
+
+static const UwEcosystem *child_ecosystem; /* set only in the child */
+
+static bool is_wanted(const char *path)
+{
+    return child_ecosystem->language->is_surface_file(path) || uw_notes_is_file(path);
+}
+
+static GVariant *read_notes(GHashTable *files, const char *release)
+{
+    g_autoptr(GPtrArray) renames = uw_renames_new();
+    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
+    for (const GList *path = paths; release != NULL && path != NULL; path = path->next) {
+        g_autofree char *source = g_strconcat(release, "/", path->data, NULL);
+        if (uw_notes_is_file(path->data))
+            uw_notes_read_renames(g_hash_table_lookup(files, path->data), source,
+                                  child_ecosystem->versioning, renames);
+    }
+    GVariantBuilder list;
+    g_variant_builder_init(&list, G_VARIANT_TYPE("a(ssmsss)"));
+    UW_EACH (const UwRename, rename, renames) {
+        g_autofree char *text = g_utf8_make_valid(rename->quote.text, -1);
+        g_autofree char *source = g_utf8_make_valid(rename->quote.source, -1);
+        g_variant_builder_add(&list, "(ssmsss)", rename->old_name, rename->new_name,
+                              rename->version, text, source);
+    }
+    return g_variant_builder_end(&list);
+}
+
+static GVariant *read_archive(GVariant *input, GError **error)
+{
+    const char *name = NULL, *notes = NULL;
+    g_autofree const char **modules = NULL;
+    gboolean ignore_declarations = false;
+    g_autoptr(GVariant) packed = NULL;
+    g_variant_get(input, "((&s^a&aybm&s)@ay)", &name, &modules, &ignore_declarations, &notes,
+                  &packed);
+    for (const UwEcosystem *const *each = uw_ecosystems; *each != NULL; each++)
+        child_ecosystem = strcmp((*each)->name, name) == 0 ? *each : child_ecosystem;
+    const UwLanguageOps *language = child_ecosystem->language;
+    g_autoptr(GBytes) archive = g_variant_get_data_as_bytes(packed);
+    g_autoptr(GHashTable) files =
+        uw_archive_read(archive, language->archive_depth, is_wanted, error);
+    g_autoptr(UwDraft) draft = uw_draft_new();
+    if (files == NULL ||
+        !language->read_surface(&(UwSurfaceRequest){files, modules, ignore_declarations}, draft,
+                                error))
+        return NULL;
+    g_autoptr(GBytes) surface = uw_draft_pack(draft);
+    return g_variant_new("(@ay@a(ssmsss))",
+                         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, surface, true),
+                         read_notes(files, notes));
+}
+
+static bool unpack(UwReleaseApi *api, GVariant *result, GError **error)
+{
+    g_autoptr(GVariant) packed = NULL;
+    g_autoptr(GVariantIter) list = NULL;
+    g_variant_get(result, "(@aya(ssmsss))", &packed, &list);
+    g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(packed);
+    api->surface = uw_surface_unpack(bytes, error);
+    if (api->surface == NULL)
+        return false;
+    api->renames = uw_renames_new();
+    UwRename rename = {0};
+    while (g_variant_iter_next(list, "(ssmsss)", &rename.old_name, &rename.new_name,
+                               &rename.version, &rename.quote.text, &rename.quote.source))
+        g_ptr_array_add(api->renames, g_memdup2(&rename, sizeof rename));
+    return true;
+}
+
+/* Sets the job's key from the archive's hash, and looks it up. */
+static bool recall(UwContext *context, Job *job, const char *hash)
+{
+    g_autofree char *question = g_compute_checksum_for_data(
+        G_CHECKSUM_SHA256, g_variant_get_data(job->question), g_variant_get_size(job->question));
+    job->key = g_strjoin("/", "surface", CACHE_FORMAT, UW_VERSION, hash, question, NULL);
+    g_autoptr(GBytes) kept = uw_store_get(context->store, job->key, NULL);
+    g_autoptr(GVariant) result =
+        kept != NULL ? g_variant_new_from_bytes(G_VARIANT_TYPE(RESULT_TYPE), kept, false) : NULL;
+    return result != NULL && unpack(job->api, result, NULL);
+}
+
+static void download(UwAsker *asker, void *data)
+{
+    UW_EACH (Job, job, (GPtrArray *)data)
+        if (job->api->surface == NULL && job->archive == NULL && job->api->error == NULL)
+            job->archive = uw_registry_download(asker, job->api->release, &job->api->error);
+}
+
+static void start(UwContext *context, Job *job)
+{
+    g_autofree char *hash =
+        job->key == NULL ? g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, job->archive) : NULL;
+    if (hash != NULL && recall(context, job, hash))
+        return;
+    GVariant *archive = g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, job->archive, true);
+    job->child = uw_confined_start(read_archive,
+                                   g_variant_new_tuple((GVariant *[]){job->question, archive}, 2),
+                                   &job->api->error);
+}
+
+static void finish(UwContext *context, Job *job)
+{
+    g_autoptr(GVariant) result = uw_confined_finish(job->child, RESULT_TYPE, &job->api->error);
+    if (result == NULL || !unpack(job->api, result, &job->api->error))
+        return;
+    g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(result);
+    uw_store_put(context->store, job->key, bytes);
+}
+
+static void free_job(void *data)
+{
+    Job *job = data;
+    g_variant_unref(job->question);
+    g_free(job->key);
+    g_clear_pointer(&job->archive, g_bytes_unref);
+    uw_confined_free(job->child);
+    g_free(job);
+}
+
+void uw_releases_read(UwContext *context, const UwEcosystem *ecosystem,
+                      const UwSurfaceRequest *request, UwReleaseApi *apis, size_t count)
+{
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(free_job);
+    for (UwReleaseApi *api = apis; api < apis + count; api++) {
+        Job *job = g_new0(Job, 1);
+        g_ptr_array_add(jobs, job);
+        g_autofree char *notes =
+            api->notes_source ? g_utf8_make_valid(api->notes_source, -1) : NULL;
+        job->api = api;
+        job->question = g_variant_ref_sink(g_variant_new(
+            "(s^aaybms)", ecosystem->name, request->modules, request->ignore_declarations, notes));
+        /* A strong hash from the registry spares the download. */
+        if (api->release->integrity != NULL && g_str_has_prefix(api->release->integrity, "sha512-"))
+            recall(context, job, api->release->integrity);
+    }
+    g_autoptr(UwAsker) asker = uw_asker_new(context->http);
+    uw_asker_start(asker, download, jobs);
+    uw_http_wait(context->http);
+    UW_EACH (Job, job, jobs)
+        if (job->archive != NULL)
+            start(context, job);
+    UW_EACH (Job, job, jobs)
+        if (job->child != NULL)
+            finish(context, job);
+}
+
+void uw_release_api_clear(UwReleaseApi *api)
+{
+    g_clear_pointer(&api->surface, uw_surface_free);
+    g_clear_pointer(&api->renames, g_ptr_array_unref);
+    g_clear_error(&api->error);
+}

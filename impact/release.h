@@ -1,0 +1,20 @@
+/* From published releases to their surfaces: download, read in a confined child, cache. */
+#pragma once
+
+#include "core/language.h"
+
+typedef struct {
+    const UwRelease *release;
+    const char *notes_source; /* "NAME@VERSION" to read its notes too; else NULL */
+
+    /* Filled in: a surface, or else an error. */
+    UwSurface *surface;
+    GPtrArray *renames; /* UwRename */
+    GError *error;
+} UwReleaseApi;
+
+/* Reads the releases at the same time. `request` has no files. */
+void uw_releases_read(UwContext *context, const UwEcosystem *ecosystem,
+                      const UwSurfaceRequest *request, UwReleaseApi *apis, size_t count);
+/* Frees what was filled in. */
+void uw_release_api_clear(UwReleaseApi *api);

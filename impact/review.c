@@ -1,0 +1,305 @@
+#include "impact/review.h"
+
+#include "core/inventory.h"
+
+#include <string.h>
+
+static void free_doubt(void *data)
+{
+    g_free(((UwDoubt *)data)->reason);
+    g_free(data);
+}
+
+UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites)
+{
+    UwReview *review = g_new(UwReview, 1);
+    *review = (UwReview){flow, sites, g_ptr_array_new_with_free_func(free_doubt),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         g_hash_table_new(NULL, NULL)};
+    return review;
+}
+
+void uw_review_free(UwReview *review)
+{
+    if (review == NULL)
+        return;
+    g_ptr_array_unref(review->doubts);
+    g_hash_table_unref(review->placed);
+    g_hash_table_unref(review->escaped);
+    g_free(review);
+}
+
+static void decline(UwSite *site, const char *reason)
+{
+    if (site != NULL && site->replacement != NULL && site->declined == NULL)
+        site->declined = g_strdup(reason);
+}
+
+UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwResolution resolved)
+{
+    if (step.doubt != NULL)
+        g_ptr_array_add(review->doubts,
+                        g_memdup2(&(UwDoubt){term, g_strdup(step.doubt)}, sizeof(UwDoubt)));
+    if (step.rule == NULL)
+        return NULL;
+    const char *part = step.rule->kind == UW_RULE_REQUIRED_KEY ? step.rule->symbol : "";
+    g_autofree char *key =
+        g_strdup_printf("%p %zu %s %s", (void *)term->graph, term->span.start, step.rule->id, part);
+    UwSite *site = g_hash_table_lookup(review->placed, key);
+    if (site != NULL) {
+        if (g_strcmp0(site->replacement, step.rule->replacement) != 0)
+            decline(site, "what stands here has several types, which changed differently");
+        return site;
+    }
+    site = uw_rule_add_site(step.rule, review->sites, term->graph->path);
+    site->span = term->span;
+    site->resolved = resolved;
+    site->is_import = term->kind == UW_TERM_IMPORT ||
+                      (term->kind == UW_TERM_MEMBER && term->flags & UW_TERM_IMPORTS);
+    site->joiner =
+        term->kind != UW_TERM_IMPORT && term->detail != NULL ? g_intern_string(term->detail) : NULL;
+    g_hash_table_insert(review->placed, g_steal_pointer(&key), site);
+    return site;
+}
+
+static void doubt_whole(UwReview *review, const UwTerm *term, const UwValue *value, bool is_input)
+{
+    UwDiff *diff = review->flow->diff;
+    const char *difference = uw_diff_anything(diff, value, is_input);
+    if (difference == NULL)
+        return;
+    const char *doubt = is_input ? uw_diff_say(diff, "what `%s` is given here is not known, and %s",
+                                               value->label, difference)
+                                 : uw_diff_say(diff, "`%s` is not followed from here, and %s",
+                                               value->label, difference);
+    uw_review_step(review, term, (UwEffect){.doubt = doubt}, value->resolved);
+}
+
+void uw_review_escape(UwReview *review, const UwTerm *term)
+{
+    if (term == NULL || term->state == NULL)
+        return;
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    uw_flow_reach(term, false, review->escaped, values);
+    UW_EACH (const UwValue, value, values)
+        doubt_whole(review, term, value, false);
+}
+
+/* A rename is made only where every value that can arrive calls for it. */
+static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
+{
+    const UwTerm *receiver = use->term->of, *operand = use->operand;
+    const GPtrArray *objects = uw_flow_locals(receiver);
+    bool is_alone = operand == receiver || (objects->len == 1 && uw_flow_values(receiver) == NULL);
+    bool is_sure = is_alone && uw_flow_is_sure(receiver) && uw_flow_is_sure(operand) &&
+                   uw_flow_locals(operand) == NULL;
+    UW_EACH (const UwValue, value, uw_flow_values(operand)) {
+        const UwRule *rule =
+            uw_diff_member(review->flow->diff, value, use->term->role, use->term->name).rule;
+        is_sure &= rule != NULL && g_strcmp0(rule->replacement, site->replacement) == 0;
+    }
+    if (!is_sure)
+        decline(site, "the object here may also be something else");
+}
+
+static bool is_used(const UwTerm *member)
+{
+    const GSList *use = member->variable != NULL ? member->variable->targets : NULL;
+    while (use != NULL && ((const UwTerm *)use->data)->flags & UW_TERM_IMPORTS)
+        use = use->next; /* an export names both roles, and so proves neither */
+    return use != NULL;
+}
+
+static bool is_pinned(const UwTerm *member)
+{
+    return member != NULL && (member->variable == NULL || member->variable->flags & UW_TERM_PINNED);
+}
+
+/* The uses of an imported name are sites with it, and may take its new name. */
+static void follow_binding(UwReview *review, const UwTerm *member, const UwRule *rule, UwSite *site)
+{
+    const UwLanguageOps *language = review->flow->diff->ecosystem->language;
+    site->frees_name = site->replacement != NULL && site->joiner != NULL && !is_pinned(member) &&
+                       !is_pinned(member->twin) &&
+                       !g_hash_table_contains(member->graph->words, site->replacement) &&
+                       !g_strv_contains(language->reserved_words, site->replacement);
+    for (const GSList *use = member->variable ? member->variable->targets : NULL; use != NULL;
+         use = use->next) {
+        const UwTerm *name = use->data;
+        UwSite *follower =
+            name->kind == UW_TERM_NAME
+                ? uw_review_step(review, name, (UwEffect){.rule = rule}, site->resolved)
+                : NULL;
+        if (follower != NULL && follower != site) {
+            follower->follows = site;
+            follower->is_import = name->flags & UW_TERM_IMPORTS;
+            uw_set_string(&follower->declined, site->declined);
+        }
+    }
+}
+
+/* An import names a value and a type at once. What is lost in one role only is a site where that
+ * role is used, and is not renamed. Returns whether the other role stays. */
+static bool weigh_twin(UwReview *review, const UwUse *use, UwEffect *step)
+{
+    const UwTerm *twin = use->term->twin;
+    UwEffect other = uw_diff_member(review->flow->diff, use->value, twin->role, twin->name);
+    if (step->is_absent && (!other.is_absent || twin->role == UW_ROLE_VALUE))
+        *step = (UwEffect){0};
+    bool stays = !other.is_absent && (other.rule == NULL || other.rule->kind == UW_RULE_DEPRECATED);
+    if (stays && !is_used(use->term))
+        step->rule = NULL;
+    return stays || (other.is_absent && is_used(twin));
+}
+
+static void check_member(UwReview *review, const UwUse *use)
+{
+    const UwTerm *term = use->term;
+    UwEffect step = uw_diff_member(review->flow->diff, use->value, term->role, term->name);
+    bool is_split = term->twin != NULL && weigh_twin(review, use, &step);
+    bool is_own =
+        use->operand != term->of && (uw_flow_values(term) != NULL || uw_flow_locals(term) != NULL);
+    if (term->flags & UW_TERM_STORES && step.value == NULL)
+        uw_review_escape(review, term->stored);
+    if (step.is_absent && (is_own || term->flags & UW_TERM_STORES))
+        step.doubt = NULL;
+    if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES)
+        step.rule = NULL;
+    if (step.leaks && !(term->flags & UW_TERM_FOLLOWED) && g_strcmp0(term->name, "length") != 0)
+        doubt_whole(review, term, use->value, false);
+    UwSite *site = uw_review_step(review, term, step, use->value->resolved);
+    if (site == NULL)
+        return;
+    if (site->replacement != NULL)
+        gate_use(review, use, site);
+    if (is_split)
+        decline(site, "the name is still used in another sense");
+    if (step.rule->kind != UW_RULE_RETYPED)
+        follow_binding(review, term, step.rule, site);
+}
+
+/* The import that a callee comes from, where that is bound to its very name. */
+static void check_binding(UwReview *review, const UwUse *use, const UwRule *rule)
+{
+    const UwTerm *variable = use->term->of->variable;
+    if (variable == NULL || variable->stored == NULL || !use->value->is_module)
+        return;
+    UwSite *site = uw_review_step(review, variable, (UwEffect){.rule = rule}, UW_RESOLVED_IMPORT);
+    site->is_import = true;
+}
+
+static void check_call(UwReview *review, const UwUse *use)
+{
+    g_auto(UwOverloads) chosen = {0};
+    UwEffect step = uw_diff_call(review->flow->diff, use->value, use->term, &chosen);
+    uw_review_step(review, use->term, step, use->value->resolved);
+    if (step.rule != NULL &&
+        (step.rule->kind == UW_RULE_NOT_CALLABLE || step.rule->kind == UW_RULE_NOT_CONSTRUCTIBLE))
+        check_binding(review, use, step.rule);
+    if (step.leaks || use->term->flags & UW_TERM_OPEN)
+        doubt_whole(review, use->term, use->value, false);
+    for (unsigned i = 0; use->term->parts != NULL && i < use->term->parts->len; i++)
+        if (uw_diff_parameter(review->flow->diff, &chosen, i).value == NULL)
+            uw_review_escape(review, use->term->parts->pdata[i]);
+}
+
+static void check_field(UwReview *review, const UwOffer *offer, const UwTerm *field)
+{
+    UwDiff *diff = review->flow->diff;
+    UwEffect step = uw_diff_key(diff, offer->value, field->name);
+    if (step.value == NULL && !offer->is_subclass)
+        uw_review_escape(review, field);
+    if (offer->is_subclass && step.is_absent)
+        return;
+    if (offer->is_subclass && step.rule != NULL && step.rule->kind == UW_RULE_REMOVED_KEY)
+        step.rule = uw_diff_rule(diff, UW_RULE_REMOVED_OVERRIDE, step.rule->symbol, NULL);
+    UwSite *site = uw_review_step(review, field, step, UW_RESOLVED_TYPE);
+    if (site == NULL || site->replacement == NULL)
+        return;
+    if (!offer->is_direct || !(field->flags & UW_TERM_DECLARED) || field->targets != NULL)
+        decline(site, "other code may read this key");
+    if (field->flags & UW_TERM_PINNED ||
+        uw_term_find(offer->term, UW_ROLE_VALUE, site->replacement) != NULL)
+        decline(site, "the object would have that key twice");
+}
+
+static void check_offer(UwReview *review, const UwOffer *offer)
+{
+    UwDiff *diff = review->flow->diff;
+    UwTerm *local = offer->term;
+    bool is_function = uw_term_find(local, UW_ROLE_RESULT, NULL) != NULL;
+    if (local->kind == UW_TERM_LITERAL || is_function) {
+        UwTerm place = {.span = local->span, .graph = local->graph};
+        UwEffect step = uw_diff_fit(diff, offer->value, local);
+        uw_review_step(review, step.rule != NULL ? &place : local, step, UW_RESOLVED_TYPE);
+    }
+    if (is_function) {
+        g_auto(UwOverloads) chosen = {0};
+        uw_diff_call(diff, offer->value, NULL, &chosen);
+        const UwTerm *parameter = NULL;
+        for (unsigned i = 0; (parameter = uw_term_parameter(local, i, false)) != NULL; i++)
+            uw_review_step(review, parameter, uw_diff_parameter(diff, &chosen, i),
+                           UW_RESOLVED_TYPE);
+    }
+    if (local->kind == UW_TERM_LITERAL || is_function ||
+        uw_term_find(local, UW_ROLE_ELEMENT, NULL) != NULL)
+        return;
+    /* A field that was only asked for is no key. */
+    UW_EACH (const UwTerm, field, local->parts)
+        if (field->role == UW_ROLE_VALUE && (field->flags & (UW_TERM_DECLARED | UW_TERM_STORES)))
+            check_field(review, offer, field);
+    if (offer->is_subclass && uw_term_find(local, UW_ROLE_BASE, NULL) != NULL)
+        return;
+    g_autoptr(GPtrArray) rules = g_ptr_array_new();
+    const char *doubt = uw_diff_required_keys(diff, offer->value, local, rules);
+    uw_review_step(review, local, (UwEffect){.doubt = doubt}, UW_RESOLVED_TYPE);
+    UW_EACH (const UwRule, rule, offer->is_part ? NULL : rules)
+        uw_review_step(review, local, (UwEffect){.rule = rule}, UW_RESOLVED_TYPE);
+}
+
+static void check_expected(UwReview *review, const UwOffer *expected)
+{
+    const UwTerm *term = expected->term;
+    bool is_nothing = term->kind == UW_TERM_NOTHING ||
+                      (term->stored != NULL && term->stored->kind == UW_TERM_NOTHING);
+    bool is_asked = term->kind == UW_TERM_FIELD && term->role == UW_ROLE_VALUE &&
+                    !(term->flags & (UW_TERM_DECLARED | UW_TERM_STORES));
+    if (!uw_flow_is_sure(term) && !is_nothing && !is_asked && !expected->is_declared)
+        doubt_whole(review, term, expected->value, true);
+    /* What the package takes without a type, it may hand back without one. */
+    if (uw_view_accepts(expected->value->old, "", NULL))
+        uw_review_escape(review, term);
+}
+
+static void check_term(UwReview *review, const UwTerm *term)
+{
+    if (term->kind == UW_TERM_MEMBER && term->flags & UW_TERM_STORES && !uw_flow_is_sure(term->of))
+        uw_review_escape(review, term->stored);
+    if (term->kind != UW_TERM_CALL ||
+        (uw_flow_is_sure(term->of) && !(term->flags & UW_TERM_UNKNOWN)))
+        return;
+    const UwTerm *callee = term->of;
+    UW_EACH (const UwTerm, argument, term->parts)
+        uw_review_escape(review, argument);
+    /* An unknown method may do anything with an object of the repository's. */
+    if (callee != NULL && callee->kind == UW_TERM_MEMBER && !(callee->flags & UW_TERM_FOLLOWED) &&
+        uw_flow_locals(callee) == NULL && uw_flow_values(callee) == NULL &&
+        uw_flow_locals(callee->of) != NULL)
+        uw_review_escape(review, callee->of);
+}
+
+void uw_review_flow(UwReview *review)
+{
+    UW_EACH (const UwUse, use, review->flow->uses)
+        (use->term->kind == UW_TERM_MEMBER ? check_member : check_call)(review, use);
+    UW_EACH (const UwOffer, offer, review->flow->offers)
+        check_offer(review, offer);
+    UW_EACH (const UwOffer, expected, review->flow->expected)
+        check_expected(review, expected);
+    UW_EACH (const UwGraph, graph, review->flow->graphs) {
+        UW_EACH (const UwTerm, term, graph->escapes)
+            uw_review_escape(review, term);
+        UW_EACH (const UwTerm, term, graph->terms)
+            check_term(review, term);
+    }
+}

@@ -1,0 +1,26 @@
+/* Turns what a settled flow found into sites and doubts. */
+#pragma once
+
+#include "impact/flow.h"
+
+typedef struct {
+    const UwTerm *term; /* where */
+    char *reason;
+} UwDoubt;
+
+typedef struct {
+    UwFlow *flow;
+    GPtrArray *sites;    /* UwSite, without positions; borrowed */
+    GPtrArray *doubts;   /* UwDoubt */
+    GHashTable *placed;  /* a place and a rule's id to the site there */
+    GHashTable *escaped; /* terms */
+} UwReview;
+
+UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites);
+/* Reports a step's rule or doubt at a term. Gives the site, or NULL. */
+UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwResolution resolved);
+/* For a term, which may be NULL, whose further uses are unknown. */
+void uw_review_escape(UwReview *review, const UwTerm *term);
+void uw_review_flow(UwReview *review);
+void uw_review_free(UwReview *review);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwReview, uw_review_free)

@@ -36,7 +36,9 @@ typedef struct {
 typedef struct {
     UwTree *tree;
     const UwWorkspace *workspace;
-    gint64 before; /* it takes nothing published later; 0 for no bound */
+    GBytes *original; /* the baseline's lockfile, whose format is to be kept; may be NULL */
+    bool is_draft;    /* another run follows, so any format will do */
+    gint64 before;    /* it takes nothing published later; 0 for no bound */
 } UwResolving;
 
 /* A transitive package that is to go from one locked version to another. Borrowed. */
@@ -62,11 +64,12 @@ typedef struct {
     char *(*lockfile)(UwTree *tree, const UwWorkspace *workspace);
     /* A sealed script, which the caller owns. */
     char *(*resolve)(const UwResolving *resolving);
-    /* The manager's `written` lockfile, laid out like the `original`. The caller owns it. */
-    GBytes *(*restyle)(const UwResolving *resolving, GBytes *original, GBytes *written);
-    /* Edits scratch files so that the next resolution obeys each UwForce. */
-    bool (*force)(UwTree *scratch, const UwWorkspace *workspace, const GArray *forces,
-                  GError **error);
+    /* The manager's `written` lockfile, laid out like the original, and with no trace of `force`.
+     * The caller owns it. */
+    GBytes *(*restyle)(const UwResolving *resolving, GBytes *written);
+    /* A draft lockfile from which the next run obeys each UwForce, as far as ranges allow. NULL if
+     * there is nothing to move. The caller owns it. */
+    GBytes *(*force)(GBytes *draft, const GArray *forces);
     /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`. */
     char *(*holder)(GBytes *lockfile, const UwForce *force);
 } UwManager;

@@ -9,6 +9,7 @@
 
 #define RETRY_MILLISECONDS 500
 #define COMPLAINT_LINES 12
+#define SHORTEST_SECRET 8 /* a stand-in such as "test" turns up in any text */
 
 /* Projects share a cache only where each could fetch whatever the other did. */
 static char *cache_for(const UwContext *context, const UwRig *rig)
@@ -192,7 +193,8 @@ bool uw_rig_leaks(const UwRig *rig, GBytes *text)
     size_t size = 0;
     const char *data = g_bytes_get_data(text, &size);
     UW_EACH (const char, secret, rig->secrets)
-        if (size > 0 && memmem(data, size, secret, strlen(secret)) != NULL)
+        if (size > 0 && strlen(secret) >= SHORTEST_SECRET &&
+            memmem(data, size, secret, strlen(secret)) != NULL)
             return true;
     return false;
 }

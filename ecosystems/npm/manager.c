@@ -74,13 +74,28 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     return true;
 }
 
+/* Only `update` looks for unmet ranges below a workspace. The caller owns the result. */
+static char *resolving_verb(const UwResolving *resolving)
+{
+    g_autofree char *path = lockfile_path(resolving->tree, resolving->workspace);
+    g_autoptr(GBytes) lockfile = uw_tree_read(resolving->tree, path, UW_LOCKFILE_LIMIT, NULL);
+    g_autoptr(GPtrArray) names = lockfile != NULL ? uw_npm_lock_narrowed(lockfile) : NULL;
+    if (names == NULL || names->len == 0)
+        return g_strdup("install");
+    g_ptr_array_insert(names, 0, g_strdup("update"));
+    return uw_strings_join(names, " ");
+}
+
 static char *resolve(const UwResolving *resolving)
 {
     UwTree *tree = resolving->tree;
-    GString *script = g_string_new(SEALED("install --package-lock-only --prefer-online"));
-    g_autofree char *path = lockfile_path(tree, resolving->workspace);
-    g_autoptr(GBytes) lockfile = uw_tree_read(tree, path, UW_LOCKFILE_LIMIT, NULL);
-    int version = lockfile != NULL ? uw_npm_lock_version(lockfile) : 0;
+    g_autofree char *verb = resolving_verb(resolving);
+    GString *script = g_string_new(NULL);
+    g_string_printf(script, SEALED("%s --package-lock-only --prefer-online"), verb);
+    int version = resolving->original != NULL ? uw_npm_lock_version(resolving->original) : 0;
+    /* Version 1 lacks what npm needs, which then asks the registry about every package. */
+    if (resolving->is_draft && version < 2)
+        version = 2;
     if (version != 0)
         g_string_append_printf(script, " --lockfile-version=%d", version);
 
@@ -97,13 +112,16 @@ static char *resolve(const UwResolving *resolving)
 
 /* npm is not given `omit-lockfile-registry-resolved`, because it would strip the address of every
  * package that the upgrade does not touch. */
-static GBytes *restyle(const UwResolving *resolving, GBytes *original, GBytes *written)
+static GBytes *restyle(const UwResolving *resolving, GBytes *written)
 {
+    if (resolving->original == NULL)
+        return g_bytes_ref(written);
     g_autoptr(UwNpmrc) user = uw_npmrc_read_user(NULL);
     g_autoptr(UwNpmrc) project =
         uw_npmrc_read_project(resolving->tree, resolving->workspace->root, NULL);
     bool omit = is_set(user, project, "omit-lockfile-registry-resolved", "true");
-    return uw_npm_lock_restyle(original, written, !omit);
+    g_autoptr(GBytes) released = uw_npm_lock_release(written);
+    return uw_npm_lock_restyle(resolving->original, released, !omit);
 }
 
 static char *rewrite(const UwDependency *dependency, const char *written, const char *to, bool pin)

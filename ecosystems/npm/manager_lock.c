@@ -1,14 +1,23 @@
 #include "ecosystems/npm/manager_lock.h"
 
-#include "core/base/json.h"
 #include "core/base/url.h"
+#include "core/patch.h"
 #include "core/syntax/json.h"
 #include "ecosystems/npm/range.h"
+#include "ecosystems/npm/spec.h"
 
 #include <string.h>
 
 #define RESOLVED "\"resolved\": \""
 #define INSTALLED "node_modules/"
+
+/* A narrowed range is the one version, this, and the range that it was in hexadecimal: an
+ * alternative that no package meets. npm reads a version of at most 256 characters. */
+#define NARROWED " || 0.0.0-upwright-"
+#define LONGEST_NARROWED 120
+
+static const char *const needs[] = {"dependencies", "optionalDependencies", "peerDependencies",
+                                    NULL};
 
 int uw_npm_lock_version(GBytes *lockfile)
 {
@@ -84,30 +93,99 @@ GBytes *uw_npm_lock_restyle(GBytes *original, GBytes *written, bool new_hosts)
     return g_string_free_to_bytes(g_string_append(out, brace != NULL ? brace + 1 : newline));
 }
 
-bool uw_npm_lock_force(UwTree *scratch, const UwWorkspace *workspace, const GArray *forces,
-                       GError **error)
+/* The version that the entry at `place` gets for a name, as Node looks it up. */
+static const char *version_seen(GHashTable *entries, const char *place, const char *name)
 {
-    g_autoptr(GBytes) text = uw_tree_read(scratch, workspace->manifest, UW_MANIFEST_LIMIT, error);
-    if (text == NULL)
-        return false;
-    size_t mark = uw_text_mark_length(text);
-    g_autoptr(GBytes) plain = g_bytes_new_from_bytes(text, mark, g_bytes_get_size(text) - mark);
-    g_autoptr(json_t) manifest = uw_json_load(plain);
-    if (!json_is_object(manifest))
-        return uw_fail(error, UW_ERROR_MALFORMED, NULL, "%s is not a JSON object",
-                       workspace->manifest);
-    /* The first rule that matches wins, so ours go before the project's. */
-    json_t *overrides = json_object();
+    g_autofree char *folder = g_strdup(place);
+    for (;;) {
+        g_autofree char *path = g_strconcat(folder, *folder ? "/" : "", INSTALLED, name, NULL);
+        const UwNode *entry = g_hash_table_lookup(entries, path);
+        if (entry != NULL || *folder == '\0')
+            return uw_node_get_text(entry, "version");
+        *(strrchr(folder, '/') ?: folder) = '\0';
+    }
+}
+
+/* Narrows an `edge` of the entry at `place`, if it leads to a forced package: to the target where
+ * it may move, and else to the version that it has. True if it moves. */
+static bool narrow(UwPatch *patch, GHashTable *entries, const char *place, const UwNode *edge,
+                   const GArray *forces)
+{
+    g_auto(UwNpmSpec) spec = uw_npm_spec_parse(edge->text);
+    const char *seen = NULL;
+    const char *target = NULL;
     for (unsigned i = 0; i < forces->len; i++) {
         const UwForce *force = &g_array_index(forces, UwForce, i);
-        g_autofree char *key = g_strconcat(force->name, "@", force->from, NULL);
-        json_object_set_new(overrides, key, uw_json_string(force->to));
+        if (strcmp(spec.name ?: edge->key, force->name) != 0)
+            continue;
+        seen = version_seen(entries, place, edge->key);
+        if (g_strcmp0(seen, force->from) == 0 &&
+            uw_npm_range_admits(spec.range, force->to) == UW_RANGE_ADMITS)
+            target = force->to;
     }
-    json_object_update_missing(overrides, json_object_get(manifest, "overrides"));
-    json_object_set_new(manifest, "overrides", overrides);
-    g_autoptr(GBytes) forced = uw_json_dump(manifest, true);
-    uw_tree_put(scratch, workspace->manifest, forced);
-    return true;
+    if (seen == NULL || spec.origin != UW_ORIGIN_REGISTRY || strlen(spec.range) > LONGEST_NARROWED)
+        return false;
+    g_autoptr(GString) text = g_string_new(target ?: seen);
+    g_string_append(text, NARROWED);
+    for (const char *at = spec.range; *at != '\0'; at++)
+        g_string_append_printf(text, "%02x", (guchar)*at);
+    uw_patch_replace(patch, (UwSpan){edge->span.start + spec.offset, edge->span.end}, text->str);
+    return target != NULL;
+}
+
+/* npm trusts a lockfile's record of what each package needs. `overrides` would not do: npm 9
+ * ignores new ones for what is locked, as npm 11 does below a workspace. */
+GBytes *uw_npm_lock_force(GBytes *draft, const GArray *forces)
+{
+    g_autoptr(UwDocument) document = uw_json_read(draft, NULL);
+    const UwNode *packages = document != NULL ? uw_node_get(document->root, "packages") : NULL;
+    if (!uw_node_is(packages, UW_NODE_MAP))
+        return NULL;
+    g_autoptr(GHashTable) entries = uw_node_index(packages);
+    g_autoptr(UwPatch) patch = uw_patch_new(draft);
+    bool moves = false;
+    UW_NODE_EACH (entry, packages) {
+        if (strstr(entry->key, INSTALLED) == NULL)
+            continue;
+        for (const char *const *section = needs; *section != NULL; section++)
+            UW_NODE_EACH (edge, uw_node_get(entry, *section))
+                if (edge->key != NULL && edge->kind == UW_NODE_STRING)
+                    moves |= narrow(patch, entries, entry->key, edge, forces);
+    }
+    return moves ? uw_patch_apply(patch, NULL) : NULL;
+}
+
+GPtrArray *uw_npm_lock_narrowed(GBytes *lockfile)
+{
+    GPtrArray *names = uw_strings_new();
+    g_autofree char *text = uw_text_dup(lockfile);
+    g_autoptr(GRegex) regex =
+        g_regex_new("\"([\\w@][\\w./~-]*+)\": \"[^\" ]++\\Q" NARROWED "\\E", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        uw_strings_add_once(names, name);
+    }
+    return names;
+}
+
+static gboolean append_range(const GMatchInfo *match, GString *out, G_GNUC_UNUSED void *data)
+{
+    g_autofree char *digits = g_match_info_fetch(match, 1);
+    for (const char *at = digits; *at != '\0'; at += 2)
+        g_string_append_c(out,
+                          (char)(g_ascii_xdigit_value(at[0]) * 16 + g_ascii_xdigit_value(at[1])));
+    return false;
+}
+
+GBytes *uw_npm_lock_release(GBytes *lockfile)
+{
+    g_autofree char *text = uw_text_dup(lockfile);
+    g_autoptr(GRegex) narrowed = g_regex_new(
+        "(?<=[\"@])[\\w.+-]++\\Q" NARROWED "\\E((?:[0-9a-f]{2})*+)(?=\")", G_REGEX_RAW, 0, NULL);
+    char *released = g_regex_replace_eval(narrowed, text, -1, 0, 0, append_range, NULL, NULL);
+    return released != NULL ? g_bytes_new_take(released, strlen(released)) : g_bytes_ref(lockfile);
 }
 
 static char *holder_among(const UwNode *entries, const char *const *sections, const UwForce *force)
@@ -146,6 +224,5 @@ char *uw_npm_lock_holder(GBytes *lockfile, const UwForce *force)
     const UwNode *packages = uw_node_get(document->root, "packages");
     if (packages == NULL)
         return nested_holder(document->root, force);
-    return holder_among(packages,
-                        UW_STRV("dependencies", "optionalDependencies", "peerDependencies"), force);
+    return holder_among(packages, needs, force);
 }

@@ -1,4 +1,4 @@
-/* What an upgrade does to package-lock.json and package.json besides running npm. */
+/* What an upgrade does to package-lock.json besides running npm. */
 #pragma once
 
 #include "core/manager.h"
@@ -8,7 +8,10 @@ int uw_npm_lock_version(GBytes *lockfile);
 /* `written` with the byte-order mark, line endings, indentation and ending of `original`. Without
  * `new_hosts`, it gains no `resolved` address at a host that `original` does not name. */
 GBytes *uw_npm_lock_restyle(GBytes *original, GBytes *written, bool new_hosts);
+/* The names whose ranges uw_npm_lock_force narrowed, each safe as a word of a command. */
+GPtrArray *uw_npm_lock_narrowed(GBytes *lockfile);
+/* The lockfile with the ranges that uw_npm_lock_force narrowed as they were. */
+GBytes *uw_npm_lock_release(GBytes *lockfile);
 /* Members of UwManager. */
-bool uw_npm_lock_force(UwTree *scratch, const UwWorkspace *workspace, const GArray *forces,
-                       GError **error);
+GBytes *uw_npm_lock_force(GBytes *draft, const GArray *forces);
 char *uw_npm_lock_holder(GBytes *lockfile, const UwForce *force);

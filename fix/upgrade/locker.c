@@ -57,26 +57,25 @@ static bool take_lockfile(const UwLocker *locker, const UwResolving *resolving,
     g_autoptr(GBytes) written = uw_layer_read(layer, locker->lockfile, UW_LOCKFILE_LIMIT, error);
     if (written == NULL)
         return false;
-    g_autoptr(GBytes) original =
-        uw_tree_read(resolving->tree, locker->lockfile, UW_LOCKFILE_LIMIT, NULL);
-    const char *found = contraband(rig, original, written);
+    const char *found = contraband(rig, resolving->original, written);
     if (found != NULL)
         return uw_fail(error, UW_ERROR_REFUSED, "check the addresses that the registry gives out",
                        "%s wrote %s into %s", rig->manager->name, found, locker->lockfile);
-    g_autoptr(GBytes) styled = original != NULL
-                                   ? rig->manager->restyle(resolving, original, written)
-                                   : g_bytes_ref(written);
+    g_autoptr(GBytes) styled = rig->manager->restyle(resolving, written);
     uw_tree_put(resolving->tree, locker->lockfile, styled);
     return true;
 }
 
-static UwOutput *resolve(UwLocker *locker, UwTree *tree, gint64 before, GError **error)
+static UwOutput *resolve(UwLocker *locker, UwTree *tree, bool is_draft, gint64 before,
+                         GError **error)
 {
     UwRig *rig = locker->rig;
     g_autoptr(UwLayer) layer = uw_rig_lay_out(rig, tree, error);
     if (layer == NULL)
         return NULL;
-    const UwResolving resolving = {tree, rig->workspace, before};
+    g_autoptr(GBytes) original =
+        uw_tree_read(locker->upgrade->before, locker->lockfile, UW_LOCKFILE_LIMIT, NULL);
+    const UwResolving resolving = {tree, rig->workspace, original, is_draft, before};
     g_autofree char *script = rig->manager->resolve(&resolving);
     g_autoptr(UwOutput) output =
         uw_rig_fetch(rig, layer, script, UW_REACH_SEALED, RESOLVE_SECONDS, error);
@@ -88,7 +87,7 @@ static UwOutput *resolve(UwLocker *locker, UwTree *tree, gint64 before, GError *
     return g_steal_pointer(&output);
 }
 
-bool uw_locker_run(UwLocker *locker, UwTree *tree, GError **error)
+static bool run(UwLocker *locker, UwTree *tree, bool is_draft, GError **error)
 {
     const UwManager *manager = locker->rig->manager;
     g_clear_pointer(&locker->complaint, g_free);
@@ -96,11 +95,11 @@ bool uw_locker_run(UwLocker *locker, UwTree *tree, GError **error)
         return uw_fail(error, UW_ERROR_UNSUPPORTED, "commit the file itself in its place",
                        "%s is a symbolic link", locker->lockfile);
     uw_progress("resolving %s", locker->lockfile);
-    g_autoptr(UwOutput) output = resolve(locker, tree, locker->preferred, error);
+    g_autoptr(UwOutput) output = resolve(locker, tree, is_draft, locker->preferred, error);
     if (output != NULL && locker->preferred != locker->latest &&
         uw_rig_failed_with(output, manager->too_young)) {
         uw_output_free(output);
-        output = resolve(locker, tree, locker->latest, error);
+        output = resolve(locker, tree, is_draft, locker->latest, error);
         if (output != NULL && uw_output_passed(output))
             uw_upgrade_remark(locker->upgrade,
                               "%s resolves only with versions that are younger than the cooldown.",
@@ -112,6 +111,27 @@ bool uw_locker_run(UwLocker *locker, UwTree *tree, GError **error)
     locker->is_beyond =
         output->denied->len > 0 || uw_rig_failed_with(output, manager->needs_unseal);
     return true;
+}
+
+bool uw_locker_run(UwLocker *locker, UwTree *tree, GError **error)
+{
+    return run(locker, tree, false, error);
+}
+
+bool uw_locker_draft(UwLocker *locker, UwTree *tree, const GArray *forces, GError **error)
+{
+    if (!run(locker, tree, true, error))
+        return false;
+    if (locker->complaint != NULL || forces->len == 0)
+        return true;
+    g_autoptr(GBytes) draft = uw_tree_read(tree, locker->lockfile, UW_LOCKFILE_LIMIT, error);
+    if (draft == NULL)
+        return false;
+    g_autoptr(GBytes) forced = locker->rig->manager->force(draft, forces);
+    if (forced == NULL)
+        return true;
+    uw_tree_put(tree, locker->lockfile, forced);
+    return run(locker, tree, true, error);
 }
 
 static void fail_baseline(const UwLocker *locker)

@@ -21,6 +21,8 @@ UwLocker *uw_locker_new(UwContext *context, UwTree *tree, const UwWorkspace *top
 /* Brings the lockfile of `tree` into line with its manifests, or else sets `complaint`. Only a
  * fault outside the repository is an error. */
 bool uw_locker_run(UwLocker *locker, UwTree *tree, GError **error);
+/* The same, for a lockfile that another run starts from, and that obeys each UwForce. */
+bool uw_locker_draft(UwLocker *locker, UwTree *tree, const GArray *forces, GError **error);
 /* Where the upgrade's `before` has no lockfile, gives it a scratch one, grown from the one in
  * `seed` if that has any. Sets `baseline_failure` if it does not resolve. */
 bool uw_locker_settle_baseline(UwLocker *locker, UwTree *seed, GError **error);

@@ -24,16 +24,41 @@ static int compare_places(const void *a, const void *b)
                ?: (left->span.start > right->span.start) - (left->span.start < right->span.start);
 }
 
-/* Sorted by place. */
-static GArray *list_declarations(const UwChange *change)
+static void add_declaration(GArray *declarations, const UwDependency *dependency, const char *to)
+{
+    if (dependency->direct && dependency->place.path != NULL)
+        g_array_append_vals(declarations, &(Declaration){dependency, to}, 1);
+}
+
+static GArray *list_moving(const UwChange *change)
 {
     GArray *declarations = g_array_new(false, false, sizeof(Declaration));
     UW_EACH (const UwMove, move, change->moves)
         UW_EACH (const UwDependency, dependency, move->dependencies)
-            if (dependency->direct && dependency->place.path != NULL)
-                g_array_append_vals(declarations, &(Declaration){dependency, move->to}, 1);
-    g_array_sort(declarations, compare_places);
+            add_declaration(declarations, dependency, move->to);
     return declarations;
+}
+
+static bool is_listed(const GArray *declarations, const UwDependency *dependency)
+{
+    for (unsigned i = 0; i < declarations->len; i++)
+        if (compare_places(&g_array_index(declarations, Declaration, i),
+                           &(Declaration){dependency}) == 0)
+            return true;
+    return false;
+}
+
+/* Where the project itself needs another version of a forced package, that one is to stay. */
+static void add_staying(GArray *declarations, const UwInventory *inventory, const UwWorkspace *top,
+                        const GArray *forces)
+{
+    for (unsigned i = 0; i < forces->len; i++)
+        UW_EACH (const UwDependency, dependency, inventory->dependencies)
+            if (strcmp(dependency->name, g_array_index(forces, UwForce, i).name) == 0 &&
+                dependency->version != NULL && dependency->place.path != NULL &&
+                uw_upgrade_same_install(dependency->workspace, top) &&
+                !is_listed(declarations, dependency))
+                add_declaration(declarations, dependency, dependency->version);
 }
 
 /* Rewrites the declarations [first, end), which share a file. With no `edits`, pins them. */
@@ -75,9 +100,9 @@ static bool edit_file(UwTree *tree, const Declaration *first, const Declaration 
     return edited != NULL;
 }
 
-static bool edit_manifests(UwTree *tree, const UwChange *change, GPtrArray *edits, GError **error)
+static bool edit_manifests(UwTree *tree, GArray *declarations, GPtrArray *edits, GError **error)
 {
-    g_autoptr(GArray) declarations = list_declarations(change);
+    g_array_sort(declarations, compare_places);
     const Declaration *all = (const void *)declarations->data;
     for (unsigned first = 0, end = 0; first < declarations->len; first = end) {
         while (end < declarations->len &&
@@ -128,7 +153,8 @@ static void admit_targets(UwLocker *locker, const UwChange *change)
 
 /* A range alone would take the newest version in it. So the manager first resolves manifests that
  * admit nothing but the targets, and then the real ones, for which it keeps what is locked. */
-static bool relock(UwLocker *locker, const UwChange *change, GError **error)
+static bool relock(UwLocker *locker, const UwInventory *inventory, const UwChange *change,
+                   GError **error)
 {
     UwUpgrade *upgrade = locker->upgrade;
     const UwRig *rig = locker->rig;
@@ -137,15 +163,16 @@ static bool relock(UwLocker *locker, const UwChange *change, GError **error)
         return true;
     g_autoptr(UwTree) pinned = uw_tree_new(upgrade->before);
     g_autoptr(GArray) forces = uw_audit_forces(change, rig->workspace);
-    if (!edit_manifests(pinned, change, NULL, error) ||
-        (forces->len > 0 && !rig->manager->force(pinned, rig->workspace, forces, error)))
+    g_autoptr(GArray) pins = list_moving(change);
+    add_staying(pins, inventory, rig->workspace, forces);
+    if (!edit_manifests(pinned, pins, NULL, error))
         return false;
     g_autoptr(GPtrArray) differences = uw_tree_changes(pinned, upgrade->after);
-    if (!uw_locker_run(locker, pinned, error))
+    if ((differences->len > 0 || forces->len > 0) &&
+        !uw_locker_draft(locker, pinned, forces, error))
         return false;
     uw_locker_copy(locker, pinned, upgrade->after);
-    if (locker->complaint == NULL && differences->len > 0 &&
-        !uw_locker_run(locker, upgrade->after, error))
+    if (locker->complaint == NULL && !uw_locker_run(locker, upgrade->after, error))
         return false;
     if (locker->complaint == NULL)
         return true;
@@ -187,10 +214,11 @@ UwUpgrade *uw_upgrade_make(UwContext *context, UwTree *tree, const UwConfig *con
     }
 
     upgrade->after = uw_tree_new(upgrade->before);
-    if (!edit_manifests(upgrade->after, change, upgrade->edits, error))
+    g_autoptr(GArray) moving = list_moving(change);
+    if (!edit_manifests(upgrade->after, moving, upgrade->edits, error))
         return NULL;
     UW_EACH (UwLocker, locker, lockers)
-        if (!relock(locker, change, error))
+        if (!relock(locker, inventory, change, error))
             return NULL;
     uw_upgrade_read_back(upgrade, context, config, change->ecosystem, tops, gaps);
     UW_EACH (const UwLocker, locker, lockers)

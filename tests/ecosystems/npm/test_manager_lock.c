@@ -52,10 +52,36 @@ static void check_holder(const void *data)
     g_assert_cmpstr(holder, ==, row->expected);
 }
 
+static void test_force(void)
+{
+    g_autofree char *json = g_strdelimit(
+        g_strdup("{'packages': {'': {'dependencies': {'leaf': '^1'}}, "
+                 "'node_modules/a': {'dependencies': {'leaf': '1.0.0 - 1.5 || ^3', 'b': '*'}}, "
+                 "'node_modules/b': {'optionalDependencies': {'@s/twin': 'npm:leaf@>=1'}}, "
+                 "'node_modules/b/node_modules/@s/twin': {'version': '2.0.0'}, "
+                 "'node_modules/leaf': {'version': '1.0.0'}}}"),
+        "'", '"');
+    g_autoptr(GBytes) draft = uw_text_bytes(json);
+    g_autoptr(GArray) forces = g_array_new(false, false, sizeof(UwForce));
+    g_array_append_vals(forces, &(UwForce){"leaf", "1.0.0", "2.0.1"}, 1);
+    g_assert_null(uw_npm_lock_force(draft, forces));
+
+    g_array_index(forces, UwForce, 0).to = "1.1.0";
+    g_autoptr(GBytes) forced = uw_npm_lock_force(draft, forces);
+    g_autofree char *text = uw_text_dup(forced);
+    g_assert_true(g_pattern_match_simple("*\"^1\"*\"1.1.0 ||*\"npm:leaf@2.0.0 ||*", text));
+    g_autoptr(GPtrArray) names = uw_npm_lock_narrowed(forced);
+    g_autofree char *words = uw_strings_join(names, " ");
+    g_assert_cmpstr(words, ==, "leaf @s/twin");
+    g_autoptr(GBytes) released = uw_npm_lock_release(forced);
+    g_assert_true(g_bytes_equal(released, draft));
+}
+
 int main(int argc, char **argv)
 {
     uw_test_init(&argc, &argv);
     UW_TEST_ADD(cases, check_case);
     UW_TEST_ADD(holders, check_holder);
+    g_test_add_func("/force/narrows-and-is-undone", test_force);
     return g_test_run();
 }

@@ -1,4 +1,5 @@
 #include "core/syntax/toml.h"
+#include "tests/support/documents.h"
 #include "tests/support/test.h"
 
 #include <string.h>
@@ -36,22 +37,6 @@ static const struct Case {
     {"/toml/not-utf-8", "\na = '\377'", "line 2: not valid TOML (it is not UTF-8)"},
 };
 
-static void print(GString *out, const UwNode *node)
-{
-    if (node->key != NULL)
-        g_string_append_printf(out, "%s:", node->key);
-    if (node->text != NULL) {
-        g_string_append_printf(out, node->kind == UW_NODE_STRING ? "<%s>" : "%s", node->text);
-        return;
-    }
-    g_string_append_c(out, node->kind == UW_NODE_MAP ? '{' : '[');
-    UW_NODE_EACH (child, node) {
-        print(out, child);
-        g_string_append(out, child->next != NULL ? "," : "");
-    }
-    g_string_append_c(out, node->kind == UW_NODE_MAP ? '}' : ']');
-}
-
 static UwDocument *read_text(const char *text, GError **error)
 {
     g_autoptr(GBytes) bytes = g_bytes_new(text, strlen(text));
@@ -61,14 +46,7 @@ static UwDocument *read_text(const char *text, GError **error)
 static void check_case(const void *data)
 {
     const struct Case *c = data;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(UwDocument) document = read_text(c->text, &error);
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (document != NULL)
-        print(out, document->root);
-    else
-        g_string_append_printf(out, "%.*s", (int)strlen(c->expected), error->message);
-    g_assert_cmpstr(out->str, ==, c->expected);
+    uw_test_parse(uw_toml_read, c->text, c->expected);
 }
 
 static void test_spans_across_pieces(void)

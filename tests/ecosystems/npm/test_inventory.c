@@ -1,11 +1,11 @@
 #include "tests/support/listing.h"
 
 #define JSON(...) #__VA_ARGS__
-#define NEEDS(...) "package.json", "{\"dependencies\": {" #__VA_ARGS__ "}}"
-#define PACKAGES(...) \
-    "package-lock.json", "{\"lockfileVersion\": 3, \"packages\": {" #__VA_ARGS__ "}}"
-
 /* clang-format off */
+#define NEEDS(...) "package.json", JSON({"dependencies": {__VA_ARGS__}})
+#define PACKAGES(...) "package-lock.json", JSON({"lockfileVersion": 3, "packages": {__VA_ARGS__}})
+
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const UwListingCase manifests[] = {
     {"/manifest/sections",
      UW_STRV("package.json", JSON({
@@ -208,6 +208,7 @@ static const UwListingCase settings[] = {
     {"/settings/age-is-no-number", UW_STRV(NEEDS("a": "1"), ".npmrc", "min-release-age=soon\n"),
      "a - <1>\n", ".: the manager's minimum release age is not a number*"},
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 /* clang-format on */
 
 int main(int argc, char **argv)

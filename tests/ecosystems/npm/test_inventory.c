@@ -1,10 +1,10 @@
 #include "tests/support/listing.h"
 
 #define JSON(...) #__VA_ARGS__
-/* clang-format off */
-#define NEEDS(...) "package.json", JSON({"dependencies": {__VA_ARGS__}})
-#define PACKAGES(...) "package-lock.json", JSON({"lockfileVersion": 3, "packages": {__VA_ARGS__}})
+#define NEEDS(...) "package.json", "{\"dependencies\": {" #__VA_ARGS__ "}}"
+#define PACKAGES(...) "package-lock.json", "{\"packages\": {" #__VA_ARGS__ "}}"
 
+/* clang-format off */
 /* NOLINTBEGIN(bugprone-suspicious-missing-comma) */
 static const UwListingCase manifests[] = {
     {"/manifest/sections",

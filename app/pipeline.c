@@ -75,8 +75,9 @@ static json_t *run_stages(UwSession *session, UwVerifier *verifier, const UwScan
         return NULL;
     const UwMove *lead = uw_change_lead(change);
     uw_progress("Comparing %s %s with %s", lead->name, lead->from, lead->to);
-    g_autoptr(UwImpact) impact = uw_impact_find(session->context, session->tree, session->config,
-                                                scan->inventory, change, gaps, error);
+    g_autoptr(UwImpact) impact =
+        uw_impact_find(session->context, session->tree, session->config, scan->inventory, change,
+                       UW_IMPACT_AS_STEP, gaps, error);
     if (impact == NULL)
         return NULL;
     g_autoptr(UwUpgrade) upgrade =

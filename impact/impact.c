@@ -115,8 +115,8 @@ static void drop_repeats(GPtrArray *sites)
 }
 
 UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *config,
-                         const UwInventory *inventory, const UwChange *change, UwGaps *gaps,
-                         GError **error)
+                         const UwInventory *inventory, const UwChange *change, UwImpactUse use,
+                         UwGaps *gaps, GError **error)
 {
     g_autoptr(UwImpact) impact = g_new(UwImpact, 1);
     *impact = (UwImpact){.sites = uw_sites_new()};
@@ -128,7 +128,7 @@ UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *confi
     UW_EACH (const UwMove, move, code != NULL ? change->moves : NULL)
         search_move(&finding, move);
     if (code == NULL)
-        uw_gaps_add(unread, uw_change_lead(change)->name,
+        uw_gaps_add(doubts, uw_change_lead(change)->name,
                     "Upwright does not read the code that uses %s packages",
                     change->ecosystem->name);
     if (!uw_interrupt_check(error))
@@ -138,10 +138,10 @@ UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *confi
     impact->verdict = uw_verdict_judge(impact->sites, unread->gaps->len + doubts->gaps->len == 0,
                                        finding.is_used);
     uw_gaps_merge(gaps, unread);
-    /* Doubts are gaps where they decide the verdict. Beside sites, they say where else to look. */
+    /* Beside sites, doubts only say where else to look. */
+    bool decisive = use == UW_IMPACT_AS_ANSWER && impact->sites->len == 0;
     UW_EACH (const UwRemark, doubt, doubts->gaps)
-        (impact->sites->len == 0 ? uw_gaps_add : uw_gaps_note)(gaps, doubt->source, "%s",
-                                                               doubt->reason);
+        (decisive ? uw_gaps_add : uw_gaps_note)(gaps, doubt->source, "%s", doubt->reason);
     return g_steal_pointer(&impact);
 }
 

@@ -22,12 +22,18 @@ typedef struct {
     GPtrArray *sites; /* UwSite, by file and offset */
 } UwImpact;
 
+/* What a doubt is, such as a dynamic import, or a language that Upwright does not read. */
+typedef enum {
+    UW_IMPACT_AS_ANSWER, /* a gap, where it decides the verdict */
+    UW_IMPACT_AS_STEP,   /* a note: the checks that follow give the answer */
+} UwImpactUse;
+
 /* Whatever could not be read, be it an archive, a surface or a source file, is a gap, and keeps
  * the verdict from saying that the code is safe. Fails only when interrupted. `inventory` is the
  * tree's, and holds the change's dependencies. */
 UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *config,
-                         const UwInventory *inventory, const UwChange *change, UwGaps *gaps,
-                         GError **error);
+                         const UwInventory *inventory, const UwChange *change, UwImpactUse use,
+                         UwGaps *gaps, GError **error);
 void uw_impact_free(UwImpact *impact);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwImpact, uw_impact_free)
 

@@ -227,10 +227,12 @@ static void append_remarks(GString *out, const UwProposal *proposal)
     g_autoptr(json_t) remarks = uw_json_strings(proposal->upgrade->remarks);
     append_lines(out, "## Also worth knowing", remarks);
     g_autoptr(json_t) gaps = json_array();
-    UW_EACH (const UwRemark, gap, proposal->gaps->gaps) {
-        g_autofree char *line = g_strconcat(gap->source, ": ", gap->reason, NULL);
-        json_array_append_new(gaps, uw_json_string(line));
-    }
+    const GPtrArray *lists[] = {proposal->gaps->gaps, proposal->gaps->notes};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        UW_EACH (const UwRemark, gap, lists[i]) {
+            g_autofree char *line = g_strconcat(gap->source, ": ", gap->reason, NULL);
+            json_array_append_new(gaps, uw_json_string(line));
+        }
     append_lines(out, "## Not checked", gaps);
 }
 

@@ -17,8 +17,9 @@ static bool impact(UwSession *session, GError **error)
         return false;
     const UwMove *lead = uw_change_lead(change);
     uw_progress("Comparing %s %s with %s", lead->name, lead->from, lead->to);
-    g_autoptr(UwImpact) found = uw_impact_find(session->context, session->tree, session->config,
-                                               scan->inventory, change, session->gaps, error);
+    g_autoptr(UwImpact) found =
+        uw_impact_find(session->context, session->tree, session->config, scan->inventory, change,
+                       UW_IMPACT_AS_ANSWER, session->gaps, error);
     if (found == NULL)
         return false;
     session->document = uw_document_change(change);

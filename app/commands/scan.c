@@ -50,8 +50,9 @@ static GPtrArray *find_impacts(UwSession *session, const UwScan *scan, GError **
     UW_EACH (const UwChange, change, scan->changes) {
         uw_progress("Comparing %s (%u of %u)", uw_change_lead(change)->name, impacts->len + 1,
                     scan->changes->len);
-        UwImpact *impact = uw_impact_find(session->context, session->tree, session->config,
-                                          scan->inventory, change, session->gaps, error);
+        UwImpact *impact =
+            uw_impact_find(session->context, session->tree, session->config, scan->inventory,
+                           change, UW_IMPACT_AS_ANSWER, session->gaps, error);
         if (impact == NULL)
             return NULL;
         g_ptr_array_add(impacts, impact);

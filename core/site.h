@@ -27,7 +27,8 @@ typedef struct UwSite UwSite;
 /* Every string is owned. */
 struct UwSite {
     char *file;
-    UwSpan span; /* the name that is hit */
+    UwSpan span;  /* the name that is hit */
+    UwSpan moved; /* `span` after the rules' edits; empty until they are made */
     UwPosition position;
     char *symbol;
     char *message;

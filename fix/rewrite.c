@@ -26,6 +26,7 @@ static void rename_site(Rewrite *rewrite, UwSite *site, const char *joiner)
     g_autofree char *old = g_strndup(bytes + site->span.start, site->span.end - site->span.start);
     g_autofree char *text = g_strconcat(site->replacement, joiner, old, NULL);
     uw_patch_replace(rewrite->patch, site->span, text);
+    site->moved = (UwSpan){site->span.start, site->span.start + strlen(text)};
     g_hash_table_insert(rewrite->summaries, site,
                         g_strdup_printf("`%s` became `%s`", old, site->replacement));
 }
@@ -86,8 +87,10 @@ static void mend(UwTree *tree, const UwLanguageOps *language, const GPtrArray *s
     bool done = rewrite_file(tree, language, sites, summaries, &error);
     UW_EACH (UwSite, site, sites) {
         site->edited = done;
-        if (!done)
+        if (!done) {
             uw_set_string(&site->declined, error->message);
+            site->moved = (UwSpan){0};
+        }
         if (!done || !g_hash_table_contains(summaries, site))
             continue;
         UwEdit *edit = uw_edits_add(edits, site->file, site->position.line, UW_BY_RULE);
@@ -95,6 +98,25 @@ static void mend(UwTree *tree, const UwLanguageOps *language, const GPtrArray *s
         edit->summary = g_strdup(g_hash_table_lookup(summaries, site));
         edit->quote = uw_quote_copy(&site->quote);
         edit->is_import = site->is_import;
+    }
+}
+
+/* So far only a site whose bytes changed has `moved`, at its old start. The sites are in order. */
+static void follow_edits(const GPtrArray *sites)
+{
+    const UwSite *latest = NULL; /* the last such site in this file */
+    UW_EACH (UwSite, site, sites) {
+        if (latest != NULL && strcmp(latest->file, site->file) != 0)
+            latest = NULL;
+        if (latest != NULL && site->span.start < latest->span.end) {
+            site->moved = latest->moved;
+            continue;
+        }
+        bool changed = site->moved.end > 0;
+        UwSpan own = changed ? site->moved : site->span;
+        size_t start = latest ? latest->moved.end + (own.start - latest->span.end) : own.start;
+        site->moved = (UwSpan){start, start + (own.end - own.start)};
+        latest = changed ? site : latest;
     }
 }
 
@@ -111,4 +133,5 @@ void uw_rewrite_sites(UwTree *tree, const UwChange *change, UwImpact *impact, GP
             g_ptr_array_set_size(batch, 0);
         }
     }
+    follow_edits(impact->sites);
 }

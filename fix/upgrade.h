@@ -21,7 +21,7 @@ typedef struct {
     UwTree *before, *after;
     GPtrArray *scratch; /* the paths of such lockfiles, which go into no commit */
     UwInventory *before_inventory, *after_inventory;
-    GPtrArray *upgraded; /* UwUpgraded: a change's moves; between commits, the direct ones */
+    GPtrArray *upgraded; /* UwUpgraded: a change's moves; between commits, direct ones if any */
     GPtrArray *edits;    /* UwEdit */
     GPtrArray *remarks;  /* strings: what a reviewer should know, such as what else moved */
     GPtrArray *denied;   /* "HOST:PORT" strings */

@@ -292,19 +292,19 @@ bool uw_proof_covers(const UwSite *site)
 
 static void oblige_site(File *file, const UwSite *site)
 {
+    UwSpan span = site->moved.end > 0 ? site->moved : site->span;
     Slice slice = slice_lines(&file->after, site->position.line, 1);
-    while (slice.start < slice.end &&
-           token_at(&file->after, slice.start)->span.end <= site->span.start)
+    while (slice.start < slice.end && token_at(&file->after, slice.start)->span.end <= span.start)
         slice.start++;
     bool is_code =
-        slice.start < slice.end && token_at(&file->after, slice.start)->span.start < site->span.end;
+        slice.start < slice.end && token_at(&file->after, slice.start)->span.start < span.end;
     slice.end = slice.start + 1;
     UwObligation *obligation = is_code && has_code(slice)
                                    ? oblige(file, slice, true)
                                    : add_obligation(file, site->position.line, NULL);
     obligation->by_compiler = site->severity != UW_SEVERITY_BEHAVIOR &&
                               site->resolved != UW_RESOLVED_NAME &&
-                              file->ops->is_type_checked(file->after.text, site->span);
+                              file->ops->is_type_checked(file->after.text, span);
 }
 
 /* An edit with no site has only its line to go by. */
@@ -363,7 +363,8 @@ void uw_proof_add_file(UwProof *proof, const UwClaim *claim, const UwWorkspace *
         oblige_changes(&file);
         oblige_claim(&file, claim);
     } else {
-        g_autofree char *obstacle = g_strdup_printf("could not be measured: %s", error->message);
+        g_autofree char *obstacle =
+            g_strdup_printf("could not be measured: %s", error != NULL ? error->message : "");
         add_obligation(&file, 0, obstacle);
     }
 }

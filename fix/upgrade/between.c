@@ -84,6 +84,30 @@ static void list_upgraded(UwUpgrade *upgrade)
     }
 }
 
+/* Where no direct package moved, the transitive ones that did are what the checks must load. */
+static void list_transitive(UwUpgrade *upgrade, const UwWorkspace *top)
+{
+    if (top == NULL)
+        return;
+    UW_EACH (const UwUpgraded, upgraded, upgrade->upgraded)
+        if (uw_upgrade_same_install(upgraded->workspace, top))
+            return;
+    g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    UW_EACH (const UwDependency, was, upgrade->before_inventory->dependencies) {
+        if (was->version == NULL || !uw_upgrade_same_install(was->workspace, top))
+            continue;
+        g_hash_table_insert(earlier, was->name, was->version);
+        g_hash_table_add(seen, g_strjoin("\n", was->name, was->version, NULL));
+    }
+    UW_EACH (const UwDependency, now, upgrade->after_inventory->dependencies) {
+        const char *from = g_hash_table_lookup(earlier, now->name);
+        if (from != NULL && now->version != NULL && uw_upgrade_same_install(now->workspace, top) &&
+            g_hash_table_add(seen, g_strjoin("\n", now->name, now->version, NULL)))
+            uw_upgrade_add(upgrade, top, now->name, from, now->version);
+    }
+}
+
 UwUpgrade *uw_upgrade_between(UwContext *context, UwTree *base, UwTree *head,
                               const UwConfig *config, UwGaps *gaps, GError **error)
 {
@@ -97,6 +121,8 @@ UwUpgrade *uw_upgrade_between(UwContext *context, UwTree *base, UwTree *head,
             return NULL;
     uw_upgrade_read_back(upgrade, context, config, NULL, tops, gaps);
     list_upgraded(upgrade);
+    UW_EACH (const UwWorkspace, top, tops)
+        list_transitive(upgrade, uw_upgrade_find_top(upgrade->before_inventory, top));
     UW_EACH (const UwWorkspace, top, uw_upgrade_has_failed(upgrade) ? NULL : tops)
         uw_upgrade_remark_on_rest(upgrade, top);
     return g_steal_pointer(&upgrade);

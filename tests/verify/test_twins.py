@@ -211,3 +211,53 @@ def test_a_workspace_is_judged_with_those_that_depend_on_it(upwright, registry, 
     found = upwright("verify", repo, "--base", base, "--head", head, "--json").json
     assert [check["name"] for check in found["checks"]] == ["build in base", "test in app"]
     assert found["tests"]["broke"] == ["app/a.test.js: doubles"]
+
+
+def test_a_transitive_upgrade_must_be_loaded_too(upwright, registry, repo):
+    require("bwrap", "node", "npm")
+    entry = registry.publish("sum", "1.0.0", {"index.js": ADD}, dependencies={"idle": "1"})
+
+    def project(version):
+        files = install_files(entry)
+        packages = files["package-lock.json"]["packages"]
+        packages["node_modules/sum"]["dependencies"] = entry["dependencies"]
+        packages["node_modules/idle"] = locked(registry.publish("idle", version))
+        return commit(repo, files | {"index.js": SOURCE, "a.test.js": DOUBLES})
+
+    revisions = ("--base", project("1.0.0"), "--head", project("1.0.1"))
+    found = upwright("verify", repo, *revisions, "--test", RUN, "--json").json
+    assert found["evidence"] == "not_exercised"
+    assert "idle 1.0.1" in found["reasons"][0]
+
+
+def test_changes_share_a_baseline_and_nothing_else(upwright, registry, repo):
+    require("bwrap", "node", "npm")
+    files = install_files(
+        registry.publish("sum", "1.0.0", {"index.js": ADD}), scripts={"test": RUN}
+    )
+    files["package.json"]["dependencies"]["zero"] = "1.0.0"
+    files["package-lock.json"]["packages"]["node_modules/zero"] = locked(
+        registry.publish("zero", "1.0.0")
+    )
+    commit(repo, files | {"index.js": SOURCE + "require('zero');\n", "a.test.js": DOUBLES})
+    registry.publish("sum", "2.0.0", WRONG)
+    registry.publish("zero", "1.0.1")
+    result = upwright("run", repo, "--json")
+    evidence = {found["name"]: found["evidence"] for found in result.json["results"]}
+    assert evidence == {"sum": "regression", "zero": "verified"}
+    assert result.err.count("Installing package.json, before") == 1
+    assert result.err.count("Running test, before") == 1
+
+
+@pytest.mark.parametrize(("calls", "evidence"), [("", "not_exercised"), ("f();", "verified")])
+def test_each_edit_of_a_rule_is_proved_where_it_ends_up(upwright, registry, repo, calls, evidence):
+    require("bwrap", "node", "npm")
+    name = "addTwoNumbersTogetherAndReturnTheirSum"
+    source = SOURCE + f"const f = () => sum.add(1, 1); {calls} exports.twice(sum.add(1, 1));\n"
+    files = install_files(registry.publish("sum", "1.0.0", {"index.js": ADD}))
+    commit(repo, files | {"index.js": source, "a.test.js": DOUBLES})
+    notes = f"## 2.0.0\n\n- Renamed `add` to `{name}`.\n"
+    registry.publish("sum", "2.0.0", {"index.js": ADD.replace("add", name), "CHANGELOG.md": notes})
+    found = upwright("fix", "sum", repo, "--test", RUN, "--json").json
+    assert [edit["line"] for edit in found["edits"] if edit["by"] == "rule"] == [2, 3, 3]
+    assert found["evidence"] == evidence, found["reasons"]

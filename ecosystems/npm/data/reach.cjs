@@ -9,7 +9,7 @@ const { findProbes } = require('./reach-maps.cjs');
 const { inTree, observe, record, toPath, wantedPackages, wants } = require('./checks-shared.cjs');
 
 const AUTOMOCK =
-  /\b(?:jest|vi)\s*\.(?:mock|doMock|\w+MockFromModule|importMock)\(\s*(?:import\()?['"`]([^'"`]+)['"`]\s*\)/g;
+  /\.(?:mock|doMock|\w+MockFromModule|importMock)\(\s*(?:import\()?['"`]([^'"`]+)['"`]\s*\)/g;
 const MOCK_URL = /\?.*(mock|quibble|esmk)/; // a loader's stand-in, under the real file's name
 const mayMock = () => /^(jest|vitest)$/.test(process.env.UPWRIGHT_RUNNER);
 const wantsLines = Object.keys(wants.files).length > 0;

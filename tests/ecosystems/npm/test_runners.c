@@ -89,10 +89,10 @@ static const struct Case {
     {"jest-coverage", "jest", "jest --coverage", UW_STRV(CJS, "a.test.js", NEXT("./src") PASSES),
      "passed a.test.js: passes\nloaded lib@2.0.0\n"},
     {"jest-mocks", "jest", "jest -i",
-     UW_STRV("a.test.js",
-             "jest.mock('lib'); jest.mock('other'); require('lib'); require('other');"
-             "it('a', () => {});",
-             "b.test.js", "require('other'); it('b', () => {});"),
+     UW_STRV(
+         "a.test.js",
+         "jest.mock('lib').mock('other'); it('a', () => { require('lib'); require('other'); });",
+         "b.test.js", "require('other'); it('b', () => {});"),
      "passed a.test.js: a\npassed b.test.js: b\nloaded other@2.0.0\n"},
     {"jest-automock", "jest", "jest --automock",
      UW_STRV("a.test.js", "require('lib'); it('a', () => {});"), "passed a.test.js: a\n"},

@@ -228,7 +228,7 @@ static void route(const Router *router, UwMavenRepository repository)
     const UwMavenSettings *file = NULL, *central_file = NULL;
     const UwNode *mirror = find_mirror(router, &repository, &file);
     bool is_general = strcmp(repository.id, central.id) == 0;
-    if (says(mirror, "blocked", "true")) {
+    if (mirror != NULL && says(mirror, "blocked", "true")) {
         if (router->gaps != NULL)
             uw_gaps_note(router->gaps, repository.source ? repository.source : file->path,
                          "Maven's settings block the repository `%s`", repository.id);

@@ -31,7 +31,7 @@ def test_a_real_project_is_read_as_its_manager_reads_it(upwright, answers):
         read = included(answers.parent, expected["entry"])
         registry = [each for each in registry if each["manifest"] in read]
     pinned = [each for each in registry if each["version"]]
-    apart = [each for each in pinned if each["section"] in ("managed", "plugin")]
+    apart = [each for each in pinned if each["section"] in ("managed", "plugin", "profile")]
     used = pairs(each for each in pinned if each not in apart)
 
     assert used == pairs(expected["dependencies"])

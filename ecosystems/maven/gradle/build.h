@@ -104,7 +104,7 @@ bool uw_gradle_take_collection(UwTokens *run, UwTokens *items);
 /* Reads those that the settings name and those in `paths`. */
 void uw_gradle_read_catalogs(UwGradleProject *project, const GPtrArray *paths);
 /* The entries that an accessor such as `libs.bundles.json` stands for; else NULL. */
-const GPtrArray *uw_gradle_find_entries(const UwGradleProject *project, const char *accessor);
+const GPtrArray *uw_gradle_find_entries(const UwGradleProject *project, const char *name);
 
 /* Repositories (repositories.c). */
 

@@ -151,13 +151,14 @@ static bool read_notation(Statement *statement, UwGradleCode code, unsigned dept
                run.at == run.end && add_entries(statement, code);
     /* Every entry of a catalog is listed, whoever finds it by its name. */
     if (mentions(run, UW_STRV("findLibrary", "findBundle", "BOM_COORDINATES")) ||
-        uw_tokens_start_with(run, UW_STRV("gradleApi", "localGroovy", "gradleTestKit",
-                                          "gradleKotlinDsl", "embeddedKotlin", "sourceSets",
-                                          "configurations", "rootProject")))
+        uw_tokens_start_with(run,
+                             UW_STRV("gradleApi", "localGroovy", "gradleTestKit", "gradleKotlinDsl",
+                                     "embeddedKotlin", "sourceSets", "configurations")))
         return true;
     if (uw_tokens_start_with(run, UW_STRV("files", "fileTree")))
         return add_local(statement, run, UW_ORIGIN_PATH);
-    if (uw_tokens_start_with(run, UW_STRV("project")) && uw_tokens_kind(uw_tokens_rest(run)) != '.')
+    if (uw_tokens_start_with(run, UW_STRV("project", "rootProject")) &&
+        uw_tokens_kind(uw_tokens_rest(run)) != '.')
         return add_local(statement, run, UW_ORIGIN_WORKSPACE);
     if (uw_tokens_take_word(&run, "kotlin"))
         return uw_tokens_take(&run, '(', &inside) &&
@@ -265,11 +266,14 @@ static bool read_dependency(Statement *statement, UwGradleCode code)
 {
     UwTokens run = code.tokens, head = run, block = {0}, first;
     run = uw_tokens_rest(run);
-    if (run.at == run.end || uw_tokens_kind(run) == '.' ||
-        uw_tokens_start_with(head, UW_STRV("exclude", "include", "println", "assert", "return",
-                                           "throw", "case", "applyMavenExclusions",
+    if (run.at == run.end ||
+        uw_tokens_start_with(head, UW_STRV("exclude", "logger", "configurations",
+                                           "resolutionStrategy", "include", "println", "assert",
+                                           "return", "throw", "case", "applyMavenExclusions",
                                            "overriddenByDependencies", "cacheChangingModulesFor")))
         return true;
+    if (uw_tokens_kind(run) == '.')
+        return false;
     UwTokens arguments = uw_tokens_take_arguments(&run);
     if (uw_tokens_take_word(&head, "add") && uw_tokens_take_item(&arguments, ',', &first))
         head = first;

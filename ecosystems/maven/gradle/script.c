@@ -228,7 +228,8 @@ static bool is_wrapper(UwTokens run)
     if (uw_tokens_start_with(run, foreign_blocks) || uw_tokens_kind(uw_tokens_rest(run)) == '{')
         return true;
     for (; run.at != run.end; run = uw_tokens_rest(run))
-        if (run.at->kind == '.' && uw_tokens_kind(uw_tokens_rest(uw_tokens_rest(run))) == '{')
+        if (uw_tokens_start_with(run, UW_STRV("each", "forEach", "all", "configureEach")) &&
+            uw_tokens_kind(uw_tokens_rest(run)) == '{')
             return true;
     return false;
 }
@@ -246,7 +247,8 @@ static bool read_shorthand(const Walk *walk, UwTokens run)
         if (!uw_tokens_take(&run, '.', NULL))
             return false;
         if (uw_tokens_start_with(name, UW_STRV("repositories")) &&
-            !uw_tokens_start_with(run, UW_STRV("each", "forEach", "all", "clear", "remove"))) {
+            uw_tokens_start_with(
+                run, UW_STRV("maven", "mavenCentral", "google", "gradlePluginPortal", "jcenter"))) {
             record(*walk, UW_GRADLE_REPOSITORIES, run);
             return true;
         }
@@ -297,10 +299,10 @@ static void walk_plain(Walk walk, UwTokens run)
         return;
     if (read_declaration(walk, run) || read_assignment(&walk, run) || read_setter(&walk, run)) {
         walk.code.role = UW_GRADLE_OTHER;
+    } else if (read_shorthand(&walk, run)) {
+        return;
     } else if (role == UW_GRADLE_OTHER) {
         check_applied(&walk, run);
-        if (read_shorthand(&walk, run))
-            return;
     } else if (role == UW_GRADLE_REPOSITORIES || role == UW_GRADLE_CATALOGS || !is_wrapper(run)) {
         record(walk, role, run);
         return;

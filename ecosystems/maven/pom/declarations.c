@@ -53,7 +53,8 @@ static bool is_news(const Listing *listing, const UwNode *element, const char *n
     if (kind != KIND_DEPENDENCY && version.path != pom->path)
         return false;
     UwMavenValue old = version_in(before, listing->layer->pom, element, name, kind);
-    if (old.path != version.path || old.span.start != version.span.start)
+    if (old.path != version.path || old.span.start != version.span.start ||
+        g_strcmp0(uw_pom_name(before, element, kind == KIND_PLUGIN), name) != 0)
         return true;
     return g_strcmp0(old.text, version.text) != 0 &&
            uw_pom_find_local(listing->model, name, version.text) == NULL;

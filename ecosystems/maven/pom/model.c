@@ -57,7 +57,7 @@ static void activate_profiles(UwPom *pom)
     }
     UW_EACH (UwPomLayer, profile, any ? NULL : pom->profiles) {
         const UwNode *flag = uw_node_at(profile->node, "activation", "activeByDefault");
-        profile->is_active =
+        profile->is_active = profile->is_default =
             g_strcmp0(uw_node_text(flag), "true") == 0 && !is_chosen(pom, "!", profile->node);
     }
 }
@@ -231,6 +231,8 @@ UwPomModel *uw_pom_overlay(const UwPomModel *model, UwPomLayer *layer)
     overlay->imports = NULL;
     overlay->layers = uw_maven_list(model->reader);
     g_ptr_array_add(overlay->layers, layer);
-    g_ptr_array_extend(overlay->layers, model->layers, NULL, NULL);
+    UW_EACH (UwPomLayer, below, model->layers)
+        if (!below->is_default || below->pom != layer->pom)
+            g_ptr_array_add(overlay->layers, below);
     return overlay;
 }

@@ -13,6 +13,7 @@ typedef struct {
     GHashTable *properties; /* name to UwMavenValue */
     GHashTable *managed[2]; /* of dependencies and of plugins, by artifact; made on first use */
     bool is_active;
+    bool is_default; /* active only while no other profile of its POM is */
 } UwPomLayer;
 
 /* A POM as one build sees it. */

@@ -75,6 +75,15 @@ static const struct Case {
      "pom.xml g:x 1 dependencies pom.xml\n"
      "pom.xml g:y 3 profile pom.xml\n"
      "pom.xml g:x 2 profile pom.xml\n"},
+    {"/maven/pom/a-profile-replaces-the-default-one",
+     UW_STRV(
+         "pom.xml",
+         POM("top",
+             "<profiles><profile>" SET(
+                 "<v>2</v>") "</profile><profile>"
+                             "<activation><activeByDefault>true</activeByDefault></activation>" SET(
+                                 "<v>3</v>") NEEDS(NEED(AT("x", "${v}"))) "</profile></profiles>")),
+     "pom.xml g:x 3 dependencies pom.xml\n"},
     {"/maven/pom/arguments-in-maven-config",
      UW_STRV(".mvn/maven.config", "# -Dv=7\n-Pp\n-Dv=4\n", "pom.xml",
              POM("top", SET("<v>1</v>") PROFILE(NEEDS(NEED(AT("x", "${v}")))))),
@@ -144,8 +153,8 @@ static const struct Case {
      "build.gradle.kts g:c 3 dependencies gradle.properties\n"},
     {"/maven/gradle/variables-of-an-applied-script",
      UW_STRV("build.gradle", "apply from: 'deps.gradle'", "deps.gradle",
-             "ext.deps = [:]\ndef test = [:]\ntest.unit = 'g:u:1'\ndeps.test = test\n"
-             "deps.all = ['g:a:2', [group: 'g', name: 'b', version: '3']]",
+             ("ext.deps = [:]\ndef test = [:]\ntest.unit = 'g:u:1'\ndeps.test = test\n"
+              "deps.all = ['g:a:2', [group: 'g', name: 'b', version: '3']]"),
              "app/build.gradle",
              "dependencies { api deps.test.unit\n api rootProject.ext.deps['all'] }"),
      "app/build.gradle g:u 1 dependencies deps.gradle\n"
@@ -183,12 +192,13 @@ static const struct Case {
          "apply from: 'https://scripts.example/a.gradle'\n"
          "repositories { maven { url System.getenv('URL') } }\n"
          "dependencies {\n api \"g:a:$v\"\n names.each { api \"g:$it:1\" }\n api \"g:l:$loop\"\n"
-         " addUsual()\n api 'g:bare'\n api 'g:fine:1'\n}\n",
+         " addUsual()\n api rootProject.ext.nowhere\n helper.addTo(it)\n"
+         " api 'g:bare'\n api('g:fine:1').with { transitive = false }\n}\n",
          "sub/build.gradle", "dependencies {\n api 'g:x:1'"),
      "build.gradle g:bare - dependencies follows\n"
      "build.gradle g:fine 1 dependencies build.gradle\n",
      UW_STRV("line 4: a script from a URL", "line 1: a bracket", "line 5: a repository", "line 7",
-             "line 8", "line 9", "line 10", "version of g:bare")},
+             "line 8", "line 9", "line 10", "line 11", "line 12", "version of g:bare")},
 };
 
 /* Also checks that every span holds the declared text. */
@@ -231,13 +241,14 @@ static void check_tree(const struct Case *c, UwTree *tree)
     g_autoptr(UwGaps) gaps = uw_gaps_new();
     g_autofree char *listed = list(tree, gaps);
     g_assert_cmpstr(listed, ==, c->listed);
-    const char *const *wanted = c->gaps != NULL ? c->gaps : (const char *const[]){NULL};
-    UW_EACH (const UwRemark, gap, gaps->gaps) {
-        if (*wanted == NULL || strstr(gap->reason, *wanted) == NULL)
-            g_assert_cmpstr(gap->reason, ==, *wanted);
-        wanted++;
+    unsigned count = c->gaps != NULL ? g_strv_length((char **)c->gaps) : 0;
+    for (unsigned i = 0; i < MAX(count, gaps->gaps->len); i++) {
+        const UwRemark *gap = uw_each_at(gaps->gaps, i);
+        const char *reason = gap != NULL ? gap->reason : "(no gap)";
+        const char *wanted = i < count ? c->gaps[i] : "(no gap)";
+        if (strstr(reason, wanted) == NULL)
+            g_assert_cmpstr(reason, ==, wanted);
     }
-    g_assert_cmpstr(*wanted, ==, NULL);
 }
 
 static void check_case(const void *data)

@@ -42,21 +42,38 @@ static UwMavenValue version_in(UwPomModel *model, const UwPom *holder, const UwN
     return uw_pom_managed(model, name, element, kind == KIND_PLUGIN);
 }
 
-/* Whether an element from another layer has a version here that is listed nowhere else. */
-static bool is_news(const Listing *listing, const UwNode *element, const char *name, Kind kind,
-                    UwMavenValue version)
+/* The model under which the elements of other layers are listed already. */
+static UwPomModel *model_before(const Listing *listing)
 {
     UwPom *pom = listing->model->pom;
-    UwPomModel *before = listing->profile != NULL ? &pom->model : &pom->parent->model;
-    if (kind == KIND_DEPENDENCY && before->pom->path == NULL)
-        return true;
-    if (kind != KIND_DEPENDENCY && version.path != pom->path)
+    return listing->profile != NULL ? &pom->model : &pom->parent->model;
+}
+
+static bool stand_together(UwMavenValue a, UwMavenValue b)
+{
+    return a.path == b.path && a.span.start == b.span.start;
+}
+
+/* Whether a property of the tree gives the element another version than before. */
+static bool is_overridden(const Listing *listing, const UwNode *element)
+{
+    const UwPom *holder = listing->layer->pom;
+    UwMavenValue version = uw_pom_field(listing->model, holder, element, "version");
+    if (version.path == NULL)
         return false;
-    UwMavenValue old = version_in(before, listing->layer->pom, element, name, kind);
-    if (old.path != version.path || old.span.start != version.span.start ||
-        g_strcmp0(uw_pom_name(before, element, kind == KIND_PLUGIN), name) != 0)
+    UwMavenValue old = uw_pom_field(model_before(listing), holder, element, "version");
+    return !stand_together(old, version) || g_strcmp0(old.text, version.text) != 0;
+}
+
+/* Whether a dependency from another layer is here one that is listed nowhere else. */
+static bool is_news(const Listing *listing, const UwNode *element, const char *name,
+                    UwMavenValue version)
+{
+    UwPomModel *before = model_before(listing);
+    if (before->pom->path == NULL || g_strcmp0(uw_pom_name(before, element, false), name) != 0)
         return true;
-    return g_strcmp0(old.text, version.text) != 0 &&
+    UwMavenValue old = version_in(before, listing->layer->pom, element, name, KIND_DEPENDENCY);
+    return (!stand_together(old, version) || g_strcmp0(old.text, version.text) != 0) &&
            uw_pom_find_local(listing->model, name, version.text) == NULL;
 }
 
@@ -96,9 +113,7 @@ static void list_element(const Listing *listing, const UwNode *element, Kind kin
     UwPomModel *model = listing->model;
     const UwPomLayer *layer = listing->layer;
     bool is_own = listing->profile ? layer == listing->profile : layer->pom == model->pom;
-    if (!is_own && kind != KIND_DEPENDENCY &&
-        (uw_xml_get_text(element, "version") == NULL ||
-         uw_pom_field(model, layer->pom, element, "version").path != model->pom->path))
+    if (!is_own && kind != KIND_DEPENDENCY && !is_overridden(listing, element))
         return;
     const char *name = uw_pom_name(model, element, kind == KIND_PLUGIN);
     if (name == NULL) {
@@ -115,7 +130,7 @@ static void list_element(const Listing *listing, const UwNode *element, Kind kin
         .sources =
             kind == KIND_PLUGIN || kind == KIND_TOOL ? listing->plugin_sources : model->sources,
     };
-    if (!is_own && !is_news(listing, element, name, kind, declaration.version))
+    if (!is_own && kind == KIND_DEPENDENCY && !is_news(listing, element, name, declaration.version))
         return;
     if (g_strcmp0(scope, "system") == 0)
         declaration.origin = UW_ORIGIN_PATH;

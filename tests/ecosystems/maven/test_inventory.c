@@ -46,6 +46,12 @@ static const struct Case {
      "pom.xml g:y 5 dependencies pom.xml\n"
      "sub/pom.xml g:top workspace\n"
      "sub/pom.xml g:x 2 dependencies sub/pom.xml\n"},
+    {"/maven/pom/child-picks-another-property-of-its-parent",
+     UW_STRV("pom.xml", POM("top", SET("<v>1</v><w>2</w>") MANAGES(NEED(AT("x", "${v}")))),
+             "sub/pom.xml", CHILD(SET("<v>${w}</v>"))),
+     "pom.xml g:x 1 managed pom.xml\n"
+     "sub/pom.xml g:top workspace\n"
+     "sub/pom.xml g:x 2 managed pom.xml\n"},
     {"/maven/pom/local-bom",
      UW_STRV(
          "a/pom.xml",

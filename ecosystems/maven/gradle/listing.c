@@ -180,7 +180,7 @@ static void read_lockfile(Listing *listing, const char *path)
     bool is_for_code =
         !g_str_has_prefix(file, "buildscript-") && !g_str_has_prefix(file, "settings-");
     g_autofree char *text = uw_text_dup(bytes);
-    g_auto(GStrv) lines = g_strsplit(text + uw_text_mark_length(bytes), "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set(text + uw_text_mark_length(bytes), "\r\n", -1);
     bool is_whole = strlen(text) == g_bytes_get_size(bytes);
     for (char **line = lines; *line != NULL; line++) {
         char *name = g_strstrip(*line);

@@ -155,12 +155,20 @@ static void list_all(const Listing *listing, const UwNode *list, Kind kind)
     }
 }
 
-/* The tree's other layers are listed by themselves, so they matter only as far as `top` can change
- * their versions. */
-static void list_model(Listing *listing, const UwPomLayer *top)
+/* If not, a module need not go through all that its parents manage. */
+static bool sets_inherited_property(const UwPomModel *model)
+{
+    UW_EACH (const UwPomLayer, layer, model->layers)
+        for (UwPom *above = model->pom->parent; above != NULL; above = above->parent)
+            if ((layer->pom == model->pom || layer->pom == NULL) && uw_pom_mentions(above, layer))
+                return true;
+    return false;
+}
+
+static void list_model(Listing *listing)
 {
     const UwPom *pom = listing->model->pom;
-    bool sets_properties = g_hash_table_size(top->properties) > 0 || pom->profiles->len > 0;
+    bool sets_properties = sets_inherited_property(listing->model);
     UW_EACH (const UwPomLayer, layer, listing->model->layers) {
         listing->layer = layer;
         for (size_t i = 0; i < G_N_ELEMENTS(lists) && layer->pom != NULL; i++)
@@ -186,7 +194,7 @@ void uw_pom_list_dependencies(UwPom *pom, UwWorkspace *workspace)
     const UwNode *parent = uw_node_get(pom->project, "parent");
     if (parent != NULL)
         list_element(&listing, parent, KIND_PARENT);
-    list_model(&listing, pom->main);
+    list_model(&listing);
     UW_EACH (UwPomLayer, profile, pom->profiles) {
         if (profile->is_active)
             continue;
@@ -194,7 +202,7 @@ void uw_pom_list_dependencies(UwPom *pom, UwWorkspace *workspace)
         model->sources = uw_pom_sources(model, false, model->reader->reading->gaps);
         listing = start_listing(model, workspace);
         listing.profile = profile;
-        list_model(&listing, profile);
+        list_model(&listing);
     }
 }
 

@@ -43,7 +43,8 @@ struct UwPom {
     UwPomLayer *main;
     GPtrArray *profiles; /* UwPomLayer */
     UwPom *parent;
-    UwPomModel model; /* set by uw_pom_inherit */
+    GHashTable *mentioned; /* the properties that it refers to; made on first use */
+    UwPomModel model;      /* set by uw_pom_inherit */
     unsigned ancestors;
     bool is_inheriting, is_inherited;
 };
@@ -75,4 +76,6 @@ UwMavenValue uw_pom_field(const UwPomModel *model, const UwPom *pom, const UwNod
 const char *uw_pom_name(const UwPomModel *model, const UwNode *element, bool is_plugin);
 /* The project's "groupId", "artifactId" or "version", as it or its <parent> writes that. */
 const char *uw_pom_coordinate(const UwPom *pom, const char *name);
+/* Whether `pom` refers to any property that `layer` sets. */
+bool uw_pom_mentions(UwPom *pom, const UwPomLayer *layer);
 bool uw_pom_is_resolved(const char *text);

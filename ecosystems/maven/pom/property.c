@@ -136,3 +136,28 @@ const char *uw_pom_name(const UwPomModel *model, const UwNode *element, bool is_
     return uw_maven_name(model->reader, group,
                          uw_pom_field(model, NULL, element, "artifactId").text);
 }
+
+static void gather_mentions(UwPom *pom, const UwNode *node)
+{
+    for (const char *open, *close = node->text;
+         close != NULL && (open = strstr(close, "${")) && (close = strchr(open, '}'));) {
+        char *name = g_strndup(open + 2, close - open - 2);
+        g_hash_table_add(pom->mentioned, (void *)uw_maven_take(pom->model.reader, name));
+    }
+    UW_NODE_EACH (child, node)
+        gather_mentions(pom, child);
+}
+
+bool uw_pom_mentions(UwPom *pom, const UwPomLayer *layer)
+{
+    if (pom->mentioned == NULL) {
+        pom->mentioned = uw_maven_table(pom->model.reader);
+        gather_mentions(pom, pom->project);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, layer->properties);
+    for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
+        if (g_hash_table_contains(pom->mentioned, name))
+            return true;
+    return false;
+}

@@ -20,11 +20,11 @@ typedef enum {
 } UwTermKind;
 
 typedef enum {
-    UW_TERM_UNKNOWN = 1 << 0,  /* something unknown flows into it too */
-    UW_TERM_STORES = 1 << 1,   /* a name or a member that is set to `stored` */
-    UW_TERM_OPEN = 1 << 2,     /* a call with further arguments that cannot be counted */
+    UW_TERM_UNKNOWN = 1 << 0, /* something unknown flows into it too */
+    UW_TERM_STORES = 1 << 1,  /* a name or a member that is set to `stored` */
+    UW_TERM_OPEN = 1 << 2, /* a call with uncounted arguments; an object read by computed names */
     UW_TERM_IMPORTS = 1 << 3,  /* a member that an import or a re-export names */
-    UW_TERM_FOLLOWED = 1 << 4, /* a built-in method whose effect the language has lowered itself */
+    UW_TERM_FOLLOWED = 1 << 4, /* a built-in method, or its callback, whose effect is lowered too */
     UW_TERM_PINNED = 1 << 5,   /* a variable, or a use of it, whose name means something more */
     UW_TERM_AWAITED = 1 << 6,  /* a call whose result is waited for at once */
     UW_TERM_GUESSED = 1 << 7,  /* a string that may or may not be an import */

@@ -42,6 +42,7 @@ typedef enum {
     UW_ROLE_RESULT,
     UW_ROLE_VARIABLE,
     UW_ROLE_ARGUMENT,
+    UW_ROLE_QUALIFIER, /* of references only: a value, but of one name a namespace goes first */
     UW_ROLES,
 } UwMemberRole;
 
@@ -51,6 +52,7 @@ typedef enum {
     UW_MEMBER_ALIAS = 1 << 2,      /* exists only if the NAME or PATH that it stands for does */
     UW_MEMBER_DECLARED = 1 << 3,   /* a module read from type declarations */
     UW_MEMBER_UNLOADABLE = 1 << 4, /* a module that cannot be loaded this way; `note` says why */
+    UW_MEMBER_NAMESPACE = 1 << 5,
 } UwMemberFlags;
 
 typedef struct UwShape UwShape;

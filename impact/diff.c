@@ -51,7 +51,8 @@ UwRule *uw_diff_rule(UwDiff *diff, UwRuleKind kind, const char *symbol, const ch
 
 const UwValue *uw_diff_value(UwDiff *diff, UwValue value)
 {
-    if (value.old == NULL || value.new == NULL || value.old == value.new)
+    if (value.old == NULL || value.new == NULL ||
+        (value.old == value.new &&uw_view_has(value.old, UW_SHAPE_OPEN, NULL) == NULL))
         return NULL;
     value.label = g_string_chunk_insert_const(diff->strings, value.label);
     UwValue *kept = g_hash_table_lookup(diff->values, &value);

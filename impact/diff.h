@@ -72,7 +72,7 @@ const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input);
 /* Among the diff's own files. */
 const char *uw_diff_say(UwDiff *diff, const char *format, ...) G_GNUC_PRINTF(2, 3);
 UwRule *uw_diff_rule(UwDiff *diff, UwRuleKind kind, const char *symbol, const char *detail);
-/* NULL if a view is, or if both are the same. */
+/* NULL if a view is, or if both are one thing of a dependency that stays. */
 const UwValue *uw_diff_value(UwDiff *diff, UwValue value);
 /* The label of a member that `owner`, which may be empty, declares. */
 const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner, const char *name);

@@ -201,6 +201,15 @@ static const UwView *result_of(const UwView *callee, const GArray *signatures, U
     return role == UW_ROLE_CALL ? result : uw_view_instance(callee);
 }
 
+/* The name of a result's type, or else of the call that gives it. */
+static const char *result_label(UwDiff *diff, const UwView *result, const char *callee)
+{
+    const UwShape *object = uw_view_has(result, UW_SHAPE_OBJECT, NULL);
+    if (object != NULL && *object->name != '\0')
+        return object->name;
+    return g_str_has_suffix(callee, ")") ? callee : uw_diff_say(diff, "%s()", callee);
+}
+
 UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, UwOverloads *chosen)
 {
     UwMemberRole role = call != NULL ? call->role : UW_ROLE_CALL;
@@ -211,6 +220,8 @@ UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, U
         step.rule = choose(diff, chosen, call);
     UwValue result = {result_of(callee->old, chosen->old, role),
                       result_of(callee->new, chosen->new, role), callee->label, UW_RESOLVED_TYPE};
+    if (role == UW_ROLE_CALL && result.old != NULL)
+        result.label = result_label(diff, result.old, callee->label);
     if (result.old == NULL) {
         const char *unseen = uw_diff_unseen(diff, callee->old, callee->label);
         step.doubt = diff->is_same_text ? NULL : unseen;
@@ -225,7 +236,8 @@ UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, U
                 callee->label, NULL);
     } else if ((step.value = uw_diff_value(diff, result)) != NULL && step.rule == NULL &&
                call != NULL) {
-        step.rule = uw_diff_retyped(diff, step.value, call->flags & UW_TERM_AWAITED);
+        result.label = callee->label;
+        step.rule = uw_diff_retyped(diff, &result, call->flags & UW_TERM_AWAITED);
     }
     return step;
 }

@@ -37,6 +37,8 @@ static const char *compare_members(Walk *walk, Pair pair)
     for (UwMemberRole role = UW_ROLE_VALUE; role <= UW_ROLE_TYPE; role++) {
         g_autoptr(GPtrArray) names = uw_view_names(pair.value->old, role);
         for (size_t i = 0; found == NULL && i < names->len; i++) {
+            if (*(const char *)names->pdata[i] == '_')
+                continue; /* private by custom */
             UwEffect step = pair.is_input && role == UW_ROLE_VALUE
                                 ? uw_diff_key(walk->diff, pair.value, names->pdata[i])
                                 : uw_diff_member(walk->diff, pair.value, role, names->pdata[i]);

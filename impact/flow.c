@@ -170,9 +170,7 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
         const UwValue *member = uw_diff_member(flow->diff, value, term->role, term->name).value;
         if (term->flags & UW_TERM_STORES)
             expect(flow, (UwOffer){term->stored, member, true});
-        /* `then` and its like get only what is inside. */
-        else if (!(term->flags & UW_TERM_FOLLOWED) || member != value ||
-                 uw_diff_unseen(flow->diff, value->old, ""))
+        else
             uw_flow_give(flow, term, member);
         return;
     }
@@ -201,20 +199,36 @@ static bool call_local(UwFlow *flow, UwTerm *call, UwTerm *function)
     return result != NULL;
 }
 
+/* A computed name may be any, but what is stored under one is kept apart from the named fields. */
+static bool index_local(UwFlow *flow, UwTerm *member, UwTerm *object)
+{
+    UwTerm *elements = uw_term_find(object, UW_ROLE_ELEMENT, NULL);
+    UwTerm *slot = elements != NULL ? elements : uw_term_field(object, UW_ROLE_INDEX, NULL);
+    if (member->flags & UW_TERM_STORES) {
+        uw_flow_connect(flow, member->stored, slot);
+        return true;
+    }
+    uw_flow_connect(flow, slot, member);
+    if (elements == NULL) {
+        member->flags |= UW_TERM_UNKNOWN;
+        object->flags |= UW_TERM_OPEN;
+    }
+    return false;
+}
+
 static bool read_local(UwFlow *flow, UwTerm *member, UwTerm *object)
 {
     if (member->role == UW_ROLE_AWAITED) {
         give_local(flow, member, object);
         return true;
     }
-    if (member->role == UW_ROLE_INDEX &&
-        (member->flags & UW_TERM_STORES || uw_term_find(object, UW_ROLE_ELEMENT, NULL) == NULL)) {
-        uw_graph_escape(member->flags & UW_TERM_STORES ? member->stored : member->of);
+    if (member->role == UW_ROLE_INDEX)
+        return index_local(flow, member, object);
+    if (member->role == UW_ROLE_ELEMENT && uw_term_find(object, UW_ROLE_ELEMENT, NULL) == NULL) {
         member->flags |= UW_TERM_UNKNOWN;
-        return true;
+        return false;
     }
-    UwTerm *field = uw_term_field(
-        object, member->role == UW_ROLE_INDEX ? UW_ROLE_ELEMENT : member->role, member->name);
+    UwTerm *field = uw_term_field(object, member->role, member->name);
     if (member->flags & UW_TERM_STORES) {
         if (!(field->flags & (UW_TERM_DECLARED | UW_TERM_STORES)) && member->graph == field->graph)
             field->span = member->span;
@@ -222,6 +236,8 @@ static bool read_local(UwFlow *flow, UwTerm *member, UwTerm *object)
         uw_flow_connect(flow, member->stored, field);
     } else {
         uw_flow_connect(flow, field, member);
+        if (member->role == UW_ROLE_VALUE && !(field->flags & UW_TERM_DECLARED))
+            uw_flow_connect(flow, uw_term_field(object, UW_ROLE_INDEX, NULL), member);
     }
     return field->flags & UW_TERM_DECLARED;
 }
@@ -305,18 +321,7 @@ const GPtrArray *uw_flow_locals(const UwTerm *term)
 
 bool uw_flow_is_sure(const UwTerm *term)
 {
-    return term != NULL && term->state != NULL && !((const State *)term->state)->is_unsure;
-}
-
-/* A declared type vouches for a value, and so does the value for a type that says nothing. */
-static void unsettle(UwFlow *flow, UwTerm *term)
-{
-    if (term->kind == UW_TERM_TYPED && (uw_flow_is_sure(term->of) || uw_flow_is_sure(term->stored)))
-        return;
-    State *state = state_of(flow, term);
-    if (!state->is_unsure)
-        g_queue_push_tail(&flow->pending, term);
-    state->is_unsure = true;
+    return term != NULL && (term->state == NULL || !((const State *)term->state)->is_unsure);
 }
 
 static bool starts_unsure(const UwTerm *term)
@@ -327,11 +332,25 @@ static bool starts_unsure(const UwTerm *term)
     if (term->kind == UW_TERM_FIELD && term->role == UW_ROLE_PARAMETER &&
         (state == NULL || !state->is_seeded))
         return true;
+    if (term->kind == UW_TERM_FIELD && term->role == UW_ROLE_INDEX)
+        return uw_flow_values(term) != NULL || uw_flow_locals(term) != NULL;
     /* A field that was only asked for leaves the answer to the base. */
     if (term->kind == UW_TERM_FIELD && !(term->flags & UW_TERM_DECLARED) &&
         term->role != UW_ROLE_BASE && uw_term_find(term->of, UW_ROLE_BASE, NULL) != NULL)
         return false;
     return uw_flow_values(term) == NULL && uw_flow_locals(term) == NULL;
+}
+
+/* A declared type vouches for a value, and so does the value for a type that says nothing. */
+static void unsettle(UwFlow *flow, UwTerm *term)
+{
+    if (term->kind == UW_TERM_TYPED &&
+        (uw_flow_is_sure(term->of) || uw_flow_is_sure(term->stored)) && !starts_unsure(term))
+        return;
+    State *state = state_of(flow, term);
+    if (!state->is_unsure)
+        g_queue_push_tail(&flow->pending, term);
+    state->is_unsure = true;
 }
 
 void uw_flow_settle(UwFlow *flow)
@@ -349,24 +368,47 @@ void uw_flow_settle(UwFlow *flow)
     }
 }
 
-void uw_flow_reach(const UwTerm *term, bool expected, GHashTable *seen, GPtrArray *values)
+/* Adds the terms that can be had from one, but for its parameters unless `inputs`. */
+static void add_inner(GPtrArray *terms, const UwTerm *term, bool inputs)
+{
+    UW_EACH (UwTerm, local, uw_flow_locals(term))
+        g_ptr_array_add(terms, local);
+    UW_EACH (UwTerm, field, term->kind == UW_TERM_OBJECT ? term->parts : NULL)
+        if (field->role != UW_ROLE_PARAMETER || inputs)
+            g_ptr_array_add(terms, field);
+}
+
+void uw_flow_reach(const UwTerm *term, GHashTable *seen, GPtrArray *values)
 {
     g_autoptr(GPtrArray) terms = g_ptr_array_new();
     g_ptr_array_add(terms, (void *)term);
-    UW_EACH (const UwTerm, next, terms) {
-        const State *state = next->state;
-        if (state == NULL || !g_hash_table_add(seen, (void *)next))
+    UW_EACH (UwTerm, next, terms) {
+        if (!g_hash_table_add(seen, next))
             continue;
-        UW_EACH (UwValue, value, state->values)
+        UW_EACH (UwValue, value, uw_flow_values(next))
             g_ptr_array_add(values, value);
-        UW_EACH (const UwOffer, offer, expected ? state->offers : NULL)
-            g_ptr_array_add(values, (void *)offer->value);
-        UW_EACH (UwTerm, local, state->locals)
-            g_ptr_array_add(terms, local);
-        UW_EACH (UwTerm, field, next->kind == UW_TERM_OBJECT ? next->parts : NULL)
-            if (field->role != UW_ROLE_PARAMETER || expected)
-                g_ptr_array_add(terms, field);
+        add_inner(terms, next, false);
     }
+}
+
+bool uw_flow_holds(const UwTerm *term, GHashTable *barren)
+{
+    g_autoptr(GPtrArray) terms = g_ptr_array_new();
+    g_autoptr(GPtrArray) visited = g_ptr_array_new();
+    g_ptr_array_add(terms, (void *)term);
+    UW_EACH (UwTerm, next, terms) {
+        const State *state = next->state;
+        if (state != NULL && (state->values != NULL || state->offers != NULL)) {
+            UW_EACH (UwTerm, other, visited)
+                g_hash_table_remove(barren, other);
+            return true;
+        }
+        if (g_hash_table_add(barren, next)) {
+            g_ptr_array_add(visited, next);
+            add_inner(terms, next, true);
+        }
+    }
+    return false;
 }
 
 static void free_state(void *data)

@@ -50,6 +50,7 @@ const GPtrArray *uw_flow_values(const UwTerm *term);
 const GPtrArray *uw_flow_locals(const UwTerm *term);
 /* Whether the term can be nothing but those. */
 bool uw_flow_is_sure(const UwTerm *term);
-/* Adds the package's values that can be had from a term, but for terms that are in `seen`. With
- * `expected`, also those that it expects. */
-void uw_flow_reach(const UwTerm *term, bool expected, GHashTable *seen, GPtrArray *values);
+/* Adds the package's values that can be had from a term, but for the terms in `seen`. */
+void uw_flow_reach(const UwTerm *term, GHashTable *seen, GPtrArray *values);
+/* Whether a term gives or expects any. `barren` gathers the terms that do not, until a run. */
+bool uw_flow_holds(const UwTerm *term, GHashTable *barren);

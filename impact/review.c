@@ -80,7 +80,7 @@ void uw_review_escape(UwReview *review, const UwTerm *term)
     if (term == NULL || term->state == NULL)
         return;
     g_autoptr(GPtrArray) values = g_ptr_array_new();
-    uw_flow_reach(term, false, review->escaped, values);
+    uw_flow_reach(term, review->escaped, values);
     UW_EACH (const UwValue, value, values)
         doubt_whole(review, term, value, false);
 }
@@ -161,7 +161,7 @@ static void check_member(UwReview *review, const UwUse *use)
         use->operand != term->of && (uw_flow_values(term) != NULL || uw_flow_locals(term) != NULL);
     if (term->flags & UW_TERM_STORES && step.value == NULL)
         uw_review_escape(review, term->stored);
-    if (step.is_absent && (is_own || term->flags & UW_TERM_STORES))
+    if (step.is_absent && (is_own || term->flags & (UW_TERM_STORES | UW_TERM_FOLLOWED)))
         step.doubt = NULL;
     if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES)
         step.rule = NULL;
@@ -174,7 +174,7 @@ static void check_member(UwReview *review, const UwUse *use)
         gate_use(review, use, site);
     if (is_split)
         decline(site, "the name is still used in another sense");
-    if (step.rule->kind != UW_RULE_RETYPED)
+    if (step.rule->kind != UW_RULE_RETYPED && step.rule->kind != UW_RULE_REMOVED_DEFAULT)
         follow_binding(review, term, step.rule, site);
 }
 
@@ -248,6 +248,9 @@ static void check_offer(UwReview *review, const UwOffer *offer)
     UW_EACH (const UwTerm, field, local->parts)
         if (field->role == UW_ROLE_VALUE && (field->flags & (UW_TERM_DECLARED | UW_TERM_STORES)))
             check_field(review, offer, field);
+    const UwTerm *computed = uw_term_find(local, UW_ROLE_INDEX, NULL);
+    if (!offer->is_subclass && computed != NULL && !uw_flow_is_sure(computed))
+        doubt_whole(review, local, offer->value, true);
     if (offer->is_subclass && uw_term_find(local, UW_ROLE_BASE, NULL) != NULL)
         return;
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
@@ -273,6 +276,10 @@ static void check_expected(UwReview *review, const UwOffer *expected)
 
 static void check_term(UwReview *review, const UwTerm *term)
 {
+    UW_EACH (const UwTerm, field,
+             term->kind == UW_TERM_OBJECT && term->flags & UW_TERM_OPEN ? term->parts : NULL)
+        if (field->role == UW_ROLE_VALUE)
+            uw_review_escape(review, field);
     if (term->kind == UW_TERM_MEMBER && term->flags & UW_TERM_STORES && !uw_flow_is_sure(term->of))
         uw_review_escape(review, term->stored);
     if (term->kind != UW_TERM_CALL ||
@@ -280,7 +287,8 @@ static void check_term(UwReview *review, const UwTerm *term)
         return;
     const UwTerm *callee = term->of;
     UW_EACH (const UwTerm, argument, term->parts)
-        uw_review_escape(review, argument);
+        if (!(argument->flags & UW_TERM_FOLLOWED))
+            uw_review_escape(review, argument);
     /* An unknown method may do anything with an object of the repository's. */
     if (callee != NULL && callee->kind == UW_TERM_MEMBER && !(callee->flags & UW_TERM_FOLLOWED) &&
         uw_flow_locals(callee) == NULL && uw_flow_values(callee) == NULL &&

@@ -37,6 +37,16 @@ static void add_import(GPtrArray *imports, UwTerm *term, char *key)
     g_ptr_array_add(imports, g_memdup2(&(Import){term, key}, sizeof(Import)));
 }
 
+/* Whether a string other than an import's could be, or start, a specifier of the package. */
+static bool spells_package(const Run *run, const UwGraph *graph)
+{
+    UW_EACH (const UwTerm, term, graph->terms)
+        if (term->kind == UW_TERM_LITERAL && term->detail != NULL &&
+            g_str_has_prefix(term->detail, run->search->import_name))
+            return true;
+    return false;
+}
+
 /* `name` is the package's where the file's own imports of it count. */
 static void load(Run *run, const char *path, const char *name)
 {
@@ -48,6 +58,7 @@ static void load(Run *run, const char *path, const char *name)
     if (graph == NULL)
         return;
     uw_flow_add_graph(run->flow, graph);
+    bool may_compute = name != NULL && spells_package(run, graph);
     UW_EACH (UwTerm, term, graph->terms) {
         if (term->kind != UW_TERM_IMPORT)
             continue;
@@ -55,7 +66,7 @@ static void load(Run *run, const char *path, const char *name)
         char *key =
             name != NULL && term->name != NULL ? run->language->module_key(&import, name) : NULL;
         bool is_guess = false;
-        if (key != NULL || (name != NULL && term->name == NULL))
+        if (key != NULL || (may_compute && term->name == NULL))
             add_import(run->imports, term, key);
         else if (term->name != NULL && !(term->flags & UW_TERM_GUESSED) &&
                  (key = run->language->local_file(&import, &is_guess)) != NULL)
@@ -77,14 +88,6 @@ static void connect_files(Run *run)
     uw_flow_run(run->flow);
 }
 
-static bool holds_package(const UwTerm *term, bool expected)
-{
-    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
-    uw_flow_reach(term, expected, seen, values);
-    return values->len > 0;
-}
-
 /* The import that a callee such as `helpers.run` starts from, or NULL. */
 static const UwTerm *import_behind(const UwTerm *term)
 {
@@ -96,7 +99,7 @@ static const UwTerm *import_behind(const UwTerm *term)
 }
 
 /* Adds the files whose functions are handed something of the package's. */
-static void want_callees(Run *run, GPtrArray *wanted)
+static void want_callees(Run *run, GHashTable *barren, GPtrArray *wanted)
 {
     g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
     UW_EACH (const Import, import, run->waiting)
@@ -106,7 +109,7 @@ static void want_callees(Run *run, GPtrArray *wanted)
             const UwTerm *import = call->kind == UW_TERM_CALL ? import_behind(call->of) : NULL;
             UW_EACH (const UwTerm, argument,
                      g_hash_table_contains(files, import) ? call->parts : NULL) {
-                if (g_hash_table_contains(files, import) && holds_package(argument, false)) {
+                if (g_hash_table_contains(files, import) && uw_flow_holds(argument, barren)) {
                     g_ptr_array_add(wanted, g_strdup(g_hash_table_lookup(files, import)));
                     g_hash_table_remove(files, import);
                 }
@@ -122,14 +125,16 @@ static void spread(Run *run)
         known = run->flow->graphs->len;
         connect_files(run);
         g_autoptr(GPtrArray) wanted = uw_strings_new();
+        g_autoptr(GHashTable) barren = g_hash_table_new(NULL, NULL);
         UW_EACH (UwGraph, graph, run->flow->graphs) {
-            if (g_hash_table_contains(run->holders, graph) || !holds_package(graph->exports, true))
+            if (g_hash_table_contains(run->holders, graph) ||
+                !uw_flow_holds(graph->exports, barren))
                 continue;
             g_hash_table_add(run->holders, graph);
             UW_EACH (const char, path, uw_code_importers(run->search->code, graph->path))
                 g_ptr_array_add(wanted, g_strdup(path));
         }
-        want_callees(run, wanted);
+        want_callees(run, barren, wanted);
         UW_EACH (const char, path, wanted)
             load(run, path, NULL);
     }

@@ -209,6 +209,18 @@ static void flatten_object(UwViewer *viewer, Task task, GArray *parts)
         g_array_index(parts, Part, index).bases = parts->len - index - 1;
 }
 
+/* In `const a: a.Type`, the second `a` must not lead back to the first. */
+static void collect_qualifier(const UwView *view, const char *name, GArray *hits)
+{
+    size_t kept = hits->len, first = hits->len;
+    collect(view, UW_ROLE_VALUE, name, hits);
+    for (size_t i = first; i < hits->len; i++)
+        if (g_array_index(hits, Hit, i).member->flags & UW_MEMBER_NAMESPACE)
+            g_array_index(hits, Hit, kept++) = g_array_index(hits, Hit, i);
+    if (kept > first)
+        g_array_set_size(hits, kept);
+}
+
 /* Adds what a NAME or a PATH refers to. With no hit, returns what stands for it instead: something
  * open or ambient, or NULL if it is plainly absent. */
 static const UwShape *refer(UwViewer *viewer, const UwShape *shape, const Binding *scope,
@@ -218,7 +230,10 @@ static const UwShape *refer(UwViewer *viewer, const UwShape *shape, const Bindin
     const UwShape *place = shape->of, *open = NULL;
     for (size_t i = 0; i < DEPTH_LIMIT; i++, place = place->of) {
         const UwView *view = view_in(viewer, place, shape->kind == UW_SHAPE_PATH ? scope : NULL);
-        collect(view, shape->role, shape->role <= UW_ROLE_TYPE ? shape->name : NULL, hits);
+        if (shape->role == UW_ROLE_QUALIFIER)
+            collect_qualifier(view, shape->name, hits);
+        else
+            collect(view, shape->role, shape->role <= UW_ROLE_TYPE ? shape->name : NULL, hits);
         if (hits->len > before)
             return NULL;
         open = open != NULL ? open : uw_view_has(view, UW_SHAPE_OPEN, NULL);

@@ -64,8 +64,12 @@ static UwTerm *lower_literal(UwJsCode at, TSNode node)
         if (uw_syntax_is(part, "template_substitution"))
             uw_js_lower(at, uw_syntax_child(part, 0));
     g_autofree char *text = uw_js_string(at.syntax, node);
-    if (is_text && text == NULL)
+    if (is_text && text == NULL) {
+        /* Its start may still tell which module a computed name is. */
+        g_autofree char *start = uw_syntax_text(at.syntax, uw_syntax_find(node, "string_fragment"));
+        uw_js_term(at, node, (UwTerm){UW_TERM_LITERAL, .name = "string", .detail = start});
         return NULL;
+    }
     const char *type = is_text ? "string" : uw_syntax_is(node, "number") ? "number" : "boolean";
     return uw_js_term(at, node, (UwTerm){UW_TERM_LITERAL, .name = type, .detail = text});
 }
@@ -94,48 +98,62 @@ static UwTerm *part_of(UwJsCode at, UwTerm *of, UwMemberRole role)
     return uw_js_member(at, of, role, (TSNode){0});
 }
 
-/* The methods of lists and promises, which hand a part of their object to a callback. */
-static UwTerm *follow_builtin(UwJsCode at, UwTerm *call)
+static UwTerm *new_list(UwJsCode at, UwSpan span)
 {
-    static const struct {
-        const char *name;
-        UwMemberRole given; /* to the callback */
-        UwMemberRole
-            returns; /* that part, UW_ROLE_VALUE for the whole, UW_ROLE_RESULT for neither */
-    } methods[] = {
-        {"then", UW_ROLE_AWAITED, UW_ROLE_RESULT},    {"catch", UW_ROLE_RESULT, UW_ROLE_VALUE},
-        {"finally", UW_ROLE_RESULT, UW_ROLE_VALUE},   {"map", UW_ROLE_ELEMENT, UW_ROLE_RESULT},
-        {"flatMap", UW_ROLE_ELEMENT, UW_ROLE_RESULT}, {"forEach", UW_ROLE_ELEMENT, UW_ROLE_RESULT},
-        {"some", UW_ROLE_ELEMENT, UW_ROLE_RESULT},    {"every", UW_ROLE_ELEMENT, UW_ROLE_RESULT},
-        {"filter", UW_ROLE_ELEMENT, UW_ROLE_VALUE},   {"find", UW_ROLE_ELEMENT, UW_ROLE_ELEMENT},
-        {"slice", UW_ROLE_RESULT, UW_ROLE_VALUE},     {"at", UW_ROLE_RESULT, UW_ROLE_ELEMENT},
-    };
-    UwTerm *method = call->of;
-    for (size_t i = 0;
-         method != NULL && method->kind == UW_TERM_MEMBER && i < G_N_ELEMENTS(methods); i++) {
-        if (g_strcmp0(method->name, methods[i].name) != 0)
-            continue;
-        const UwTerm *first = uw_each_at(call->parts, 0);
+    UwTerm *list = uw_graph_add(at.graph, (UwTerm){UW_TERM_OBJECT, .span = span});
+    uw_term_field(list, UW_ROLE_ELEMENT, NULL)->flags |= UW_TERM_DECLARED;
+    return list;
+}
+
+typedef enum {
+    GIVES_NOTHING,
+    GIVES_ITSELF,
+    GIVES_ELEMENT,
+    GIVES_RESULT,
+    GIVES_RESULTS
+} Gives;
+
+/* The methods of lists and promises. */
+static const struct Builtin {
+    const char *name;
+    UwMemberRole handed; /* the part of its object that its callback gets; UW_ROLE_VALUE for none */
+    Gives gives;
+} builtins[] = {
+    {"then", UW_ROLE_AWAITED, GIVES_RESULT},     {"catch", UW_ROLE_VALUE, GIVES_ITSELF},
+    {"finally", UW_ROLE_VALUE, GIVES_ITSELF},    {"map", UW_ROLE_ELEMENT, GIVES_RESULTS},
+    {"forEach", UW_ROLE_ELEMENT, GIVES_NOTHING}, {"some", UW_ROLE_ELEMENT, GIVES_NOTHING},
+    {"every", UW_ROLE_ELEMENT, GIVES_NOTHING},   {"filter", UW_ROLE_ELEMENT, GIVES_ITSELF},
+    {"find", UW_ROLE_ELEMENT, GIVES_ELEMENT},    {"slice", UW_ROLE_VALUE, GIVES_ITSELF},
+    {"at", UW_ROLE_VALUE, GIVES_ELEMENT},
+};
+
+/* Adds what such a method does to what the call may do as any other. */
+static UwTerm *follow_builtin(UwJsCode at, UwTerm *call, const struct Builtin *builtin)
+{
+    UwTerm *method = call->of, *first = uw_each_at(call->parts, 0), *returned = NULL;
+    if (builtin->handed != UW_ROLE_VALUE) {
         UwTerm *callback = first != NULL ? first->stored : NULL;
-        if (methods[i].given != UW_ROLE_RESULT) {
-            if (callback == NULL || callback->kind != UW_TERM_OBJECT)
-                return call;
-            UwTerm *part = part_of(at, method->of, methods[i].given);
-            part->flags |= UW_TERM_FOLLOWED;
-            uw_term_flow(part, uw_term_parameter(callback, 0, true));
-        }
-        method->flags |= UW_TERM_FOLLOWED;
-        if (methods[i].returns == UW_ROLE_RESULT)
+        returned = callback != NULL ? uw_term_find(callback, UW_ROLE_RESULT, NULL) : NULL;
+        if (returned == NULL || callback->kind != UW_TERM_OBJECT)
             return call;
-        UwTerm *result = uw_graph_add(at.graph, (UwTerm){UW_TERM_JOIN, .span = call->span});
-        UwTerm *kept = methods[i].returns == UW_ROLE_VALUE
-                           ? method->of
-                           : part_of(at, method->of, methods[i].returns);
-        uw_term_flow(call, result);
-        uw_term_flow(kept, result);
-        return result;
+        UwTerm *part = part_of(at, method->of, builtin->handed);
+        part->flags |= UW_TERM_FOLLOWED;
+        first->flags |= UW_TERM_FOLLOWED;
+        uw_term_flow(part, uw_term_parameter(callback, 0, true));
     }
-    return call;
+    method->flags |= UW_TERM_FOLLOWED;
+    UwTerm *given = builtin->gives == GIVES_ITSELF    ? method->of
+                    : builtin->gives == GIVES_ELEMENT ? part_of(at, method->of, UW_ROLE_ELEMENT)
+                    : builtin->gives == GIVES_RESULT  ? returned
+                                                      : NULL;
+    if (builtin->gives == GIVES_RESULTS) {
+        given = new_list(at, call->span);
+        uw_term_flow(returned, uw_term_field(given, UW_ROLE_ELEMENT, NULL));
+    }
+    UwTerm *result = uw_graph_add(at.graph, (UwTerm){UW_TERM_JOIN, .span = call->span});
+    uw_term_flow(call, result);
+    uw_term_flow(given, result);
+    return result;
 }
 
 static UwTerm *new_call(UwJsCode at, TSNode node, UwMemberRole role, UwTerm *callee)
@@ -170,7 +188,11 @@ static UwTerm *lower_call(UwJsCode at, TSNode node)
         else
             uw_term_pass(call, uw_js_lower(at, argument), uw_syntax_span(argument));
     }
-    return follow_builtin(at, call);
+    bool is_method = call->of != NULL && call->of->kind == UW_TERM_MEMBER;
+    for (size_t i = 0; is_method && i < G_N_ELEMENTS(builtins); i++)
+        if (g_strcmp0(call->of->name, builtins[i].name) == 0)
+            return follow_builtin(at, call, &builtins[i]);
+    return call;
 }
 
 /* An element is a call of its component, with its attributes as one object. */
@@ -268,9 +290,8 @@ static UwTerm *lower_choice(UwJsCode at, TSNode node)
 
 static UwTerm *lower_list(UwJsCode at, TSNode node)
 {
-    UwTerm *list = uw_js_term(at, node, (UwTerm){UW_TERM_OBJECT});
+    UwTerm *list = new_list(at, uw_syntax_span(node));
     UwTerm *elements = uw_term_field(list, UW_ROLE_ELEMENT, NULL);
-    elements->flags |= UW_TERM_DECLARED;
     UW_SYNTAX_EACH (item, node)
         uw_term_flow(uw_syntax_is(item, "spread_element")
                          ? part_of(at, uw_js_lower(at, uw_syntax_child(item, 0)), UW_ROLE_ELEMENT)

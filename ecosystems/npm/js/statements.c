@@ -118,7 +118,8 @@ static UwJsSpace *namespace_of(UwJsPlace at, UwShapeId owner, TSNode whole, cons
     bool is_new = !g_hash_table_contains(at.reader->spaces, key);
     UwJsSpace *space = uw_js_space(at.reader, key);
     if (is_new)
-        uw_js_add(at, owner, whole, (UwDraftMember){UW_ROLE_VALUE, name, space->exports});
+        uw_js_add(at, owner, whole,
+                  (UwDraftMember){UW_ROLE_VALUE, name, space->exports, UW_MEMBER_NAMESPACE});
     return space;
 }
 

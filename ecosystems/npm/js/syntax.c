@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* Valid TypeScript that the grammar rejects. Each first group is overwritten with text of the same
+/* Valid code that the grammars reject. Each first group is overwritten with text of the same
  * length for the parser alone, so nodes still have their own text. */
 static const struct {
     const char *pattern;
@@ -13,6 +13,9 @@ static const struct {
      "_"},
     {"\\bexport\\s+(type)\\s*\\*", " "},
     {"[<,]\\s*(in\\s+out|in|out)\\s+\\w+(?=\\s*[,>=]|\\s+extends\\b)", " "},
+    {"[\\w)](<[^`;()\\n]*>)`", " "}, /* a tagged template's type arguments */
+    {"(&)\\w+=", "_"},               /* in the URL of a JSX attribute */
+    {"(\\x00)", "_"},
     {"(?m)^[ \\t]+(global)\\s*\\{", " "},
     {"\\bexport\\s+(default function)\\s*[(<]", "function _"},
 };

@@ -175,8 +175,12 @@ void uw_js_read_class(UwJsPlace at, TSNode node, UwShapeId object)
             at.is_typed ? uw_js_reference(at, parent, UW_ROLE_VALUE) : uw_js_value(at, parent);
         uw_draft_link(at.draft, object, UW_ROLE_BASE, base);
         base = uw_draft_leaf(at.draft, UW_SHAPE_PATH, UW_ROLE_INSTANCE, NULL, base);
+        TSNode arguments = uw_syntax_field(clause, "type_arguments");
         uw_draft_link(at.draft, instance, UW_ROLE_BASE,
-                      apply(at, base, uw_syntax_field(clause, "type_arguments")));
+                      at.is_typed && uw_syntax_equals(at.syntax, parent, "Promise")
+                          ? uw_js_container(at, "Promise", UW_ROLE_AWAITED,
+                                            uw_js_type(at, uw_syntax_child(arguments, 0)))
+                          : apply(at, base, arguments));
     }
     if (!read_members(at, uw_syntax_field(node, "body"), instance, object) &&
         ts_node_is_null(parent))
@@ -215,7 +219,8 @@ UwShapeId uw_js_reference(UwJsPlace at, TSNode node, UwMemberRole role)
     g_autofree char *name = uw_syntax_text(at.syntax, is_simple ? node : uw_syntax_child(node, 1));
     if (is_dotted)
         return uw_draft_leaf(at.draft, UW_SHAPE_PATH, role, name,
-                             uw_js_reference(at, uw_syntax_child(node, 0), UW_ROLE_VALUE));
+                             uw_js_reference(at, uw_syntax_child(node, 0),
+                                             role == UW_ROLE_VALUE ? role : UW_ROLE_QUALIFIER));
     UwShapeId variable = role == UW_ROLE_TYPE ? uw_js_recall_variable(at, name) : 0;
     return variable != 0 ? variable : uw_draft_leaf(at.draft, UW_SHAPE_NAME, role, name, at.scope);
 }
@@ -246,6 +251,12 @@ static UwShapeId read_generic(UwJsPlace at, TSNode node)
         {"Promise", UW_SHAPE_OBJECT, UW_ROLE_AWAITED},
         {"PromiseLike", UW_SHAPE_OBJECT, UW_ROLE_AWAITED},
         {"InstanceType", UW_SHAPE_PATH, UW_ROLE_INSTANCE},
+        {"ReturnType", UW_SHAPE_PATH, UW_ROLE_RESULT},
+        {"Parameters", UW_SHAPE_OPEN},
+        {"ConstructorParameters", UW_SHAPE_OPEN},
+        {"Awaited", UW_SHAPE_OPEN},
+        {"Extract", UW_SHAPE_OPEN},
+        {"Exclude", UW_SHAPE_UNION},
         {"Partial", UW_SHAPE_PARTIAL},
         {"Omit", UW_SHAPE_OMIT},
         {"Pick", UW_SHAPE_PICK},
@@ -262,8 +273,12 @@ static UwShapeId read_generic(UwJsPlace at, TSNode node)
         if (!uw_syntax_equals(at.syntax, name, utilities[i].name))
             continue;
         UwShapeId first = uw_js_type(at, uw_syntax_child(arguments, 0));
-        if (utilities[i].kind == UW_SHAPE_UNION)
-            return first;
+        if (utilities[i].role == UW_ROLE_RESULT)
+            first = uw_draft_leaf(at.draft, UW_SHAPE_PATH, UW_ROLE_CALL, NULL, first);
+        if (utilities[i].kind == UW_SHAPE_UNION || utilities[i].kind == UW_SHAPE_OPEN)
+            return utilities[i].kind == UW_SHAPE_UNION
+                       ? first
+                       : uw_js_leaf(at, UW_SHAPE_OPEN, "its type is computed");
         if (utilities[i].kind == UW_SHAPE_OBJECT)
             return uw_js_container(at, utilities[i].name, utilities[i].role, first);
         if (utilities[i].kind == UW_SHAPE_PATH)

@@ -44,6 +44,7 @@ typedef struct {
 /* A transitive package that is to go from one locked version to another. Borrowed. */
 typedef struct {
     const char *name, *from, *to;
+    bool is_overridden; /* the manifests have its `override`, so no parent's range holds it */
 } UwForce;
 
 typedef struct {
@@ -70,8 +71,18 @@ typedef struct {
     /* A draft lockfile from which the next run obeys each UwForce, as far as ranges allow. NULL if
      * there is nothing to move. The caller owns it. */
     GBytes *(*force)(GBytes *draft, const GArray *forces);
-    /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`. */
+    /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`.
+     * The name and the version are read back from this form, to try a newer parent. */
     char *(*holder)(GBytes *lockfile, const UwForce *force);
+    /* Optional, for a security fix that neither the lockfile nor a newer parent brings: edits the
+     * manifests of `tree` so that the package takes `to`, whatever its parents ask for. The tree
+     * has the baseline's lockfile. False if that cannot be written. */
+    bool (*override)(UwTree *tree, const UwWorkspace *workspace, const UwForce *force);
+
+    /* For `doctor`: a command that prints its version (`NAME --version` if NULL), and how to get
+     * it ("install NAME" if NULL). */
+    const char *const *version_command;
+    const char *install_hint;
 } UwManager;
 
 struct UwManagerOps {

@@ -3,6 +3,7 @@
 #include "core/base/process.h"
 #include "core/base/terminal.h"
 #include "core/base/url.h"
+#include "core/manager.h"
 #include "core/sandbox/probe.h"
 #include "ecosystems/ecosystems.h"
 
@@ -67,14 +68,25 @@ static void check_sandbox(UwSession *session)
     report(session, "sandbox", NEEDED, found, error);
 }
 
-static void check_program(UwSession *session, const char *program, const char *hint)
+static void check_manager(UwSession *session, const UwManager *manager)
 {
+    const char *const *command = manager->version_command ?: UW_STRV(manager->name, "--version");
     g_autoptr(GError) failure = NULL;
     g_autoptr(GError) error = NULL;
-    g_autofree char *version = uw_process_ask(UW_STRV(program, "--version"), NULL, NULL, &failure);
+    /* Corepack's stand-ins would download the manager. */
+    g_autofree char *version =
+        uw_process_ask(command, NULL, UW_STRV("COREPACK_ENABLE_NETWORK=0"), &failure);
+    g_autofree char *install = g_strconcat("install ", manager->name, NULL);
+    g_autofree char *hint = g_strconcat(manager->install_hint ?: install,
+                                        " to fix and verify the projects that use it", NULL);
     if (version == NULL)
         uw_fail(&error, UW_ERROR_MISSING, hint, "%s", failure->message);
-    report(session, program, OPTIONAL, version, error);
+    g_autoptr(GRegex) numbered =
+        g_regex_new("^.*\\d\\.\\d.*$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_regex_match(numbered, version ?: "", 0, &match);
+    g_autofree char *line = g_match_info_matches(match) ? g_match_info_fetch(match, 0) : NULL;
+    report(session, manager->name, OPTIONAL, line ?: "installed", error);
 }
 
 static void check_registry(UwSession *session, const UwEcosystem *ecosystem)
@@ -115,8 +127,9 @@ static bool doctor(UwSession *session, G_GNUC_UNUSED GError **error)
     check_advisories(session);
     for (const UwEcosystem *const *each = uw_ecosystems; *each != NULL; each++)
         check_registry(session, *each);
-    check_program(session, "node", "install Node.js to fix and verify npm projects");
-    check_program(session, "npm", "install npm to fix and verify npm projects");
+    for (const UwEcosystem *const *each = uw_ecosystems; *each != NULL; each++)
+        for (size_t i = 0; (*each)->manager != NULL && (*each)->manager->managers[i] != NULL; i++)
+            check_manager(session, (*each)->manager->managers[i]);
     return true;
 }
 

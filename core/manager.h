@@ -39,6 +39,9 @@ typedef struct {
     GBytes *original; /* the baseline's lockfile, whose format is to be kept; may be NULL */
     bool is_draft;    /* another run follows, so any format will do */
     gint64 before;    /* it takes nothing published later; 0 for no bound */
+    /* UwForce: each package that is to move, direct or not, for a manager with no `force`. NULL in
+     * a run that only brings the lockfile into line. */
+    const GArray *targets;
 } UwResolving;
 
 /* A transitive package that is to go from one locked version to another. Borrowed. */
@@ -51,6 +54,9 @@ typedef struct {
     const char *name;     /* as in UwWorkspace.manager */
     const char *programs; /* the folder of installed packages' programs, in a project's folder */
     const char *settings; /* the repository's file for it, in the project's root */
+    /* It cannot work without starting other programs. What this header calls sealed then runs like
+     * an install script: with the registries, but with no credential and no shared cache. */
+    bool unsealed;
     /* Patterns for a failed command's log. */
     const char *outage;       /* a registry is down, says no, or talks nonsense */
     const char *needs_unseal; /* it wanted to start another program */
@@ -63,16 +69,20 @@ typedef struct {
                    const GPtrArray *registries, GError **error);
     /* The lockfile that the manager would read, or else write. The caller owns the path. */
     char *(*lockfile)(UwTree *tree, const UwWorkspace *workspace);
+    /* Optional: the paths of the tree's other files that `resolve` may rewrite for its `targets`.
+     * The caller owns the list. */
+    GPtrArray *(*companions)(UwTree *tree, const UwWorkspace *workspace);
     /* A sealed script, which the caller owns. */
     char *(*resolve)(const UwResolving *resolving);
     /* The manager's `written` lockfile, laid out like the original, and with no trace of `force`.
-     * The caller owns it. */
+     * The caller owns it. Optional. */
     GBytes *(*restyle)(const UwResolving *resolving, GBytes *written);
     /* A draft lockfile from which the next run obeys each UwForce, as far as ranges allow. NULL if
-     * there is nothing to move. The caller owns it. */
+     * there is nothing to move. The caller owns it. Without this there are no drafts, and `resolve`
+     * must reach the `targets` in one run. */
     GBytes *(*force)(GBytes *draft, const GArray *forces);
     /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`.
-     * The name and the version are read back from this form, to try a newer parent. */
+     * The name and the version are read back from this form, to try a newer parent. Optional. */
     char *(*holder)(GBytes *lockfile, const UwForce *force);
     /* Optional, for a security fix that neither the lockfile nor a newer parent brings: edits the
      * manifests of `tree` so that the package takes `to`, whatever its parents ask for. The tree

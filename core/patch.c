@@ -1,10 +1,8 @@
 #include "core/patch.h"
 
-#include <string.h>
-
 typedef struct {
     UwSpan span;
-    char *text;
+    GBytes *text;
 } Edit;
 
 struct UwPatch {
@@ -14,7 +12,7 @@ struct UwPatch {
 
 static void clear_edit(void *edit)
 {
-    g_free(((Edit *)edit)->text);
+    g_bytes_unref(((Edit *)edit)->text);
 }
 
 UwPatch *uw_patch_new(GBytes *text)
@@ -27,7 +25,13 @@ UwPatch *uw_patch_new(GBytes *text)
 
 void uw_patch_replace(UwPatch *patch, UwSpan span, const char *replacement)
 {
-    Edit edit = {span, g_strdup(replacement)};
+    g_autoptr(GBytes) bytes = uw_text_bytes(replacement);
+    uw_patch_replace_bytes(patch, span, bytes);
+}
+
+void uw_patch_replace_bytes(UwPatch *patch, UwSpan span, GBytes *replacement)
+{
+    Edit edit = {span, g_bytes_ref(replacement)};
     g_array_append_val(patch->edits, edit);
 }
 
@@ -44,7 +48,7 @@ static int compare_edits(const void *left, const void *right)
 static bool repeats_earlier(const Edit *edit, unsigned index)
 {
     for (const Edit *other = edit; index-- > 0 && compare_edits(--other, edit) == 0;)
-        if (strcmp(other->text, edit->text) == 0)
+        if (g_bytes_equal(other->text, edit->text))
             return true;
     return false;
 }
@@ -66,7 +70,8 @@ GBytes *uw_patch_apply(UwPatch *patch, GError **error)
             return uw_fail_null(error, UW_ERROR_REFUSED, NULL, "edits clash at byte %zu",
                                 edit->span.start);
         g_string_append_len(out, data + done, (gssize)(edit->span.start - done));
-        g_string_append(out, edit->text);
+        g_string_append_len(out, g_bytes_get_data(edit->text, NULL) ?: "",
+                            (gssize)g_bytes_get_size(edit->text));
         done = edit->span.end;
     }
     g_string_append_len(out, data + done, (gssize)(size - done));

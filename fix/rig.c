@@ -102,7 +102,7 @@ UwOutput *uw_rig_run(UwRig *rig, const UwLayer *layer, const UwCommand *command,
                      GError **error)
 {
     const UwSetup *setup = rig->setup;
-    const bool sealed = reach == UW_REACH_SEALED;
+    const bool sealed = reach == UW_REACH_SEALED && !rig->manager->unsealed;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* Only a check: a package's program must not pass for the manager, or for its runtime. */
     g_autofree char *path = path_variable(rig, command->folder);

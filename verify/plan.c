@@ -49,6 +49,15 @@ static bool is_top(const UwWorkspace *workspace)
     return g_str_equal(workspace->path, workspace->root);
 }
 
+/* Where a folder has several manifests, the first has the checks of them all. */
+static const UwWorkspace *first_in_folder(const Planner *planner, const UwWorkspace *workspace)
+{
+    UW_EACH (const UwWorkspace, other, planner->workspaces)
+        if (shares_install(other, workspace) && g_str_equal(other->path, workspace->path))
+            return other;
+    return workspace;
+}
+
 static UwPlan *plan_for(Planner *planner, const UwWorkspace *workspace)
 {
     UW_EACH (UwPlan, plan, planner->plans)
@@ -60,7 +69,7 @@ static UwPlan *plan_for(Planner *planner, const UwWorkspace *workspace)
                      g_ptr_array_new_with_free_func(free_unit)};
     UW_EACH (const UwWorkspace, other, planner->workspaces)
         if (shares_install(other, workspace) && is_top(other))
-            plan->top = other;
+            plan->top = first_in_folder(planner, other);
     g_ptr_array_add(planner->plans, plan);
     return plan;
 }
@@ -189,10 +198,10 @@ static char *command_of(const Planner *planner, const UwWorkspace *workspace, Uw
 static GHashTable *judges_of(const Planner *planner, const UwPlan *plan, const UwUnit *unit)
 {
     GHashTable *judges = g_hash_table_new(NULL, NULL);
-    add_reachable(judges, planner->users, unit->workspace);
+    add_reachable(judges, planner->users, first_in_folder(planner, unit->workspace));
     /* Members install from the top's lockfile, and the top often runs the tests of them all. */
     UW_EACH (UwWorkspace, member, planner->workspaces)
-        if (unit->workspace == plan->top && shares_install(member, plan->top))
+        if (is_top(unit->workspace) && shares_install(member, plan->top))
             g_hash_table_add(judges, member);
     g_autofree char *test = command_of(planner, unit->workspace, UW_CHECK_TEST);
     if (test == NULL)
@@ -203,6 +212,8 @@ static GHashTable *judges_of(const Planner *planner, const UwPlan *plan, const U
 static void add_check(const Planner *planner, UwPlan *plan, const UwWorkspace *workspace,
                       UwCheckKind kind)
 {
+    if (first_in_folder(planner, workspace) != workspace)
+        return;
     char *command = command_of(planner, workspace, kind);
     if (command == NULL)
         return;

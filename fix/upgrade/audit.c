@@ -29,6 +29,19 @@ GArray *uw_audit_forces(const UwChange *change, const UwWorkspace *top)
     return forces;
 }
 
+GArray *uw_audit_targets(const UwChange *change, const UwWorkspace *top)
+{
+    GArray *targets = g_array_new(false, false, sizeof(UwForce));
+    UW_EACH (const UwMove, move, change->moves) {
+        bool is_here = false;
+        UW_EACH (const UwDependency, dependency, move->dependencies)
+            is_here |= uw_upgrade_same_install(dependency->workspace, top);
+        if (is_here)
+            g_array_append_vals(targets, &(UwForce){move->name, move->from, move->to}, 1);
+    }
+    return targets;
+}
+
 /* The versions that the install has of a package, as strings. */
 static GPtrArray *copies_of(const UwInventory *inventory, const UwWorkspace *top, const char *name)
 {
@@ -46,7 +59,8 @@ static void fail_for_copy(const UwLocker *locker, const UwMove *move, const char
     g_autoptr(GBytes) text =
         uw_tree_read(locker->upgrade->after, locker->lockfile, UW_LOCKFILE_LIMIT, NULL);
     const UwForce force = {move->name, version, move->to};
-    g_autofree char *holder = text != NULL ? locker->rig->manager->holder(text, &force) : NULL;
+    const UwManager *manager = locker->rig->manager;
+    g_autofree char *holder = text && manager->holder ? manager->holder(text, &force) : NULL;
     uw_upgrade_fail(locker->upgrade, "%s holds `%s` %s, which %s%s%s.", locker->lockfile,
                     move->name, version, fault, holder != NULL ? ": " : "", holder ?: "");
 }

@@ -11,8 +11,9 @@ typedef struct {
     /* Nothing published after `latest` is taken, nor after `preferred` unless nothing else fits.
      * Both are 0 for no bound. */
     gint64 preferred, latest;
-    char *complaint; /* why the last run wrote nothing; NULL if it did */
-    bool is_beyond;  /* that was for want of a host or a program that the sandbox withholds */
+    const GArray *targets; /* for UwResolving; borrowed, and NULL but during an upgrade's run */
+    char *complaint;       /* why the last run wrote nothing; NULL if it did */
+    bool is_beyond;        /* that was for want of a host or a program that the sandbox withholds */
 } UwLocker;
 
 /* Borrows `top`, which is at its own `root`, and `upgrade`, to whose lists it adds. */

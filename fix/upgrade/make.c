@@ -61,6 +61,21 @@ static void add_staying(GArray *declarations, const UwInventory *inventory, cons
                 add_declaration(declarations, dependency, dependency->version);
 }
 
+/* PowerShell saves text as UTF-16, with its mark. Ranges are ASCII in any other file. */
+static GBytes *recode(GBytes *file, const char *piece, size_t size, bool to_file)
+{
+    const char *mark = g_bytes_get_size(file) >= 2 ? g_bytes_get_data(file, NULL) : "  ";
+    const char *wide = memcmp(mark, "\xff\xfe", 2) == 0   ? "UTF-16LE"
+                       : memcmp(mark, "\xfe\xff", 2) == 0 ? "UTF-16BE"
+                                                          : NULL;
+    if (wide == NULL)
+        return g_bytes_new(piece, size);
+    size_t length = 0;
+    char *recoded = g_convert(piece, (gssize)size, to_file ? wide : "UTF-8",
+                              to_file ? "UTF-8" : wide, NULL, &length, NULL);
+    return g_bytes_new_take(recoded, recoded != NULL ? length : 0);
+}
+
 /* Rewrites the declarations [first, end), which share a file. With no `edits`, pins them. */
 static bool edit_file(UwTree *tree, const Declaration *first, const Declaration *end,
                       GPtrArray *edits, GError **error)
@@ -83,13 +98,15 @@ static bool edit_file(UwTree *tree, const Declaration *first, const Declaration 
             return uw_fail(error, UW_ERROR_UNSUPPORTED, "make this upgrade by hand",
                            "the range of `%s` in %s cannot be changed by itself", dependency->name,
                            path);
-        g_autofree char *written = g_strndup(whole + span.start, span.end - span.start);
+        g_autoptr(GBytes) stored = recode(text, whole + span.start, span.end - span.start, false);
+        g_autofree char *written = uw_text_dup(stored);
         g_autofree char *new = dependency->workspace->ecosystem->manager->rewrite(
             dependency, written, at->to, edits == NULL);
         if (strcmp(new, written) == 0 || strcmp(new, range) == 0 ||
             (at > first && compare_places(at - 1, at) == 0))
             continue;
-        uw_patch_replace(patch, span, new);
+        g_autoptr(GBytes) replacement = recode(text, new, strlen(new), true);
+        uw_patch_replace_bytes(patch, span, replacement);
         if (edits != NULL)
             uw_edits_add(edits, path, uw_lines_position(lines, span.start).line, UW_BY_MANAGER)
                 ->summary = g_strdup_printf("`%s` %s became %s", dependency->name, range, new);
@@ -151,6 +168,15 @@ static void admit_targets(UwLocker *locker, const UwChange *change)
     }
 }
 
+static bool relock_at_once(UwLocker *locker, const UwChange *change, GError **error)
+{
+    g_autoptr(GArray) targets = uw_audit_targets(change, locker->rig->workspace);
+    locker->targets = targets;
+    bool ran = uw_locker_run(locker, locker->upgrade->after, error);
+    locker->targets = NULL;
+    return ran && (locker->complaint == NULL || uw_locker_blame(locker, error));
+}
+
 /* A range alone would take the newest version in it. So the manager first resolves manifests that
  * admit nothing but the targets, and then the real ones, for which it keeps what is locked. */
 static bool relock(UwLocker *locker, const UwInventory *inventory, const UwChange *change,
@@ -161,6 +187,8 @@ static bool relock(UwLocker *locker, const UwInventory *inventory, const UwChang
     admit_targets(locker, change);
     if (uw_upgrade_has_failed(upgrade))
         return true;
+    if (rig->manager->force == NULL)
+        return relock_at_once(locker, change, error);
     g_autoptr(UwTree) pinned = uw_tree_new(upgrade->before);
     g_autoptr(GArray) forces = uw_audit_forces(change, rig->workspace);
     g_autoptr(GArray) pins = list_moving(change);

@@ -175,7 +175,10 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
         return;
     }
     g_auto(UwOverloads) chosen = {0};
-    uw_flow_give(flow, term, uw_diff_call(flow->diff, value, term, &chosen).value);
+    const UwValue *result = uw_diff_call(flow->diff, value, term, &chosen).value;
+    /* A subclass that leaves the constructor to its parent still makes its own instance. */
+    if (operand == term->of || uw_term_find(operand->of, UW_ROLE_INSTANCE, NULL) == NULL)
+        uw_flow_give(flow, term, result);
     for (unsigned i = 0; i < length(term->parts); i++)
         expect(flow, (UwOffer){term->parts->pdata[i],
                                uw_diff_parameter(flow->diff, &chosen, i).value, true});

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* No such plugin is published: the entry only holds settings for Eclipse. */
+#define ECLIPSE_SETTINGS "org.eclipse.m2e:lifecycle-mapping"
+
 typedef enum {
     KIND_DEPENDENCY,
     KIND_MANAGED,
@@ -122,6 +125,8 @@ static void list_element(const Listing *listing, const UwNode *element, Kind kin
                         "a <%s> lacks its <groupId> or <artifactId>; add it", element->key);
         return;
     }
+    if (strcmp(name, ECLIPSE_SETTINGS) == 0)
+        return;
     const char *scope = uw_pom_field(model, NULL, element, "scope").text;
     UwMavenDeclaration declaration = {
         .name = name,

@@ -14,6 +14,8 @@
 #define SEALED(command)                                                                 \
     "exec npm " command " --ignore-scripts --prefix=\"$PWD\" --globalconfig=/dev/null " \
     "--cache=" UW_SANDBOX_CACHE " --logs-max=0"
+#define RECORD "node_modules/.package-lock.json"
+#define KEPT_RECORD UW_SANDBOX_TREE "/.git/npm-record"
 
 static bool is_set(const UwNpmrc *user, const UwNpmrc *project, const char *key, const char *value)
 {
@@ -63,8 +65,11 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     setup->install = g_strdup(locked ? "npm ci" : "npm install --no-package-lock");
     setup->download = g_strdup(locked ? SEALED("ci") : SEALED("install --no-package-lock"));
     if (locked) {
-        /* Only `ci` refuses a lockfile that the manifest has outgrown. */
+        /* Only `ci` refuses a lockfile that the manifest has outgrown. npm 10 records even a dry
+         * run as installed, and the install would then change nothing. */
+        g_ptr_array_add(setup->update, g_strdup("exec cp -p " RECORD " " KEPT_RECORD));
         g_ptr_array_add(setup->update, g_strdup(SEALED("ci --dry-run --loglevel=error")));
+        g_ptr_array_add(setup->update, g_strdup("exec cp -p " KEPT_RECORD " " RECORD));
         g_ptr_array_add(setup->update, g_strdup(SEALED("install --no-save")));
     }
     if (!is_set(user, project, "ignore-scripts", "true")) {

@@ -106,7 +106,8 @@ def run(program: Path, folder: Path) -> None:
     print("\nBoth of the example's upgrades are verified. To see the branches:")
     for branch in branches:
         print(f"  git -C {shown(project)} show {branch}")
-    print("To upgrade a repository of your own:\n  ./dev run DIR")
+    print("The example's registry has stopped. To upgrade a repository of your own:")
+    print("  ./dev run DIR")
 
 
 def main(arguments: list[str]) -> int:

@@ -8,27 +8,34 @@ UwPlaces *uw_places_new(void)
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)uw_lines_free);
 }
 
-UwPosition uw_places_find(UwPlaces *places, UwTree *tree, const UwPlace *place)
+static const UwLines *lines_of(UwPlaces *places, UwTree *tree, const UwPlace *place)
 {
     if (place->path == NULL || place->span.end == 0)
-        return (UwPosition){0};
+        return NULL;
     UwLines *lines = g_hash_table_lookup(places, place->path);
     if (lines == NULL) {
         g_autoptr(GBytes) text = uw_tree_read(tree, place->path, UW_LOCKFILE_LIMIT, NULL);
         if (text == NULL)
-            return (UwPosition){0};
+            return NULL;
         g_hash_table_insert(places, g_strdup(place->path), lines = uw_lines_new(text));
     }
-    return uw_lines_position(lines, place->span.start);
+    return lines;
+}
+
+UwPosition uw_places_find(UwPlaces *places, UwTree *tree, const UwPlace *place)
+{
+    const UwLines *lines = lines_of(places, tree, place);
+    return lines != NULL ? uw_lines_position(lines, place->span.start) : (UwPosition){0};
 }
 
 static json_t *spell_place(UwPlaces *places, UwTree *tree, const UwPlace *place)
 {
-    UwPosition position = uw_places_find(places, tree, place);
-    if (position.line == 0)
+    const UwLines *lines = lines_of(places, tree, place);
+    if (lines == NULL)
         return json_null();
-    return json_pack("{so si sI sI}", "file", uw_json_string(place->path), "line", position.line,
-                     "start", (json_int_t)place->span.start, "end", (json_int_t)place->span.end);
+    return json_pack("{so si sI sI}", "file", uw_json_string(place->path), "line",
+                     uw_lines_number(lines, place->span.start), "start",
+                     (json_int_t)place->span.start, "end", (json_int_t)place->span.end);
 }
 
 static json_t *spell_standing(const UwStanding *standing, json_t *declaration)
@@ -64,7 +71,8 @@ static json_t *spell_standing(const UwStanding *standing, json_t *declaration)
 static const char *group_of(const UwConfig *config, const UwChange *change)
 {
     UW_EACH (const UwGroup, group, config->groups)
-        if (uw_strings_match(group->patterns, uw_change_lead(change)->name))
+        if (uw_ecosystem_names_match(change->ecosystem, group->patterns,
+                                     uw_change_lead(change)->name))
             return group->name;
     return NULL;
 }

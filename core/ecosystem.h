@@ -30,6 +30,9 @@ typedef struct {
     /* Asks the installed package manager for its default address; the caller caches that. Fails
      * with UW_ERROR_MISSING if none is installed. */
     char *(*default_url)(GError **error);
+    /* Optional, where the user's settings change `default_url`: the address built into the manager.
+     */
+    char *(*public_url)(GError **error);
     bool default_url_goes_out; /* the manager tells it only by making a request of its own */
     /* Adds every release, in any order. An unknown package is UW_ERROR_MISSING, and a reply that
      * is not what the protocol says is an error, never an empty list. */
@@ -74,3 +77,8 @@ struct UwEcosystem {
     const UwManagerOps *manager;
     const UwCheckOps *checks;
 };
+
+/* Whether any of the patterns, with `*` and `?` and perhaps `ECOSYSTEM:` in front, matches a
+ * package in any letter case or spelling. */
+bool uw_ecosystem_names_match(const UwEcosystem *ecosystem, const GPtrArray *patterns,
+                              const char *name);

@@ -21,6 +21,7 @@ typedef struct {
     char *authorization;
     char *ca_file;      /* from the user's settings only */
     bool skip_on_error; /* any failure moves on to the next source, not only "no such package" */
+    bool is_public;     /* known to be a public service, although it is not the default */
     bool last_resort;   /* where sources are pooled: asked only if none before it knows the name */
 } UwSource;
 
@@ -67,8 +68,8 @@ typedef struct {
     char *version;                /* locked, or pinned exactly */
     char *range;                  /* as declared, through any property or catalog */
     char *manifest;               /* required: the file that declares it, or else the lockfile */
-    UwPlace place;                /* may be in another file: a parent, a catalog */
-    const char *section;          /* interned: "dependencies", "dev", "plugin", "managed" */
+    UwPlace place;       /* in a parent or catalog too; a transitive one's in the lockfile */
+    const char *section; /* interned: "dependencies", "dev", "plugin", "managed" */
     UwOrigin origin;
     bool direct;
     /* A direct one whose version is decided elsewhere, such as in a BOM or by a peer range: checked

@@ -19,6 +19,10 @@ const UwRegistry *uw_registry_for_look_ups(UwContext *context, const UwEcosystem
 /* Where the package manager goes. */
 const UwRegistry *uw_registry_for_manager(UwContext *context, const UwEcosystem *ecosystem,
                                           const UwSource *source, GError **error);
+/* Whether a private package's name may go to a source. Fails with UW_ERROR_MISSING for a public
+ * one that is asked without a credential, and otherwise where nothing tells whether it is one. */
+bool uw_registry_keeps_secrets(UwContext *context, const UwEcosystem *ecosystem,
+                               const UwSource *source, GError **error);
 /* uw_ask, where `request.url` is a path below the registry, or a whole URL. The registry's
  * credential goes along only to the registry's own origin. */
 const UwReply *uw_registry_ask(UwAsker *asker, const UwRegistry *registry, UwRequest request);
@@ -28,7 +32,11 @@ typedef struct {
     const char *name;
     const char *version;      /* the one in use, as a hint; may be NULL */
     const GPtrArray *sources; /* UwSource */
+    bool is_private;          /* by the manager's own settings */
 } UwLookUp;
+
+/* By the manager's settings or by `privatePackages`. */
+bool uw_look_up_is_private(const UwSettings *settings, const UwLookUp *query);
 
 /* For a step: asks the sources in turn. Returns NULL with no error while the asker is waiting. The
  * releases are valid versions, sorted, each once. */

@@ -191,11 +191,6 @@ UwSettings *uw_settings_load(GError **error)
     return read_file(settings, error) ? g_steal_pointer(&settings) : NULL;
 }
 
-bool uw_settings_is_private(const UwSettings *settings, const char *name)
-{
-    return uw_strings_match(settings->private_packages, name);
-}
-
 void uw_settings_free(UwSettings *settings)
 {
     g_free(settings->cache_folder);

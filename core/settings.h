@@ -29,7 +29,5 @@ typedef struct {
 } UwSettings;
 
 UwSettings *uw_settings_load(GError **error);
-/* Whether `privatePackages` names a package. */
-bool uw_settings_is_private(const UwSettings *settings, const char *name);
 void uw_settings_free(UwSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSettings, uw_settings_free)

@@ -1,6 +1,5 @@
 #include "core/base/text.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 struct UwLines {
@@ -20,6 +19,18 @@ char *uw_text_dup(GBytes *text)
     size_t size = 0;
     const char *data = g_bytes_get_data(text, &size);
     return g_string_free(g_string_new_len(data, (gssize)size), false);
+}
+
+UwSpan uw_text_find(GBytes *text, UwSpan within, const char *word)
+{
+    size_t size = 0;
+    const char *data = g_bytes_get_data(text, &size);
+    size_t end = MIN(within.end, size);
+    size_t length = strlen(word);
+    const char *found =
+        within.start < end ? memmem(data + within.start, end - within.start, word, length) : NULL;
+    return found != NULL ? (UwSpan){(size_t)(found - data), (size_t)(found - data) + length}
+                         : (UwSpan){0};
 }
 
 GBytes *uw_text_bytes(const char *text)
@@ -79,7 +90,7 @@ static size_t line_start(const UwLines *lines, unsigned index)
     return g_array_index(lines->starts, size_t, index);
 }
 
-UwPosition uw_lines_position(const UwLines *lines, size_t offset)
+unsigned uw_lines_number(const UwLines *lines, size_t offset)
 {
     unsigned low = 0;
     unsigned high = lines->starts->len;
@@ -90,10 +101,15 @@ UwPosition uw_lines_position(const UwLines *lines, size_t offset)
         else
             high = middle;
     }
+    return low + 1;
+}
+
+UwPosition uw_lines_position(const UwLines *lines, size_t offset)
+{
     size_t size = 0;
     const unsigned char *data = g_bytes_get_data(lines->text, &size);
-    UwPosition position = {low + 1, 1};
-    for (size_t at = line_start(lines, low); at < MIN(offset, size); at++)
+    UwPosition position = {uw_lines_number(lines, offset), 1};
+    for (size_t at = line_start(lines, position.line - 1); at < MIN(offset, size); at++)
         position.column += (data[at] & 0xC0) != 0x80;
     return position;
 }
@@ -127,14 +143,6 @@ bool uw_strings_has(const GPtrArray *strings, const char *string)
 {
     UW_EACH (const char, held, strings)
         if (strcmp(held, string) == 0)
-            return true;
-    return false;
-}
-
-bool uw_strings_match(const GPtrArray *patterns, const char *name)
-{
-    UW_EACH (const char, pattern, patterns)
-        if (fnmatch(pattern, name, FNM_CASEFOLD) == 0)
             return true;
     return false;
 }

@@ -17,6 +17,8 @@ typedef struct {
 size_t uw_text_mark_length(GBytes *text);
 /* A NUL-terminated copy, with the same offsets. The caller owns it. */
 char *uw_text_dup(GBytes *text);
+/* The first place where `word` stands in a part of `text`; {0} if there is none. */
+UwSpan uw_text_find(GBytes *text, UwSpan within, const char *word);
 /* Copies the string. */
 GBytes *uw_text_bytes(const char *text);
 /* Valid UTF-8 with every control character but the newline and the tab, and every character that
@@ -28,6 +30,8 @@ char *uw_text_one_line(const char *text, size_t characters);
 /* An index of a text's lines, so that each position costs a binary search. */
 typedef struct UwLines UwLines;
 UwLines *uw_lines_new(GBytes *text);
+unsigned uw_lines_number(const UwLines *lines, size_t offset);
+/* Also walks the line, to count its characters. */
 UwPosition uw_lines_position(const UwLines *lines, size_t offset);
 /* A line without its ending; empty past the last. */
 UwSpan uw_lines_span(const UwLines *lines, unsigned line);
@@ -37,8 +41,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwLines, uw_lines_free)
 /* Lists of strings that own their elements. */
 GPtrArray *uw_strings_new(void);
 bool uw_strings_has(const GPtrArray *strings, const char *string);
-/* Whether any of the patterns, with `*` and `?`, matches `name` in any letter case. */
-bool uw_strings_match(const GPtrArray *patterns, const char *name);
 /* Adds a copy unless the list has it. Linear: for short lists. */
 void uw_strings_add_once(GPtrArray *strings, const char *string);
 void uw_strings_sort(GPtrArray *strings);

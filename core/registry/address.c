@@ -13,6 +13,12 @@ typedef struct {
     GError *error;
 } Resolved;
 
+typedef enum {
+    FOR_MANAGER,
+    FOR_LOOK_UPS,
+    FOR_COMPARING, /* the public registry, whatever the settings say */
+} Purpose;
+
 static void free_resolved(void *data)
 {
     Resolved *resolved = data;
@@ -29,13 +35,16 @@ static char *override_variable(const UwEcosystem *ecosystem)
     return g_strconcat("UPWRIGHT_REGISTRY_", upper, NULL);
 }
 
-/* The manager's answer also reflects the user's settings, which may change. So an answer given
- * while those name no registry is kept apart from one that is only compared with. */
-static char *ask_default(UwContext *context, const UwEcosystem *ecosystem, const char *purpose,
-                         bool may_go_out, GError **error)
+static char *ask_default(UwContext *context, const UwEcosystem *ecosystem, Purpose purpose,
+                         GError **error)
 {
-    bool may_ask = may_go_out || !ecosystem->registry->default_url_goes_out;
-    g_autofree char *key = g_strjoin("/", "default-registry/1", ecosystem->name, purpose, NULL);
+    const UwRegistryOps *ops = ecosystem->registry;
+    bool built_in = purpose == FOR_COMPARING && ops->public_url != NULL;
+    bool may_go_out = !context->settings->offline &&
+                      (purpose == FOR_MANAGER || context->settings->allowed_hosts == NULL);
+    bool may_ask = may_go_out || !ops->default_url_goes_out;
+    g_autofree char *key =
+        g_strjoin("/", "default-registry/1", ecosystem->name, built_in ? "public" : "used", NULL);
     gint64 stored = 0;
     g_autoptr(GBytes) kept = uw_store_get(context->store, key, &stored);
     if (kept != NULL &&
@@ -51,7 +60,7 @@ static char *ask_default(UwContext *context, const UwEcosystem *ecosystem, const
                             context->settings->offline ? "--offline" : "UPWRIGHT_ALLOW_HOSTS");
     }
     g_autoptr(GError) failure = NULL;
-    char *url = ecosystem->registry->default_url(&failure);
+    char *url = (built_in ? ops->public_url : ops->default_url)(&failure);
     if (url == NULL) {
         g_autofree char *hint = g_strdup_printf("install the package manager, or set %s", variable);
         return uw_fail_null(error, UW_ERROR_USAGE, hint, "no setting names a registry, and %s",
@@ -65,14 +74,33 @@ static char *ask_default(UwContext *context, const UwEcosystem *ecosystem, const
     return url;
 }
 
+static const UwRegistry *find(UwContext *context, const UwEcosystem *ecosystem,
+                              const UwSource *source, Purpose purpose, GError **error);
+
+/* NULL where the package manager cannot tell. */
+static const UwRegistry *find_public(UwContext *context, const UwEcosystem *ecosystem)
+{
+    return find(context, ecosystem, &(UwSource){UW_SOURCE_DEFAULT}, FOR_COMPARING, NULL);
+}
+
+/* A public service has its whole host, however the scheme and the path are spelt. */
+static bool is_same_service(const char *a, const char *b)
+{
+    char *(*part)(const char *) = uw_url_is_loopback(a) ? uw_url_origin : uw_url_host;
+    g_autofree char *left = part(a);
+    g_autofree char *right = part(b);
+    return g_strcmp0(left, right) == 0;
+}
+
+/* Where an override is set, the manager makes no request just to be compared with. */
 static bool is_default(UwContext *context, const UwEcosystem *ecosystem, const UwSource *source)
 {
     if (source->kind != UW_SOURCE_NAMED)
         return true;
-    if (uw_url_is_loopback(source->url))
+    if (uw_url_is_loopback(source->url) || ecosystem->registry->default_url_goes_out)
         return false;
-    g_autofree char *url = ask_default(context, ecosystem, "compared", false, NULL);
-    return url != NULL && uw_url_is_below(url, source->url) && uw_url_is_below(source->url, url);
+    const UwRegistry *public = find_public(context, ecosystem);
+    return public != NULL && is_same_service(public->url, source->url);
 }
 
 static bool is_narrower(const UwGrant *grant, const UwGrant *other)
@@ -101,18 +129,15 @@ static void apply_grants(const UwSettings *settings, UwRegistry *registry)
 }
 
 static bool resolve(UwContext *context, const UwEcosystem *ecosystem, const UwSource *source,
-                    bool for_look_ups, UwRegistry *registry, GError **error)
+                    Purpose purpose, UwRegistry *registry, GError **error)
 {
     g_autofree char *variable = override_variable(ecosystem);
-    const char *override = for_look_ups ? g_getenv(variable) : NULL;
+    const char *override = purpose == FOR_LOOK_UPS ? g_getenv(variable) : NULL;
     bool overridden =
         override != NULL && *override != '\0' && is_default(context, ecosystem, source);
-    bool may_go_out =
-        !context->settings->offline && (!for_look_ups || context->settings->allowed_hosts == NULL);
-    g_autofree char *url = overridden ? g_strdup(override)
-                           : source->url != NULL
-                               ? g_strdup(source->url)
-                               : ask_default(context, ecosystem, "used", may_go_out, error);
+    g_autofree char *url = overridden            ? g_strdup(override)
+                           : source->url != NULL ? g_strdup(source->url)
+                                                 : ask_default(context, ecosystem, purpose, error);
     if (url == NULL)
         return false;
     registry->url = uw_url_strip_credentials(url, &registry->authorization);
@@ -130,18 +155,18 @@ static bool resolve(UwContext *context, const UwEcosystem *ecosystem, const UwSo
 }
 
 static const UwRegistry *find(UwContext *context, const UwEcosystem *ecosystem,
-                              const UwSource *source, bool for_look_ups, GError **error)
+                              const UwSource *source, Purpose purpose, GError **error)
 {
     if (context->registries == NULL)
         context->registries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_resolved);
-    const char flags[] = {(char)('0' + source->kind), (char)('0' + for_look_ups), '\0'};
+    const char flags[] = {(char)('0' + source->kind), (char)('0' + purpose), '\0'};
     g_autofree char *key =
         g_strjoin("\n", ecosystem->name, flags, source->url ? source->url : "",
                   source->ca_file ? source->ca_file : "", source->authorization, NULL);
     Resolved *resolved = g_hash_table_lookup(context->registries, key);
     if (resolved == NULL) {
         resolved = g_new0(Resolved, 1);
-        resolve(context, ecosystem, source, for_look_ups, &resolved->registry, &resolved->error);
+        resolve(context, ecosystem, source, purpose, &resolved->registry, &resolved->error);
         g_hash_table_insert(context->registries, g_steal_pointer(&key), resolved);
     }
     if (resolved->error == NULL)
@@ -153,13 +178,44 @@ static const UwRegistry *find(UwContext *context, const UwEcosystem *ecosystem,
 const UwRegistry *uw_registry_for_look_ups(UwContext *context, const UwEcosystem *ecosystem,
                                            const UwSource *source, GError **error)
 {
-    return find(context, ecosystem, source, true, error);
+    return find(context, ecosystem, source, FOR_LOOK_UPS, error);
 }
 
 const UwRegistry *uw_registry_for_manager(UwContext *context, const UwEcosystem *ecosystem,
                                           const UwSource *source, GError **error)
 {
-    return find(context, ecosystem, source, false, error);
+    return find(context, ecosystem, source, FOR_MANAGER, error);
+}
+
+static bool is_granted(const UwSettings *settings, const char *url)
+{
+    UW_EACH (const UwGrant, grant, settings->grants)
+        if (uw_url_is_below(grant->url, url))
+            return true;
+    return false;
+}
+
+bool uw_registry_keeps_secrets(UwContext *context, const UwEcosystem *ecosystem,
+                               const UwSource *source, GError **error)
+{
+    const UwRegistry *registry = uw_registry_for_look_ups(context, ecosystem, source, NULL);
+    if (registry != NULL && registry->authorization != NULL)
+        return true;
+    bool known = source->kind == UW_SOURCE_DEFAULT || source->is_public;
+    const UwRegistry *public = known ? NULL : find_public(context, ecosystem);
+    if (known || (public != NULL && is_same_service(public->url, source->url)))
+        return uw_fail(error, UW_ERROR_MISSING,
+                       "name its registry in the package manager's settings",
+                       "it is a private package, so the public registry was not asked");
+    if (public != NULL || registry == NULL || source->kind == UW_SOURCE_USER ||
+        context->settings->offline || uw_url_is_loopback(source->url) ||
+        is_granted(context->settings, registry->url))
+        return true;
+    return uw_fail(error, UW_ERROR_REFUSED,
+                   "if it is your own, list it under `registries` in the user config file",
+                   "it is a private package, and the package manager could not be asked whether %s "
+                   "is the public registry",
+                   registry->url);
 }
 
 static bool has_same_origin(const char *a, const char *b)

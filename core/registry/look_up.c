@@ -24,14 +24,19 @@ static void tidy(UwPackage *package, const UwVersioning *versioning)
     g_array_set_size(package->releases, kept);
 }
 
+bool uw_look_up_is_private(const UwSettings *settings, const UwLookUp *query)
+{
+    return query->is_private ||
+           uw_ecosystem_names_match(query->ecosystem, settings->private_packages, query->name);
+}
+
 /* Adds one source's releases, or none. */
 static bool ask_source(UwContext *context, UwAsker *asker, const UwLookUp *query,
                        const UwSource *source, UwPackage *package, GError **error)
 {
-    if (source->kind == UW_SOURCE_DEFAULT && uw_settings_is_private(context->settings, query->name))
-        return uw_fail(error, UW_ERROR_MISSING,
-                       "name its registry in the package manager's settings",
-                       "it is a private package, so the public registry was not asked");
+    if (uw_look_up_is_private(context->settings, query) &&
+        !uw_registry_keeps_secrets(context, query->ecosystem, source, error))
+        return false;
     const UwRegistry *registry = uw_registry_for_look_ups(context, query->ecosystem, source, error);
     if (registry == NULL)
         return false;
@@ -46,10 +51,37 @@ static bool ask_source(UwContext *context, UwAsker *asker, const UwLookUp *query
     return true;
 }
 
+/* Where sources are pooled, whether one that takes a credential has the version in use. That makes
+ * the package private, and has to be known before any other source hears its name. */
+static bool needs_credential(UwContext *context, UwAsker *asker, const UwLookUp *query)
+{
+    const UwVersioning *versioning = query->ecosystem->versioning;
+    UW_EACH (const UwSource, source, query->sources) {
+        const UwRegistry *registry =
+            source->last_resort ? NULL
+                                : uw_registry_for_look_ups(context, query->ecosystem, source, NULL);
+        if (registry == NULL || registry->authorization == NULL)
+            continue;
+        g_autoptr(UwPackage) package = uw_package_new();
+        g_autoptr(GError) failure = NULL;
+        ask_source(context, asker, query, source, package, &failure);
+        if (failure != NULL && !uw_error_is(failure, UW_ERROR_MISSING) && !source->skip_on_error)
+            return true; /* it may have it, and the look-up fails anyway */
+        for (unsigned i = 0; i < package->releases->len; i++)
+            if (query->version == NULL ||
+                versioning->compare(uw_package_at(package, i)->version, query->version) == 0)
+                return true;
+    }
+    return false;
+}
+
 UwPackage *uw_registry_look_up(UwContext *context, UwAsker *asker, const UwLookUp *query,
                                GError **error)
 {
     bool merges = query->ecosystem->registry->merges_sources;
+    bool guarded = merges && query->sources->len > 1 && needs_credential(context, asker, query);
+    if (uw_asker_is_waiting(asker))
+        return NULL;
     g_autoptr(UwPackage) package = uw_package_new();
     g_autoptr(GError) passed_over = NULL;
     g_autoptr(GError) fatal = NULL;
@@ -57,6 +89,8 @@ UwPackage *uw_registry_look_up(UwContext *context, UwAsker *asker, const UwLookU
     UW_EACH (const UwSource, source, query->sources) {
         if (source->last_resort && (found || uw_asker_is_waiting(asker)))
             break;
+        if (guarded && !uw_registry_keeps_secrets(context, query->ecosystem, source, NULL))
+            continue;
         g_autoptr(GError) failure = NULL;
         found |= ask_source(context, asker, query, source, package, &failure);
         if (failure != NULL && !source->skip_on_error && !uw_error_is(failure, UW_ERROR_MISSING)) {

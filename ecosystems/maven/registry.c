@@ -220,15 +220,16 @@ GBytes *uw_maven_fetch_pom(const UwReading *reading, const GPtrArray *sources, c
     if (!uw_maven_version_is_valid(version))
         return uw_fail_null(error, UW_ERROR_UNSUPPORTED, "name one version",
                             "`%s` is no exact version", version);
+    bool is_private =
+        uw_look_up_is_private(reading->context->settings, &(UwLookUp){&uw_ecosystem_maven, name});
     g_autoptr(GError) worst = NULL;
     UW_EACH (const UwSource, source, sources) {
-        if (source->kind == UW_SOURCE_DEFAULT &&
-            uw_settings_is_private(reading->context->settings, name))
-            continue;
         g_autoptr(GError) failure = NULL;
-        const UwRegistryQuery query = {
-            uw_registry_for_look_ups(reading->context, &uw_ecosystem_maven, source, &failure), name,
-            version, reading->asker};
+        UwRegistryQuery query = {NULL, name, version, reading->asker};
+        if (!is_private ||
+            uw_registry_keeps_secrets(reading->context, &uw_ecosystem_maven, source, &failure))
+            query.registry =
+                uw_registry_for_look_ups(reading->context, &uw_ecosystem_maven, source, &failure);
         GBytes *text = query.registry ? ask(&query, version, &model_digest, &failure) : NULL;
         if (failure == NULL)
             return text;

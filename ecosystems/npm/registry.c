@@ -189,16 +189,35 @@ static bool look_up(const UwRegistryQuery *query, UwPackage *package, GError **e
     return true;
 }
 
-static char *default_url(GError **error)
+static char *ask_manager(const char *const *environment, GError **error)
 {
     for (const char *const *manager = UW_STRV("npm", "pnpm", "yarn"); *manager; manager++) {
         g_autofree char *program = g_find_program_in_path(*manager);
         if (program != NULL)
-            return uw_process_ask(UW_STRV(*manager, "config", "get", "registry"), NULL,
-                                  UW_STRV("npm_config_update_notifier=false"), error);
+            return uw_process_ask(UW_STRV(*manager, "config", "get", "registry"), NULL, environment,
+                                  error);
     }
     return uw_fail_null(error, UW_ERROR_MISSING, "install npm, or set `registry` in ~/.npmrc",
                         "no setting names an npm registry, and npm is not installed");
 }
 
-const UwRegistryOps uw_npm_registry = {.default_url = default_url, .look_up = look_up};
+static char *default_url(GError **error)
+{
+    return ask_manager(UW_STRV("npm_config_update_notifier=false"), error);
+}
+
+/* npm passes over empty variables, and refuses to read one file as both of its settings. */
+static char *public_url(GError **error)
+{
+    return ask_manager(UW_STRV("npm_config_update_notifier=false", "npm_config_registry=",
+                               "NPM_CONFIG_REGISTRY=", "NPM_CONFIG_USERCONFIG=",
+                               "NPM_CONFIG_GLOBALCONFIG=", "npm_config_userconfig=/dev/null",
+                               "npm_config_globalconfig=/nonexistent"),
+                       error);
+}
+
+const UwRegistryOps uw_npm_registry = {
+    .default_url = default_url,
+    .public_url = public_url,
+    .look_up = look_up,
+};

@@ -10,6 +10,7 @@ static bool supports_floor(const char *runtime, const char *floor)
 
 static const UwRegistryOps registry = {
     .default_url = uw_gem_default_url,
+    .public_url = uw_gem_public_url,
     .look_up = uw_gem_look_up,
     .describe = uw_gem_describe,
     .merges_sources = true,

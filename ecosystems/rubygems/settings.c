@@ -194,3 +194,9 @@ char *uw_gem_default_url(GError **error)
                         "add one with `gem sources --add`, or set UPWRIGHT_REGISTRY_RUBYGEMS",
                         "the installed gem command has no source");
 }
+
+char *uw_gem_public_url(GError **error)
+{
+    return uw_process_ask(UW_STRV("ruby", "-e", "puts Gem.default_sources.first"), NULL, NULL,
+                          error);
+}

@@ -21,3 +21,4 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwBundlerSettings, uw_bundler_settings_free)
 
 /* The first source of the installed `gem` command. */
 char *uw_gem_default_url(GError **error);
+char *uw_gem_public_url(GError **error);

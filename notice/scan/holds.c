@@ -50,12 +50,10 @@ static UwRuling rule_on_project(const Case *c)
 
 static bool is_named(const GPtrArray *patterns, const UwDependency *dependency)
 {
-    if (patterns->len == 0)
-        return false;
-    g_autofree char *full =
-        g_strconcat(dependency->workspace->ecosystem->name, ":", dependency->name, NULL);
-    return uw_strings_match(patterns, dependency->name) || uw_strings_match(patterns, full) ||
-           (dependency->alias != NULL && uw_strings_match(patterns, dependency->alias));
+    const UwEcosystem *ecosystem = dependency->workspace->ecosystem;
+    return uw_ecosystem_names_match(ecosystem, patterns, dependency->name) ||
+           (dependency->alias != NULL &&
+            uw_ecosystem_names_match(ecosystem, patterns, dependency->alias));
 }
 
 static UwRuling rule_on_config(const Case *c)

@@ -15,17 +15,24 @@ static const char *sources_key(UwSurvey *survey, const UwDependency *dependency)
             survey->context, dependency->workspace->ecosystem, source, NULL);
         if (registry != NULL ? registry->authorization != NULL : source->authorization != NULL)
             key->str[0] = 'p';
-        g_string_append_printf(key, "%p%d%d", (const void *)registry, source->skip_on_error,
-                               source->last_resort);
+        g_string_append_printf(key, "%p%d%d%d", (const void *)registry, source->is_public,
+                               source->skip_on_error, source->last_resort);
     }
     g_hash_table_insert(survey->sources, dependency->sources, key->str);
     return g_string_free(key, false);
 }
 
+static UwLookUp query_for(const UwDependency *dependency, const char *version)
+{
+    return (UwLookUp){dependency->workspace->ecosystem, dependency->name, version,
+                      dependency->sources, dependency->is_private};
+}
+
 bool uw_survey_is_private(UwSurvey *survey, const UwDependency *dependency)
 {
-    return dependency->is_private || *sources_key(survey, dependency) == 'p' ||
-           uw_settings_is_private(survey->context->settings, dependency->name);
+    const UwLookUp query = query_for(dependency, NULL);
+    return *sources_key(survey, dependency) == 'p' ||
+           uw_look_up_is_private(survey->context->settings, &query);
 }
 
 static void look_up_step(UwAsker *asker, void *data)
@@ -51,10 +58,8 @@ void uw_survey_look_up(UwSurvey *survey, UwStanding *standing)
     if (standing->subject != NULL)
         return;
     UwSubject *subject = standing->subject = g_new(UwSubject, 1);
-    *subject = (UwSubject){survey,
-                           {ecosystem, dependency->name, standing->current, dependency->sources},
-                           uw_asker_new(survey->context->http),
-                           standing};
+    *subject = (UwSubject){survey, query_for(dependency, standing->current),
+                           uw_asker_new(survey->context->http), standing};
     g_hash_table_insert(survey->scan->subjects, g_steal_pointer(&key), subject);
     uw_asker_start(subject->asker, look_up_step, subject);
 }

@@ -39,7 +39,7 @@ static void test_every_key(void)
     g_assert_true(uw_strings_has(config->allow, "a") && uw_strings_has(config->deny, "c"));
     const UwGroup *group = config->groups->pdata[0];
     g_assert_cmpstr(group->name, ==, "lint");
-    g_assert_true(uw_strings_match(group->patterns, "@lint/core"));
+    g_assert_true(uw_strings_has(group->patterns, "@lint/*"));
     g_assert_cmpint(config->pull_request_limit, ==, 1);
     const UwVerifyConfig *web = uw_config_verify(config, "web");
     g_assert_cmpstr(web->test, ==, "make");

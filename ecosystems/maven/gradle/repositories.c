@@ -185,7 +185,7 @@ static void add_source(UwMavenReader *reader, const Repository *repository, GPtr
     if (url == NULL)
         uw_maven_add_central(reader, sources);
     else
-        uw_sources_add(sources, UW_SOURCE_NAMED, url);
+        uw_sources_add(sources, UW_SOURCE_NAMED, url)->is_public = repository->shorthand != NULL;
 }
 
 /* Those of the projects above count too, as `allprojects` and the settings pass theirs down. */

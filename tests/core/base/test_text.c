@@ -70,9 +70,8 @@ static void test_lists(void)
     uw_strings_sort(strings);
     g_autofree char *joined = uw_strings_join(strings, ", ");
     g_assert_cmpstr(joined, ==, "@A/*, b?");
-    g_assert_true(uw_strings_match(strings, "@a/b/c") && uw_strings_match(strings, "bx"));
-    g_assert_false(uw_strings_match(strings, "bxx") || uw_strings_has(strings, "bx"));
-    g_assert_false(uw_strings_match(NULL, "a") || uw_strings_has(NULL, "a"));
+    g_assert_true(uw_strings_has(strings, "b?"));
+    g_assert_false(uw_strings_has(strings, "bx") || uw_strings_has(NULL, "a"));
 }
 
 int main(int argc, char **argv)

@@ -265,6 +265,7 @@ static void add_transitive(UwCargoRoot *root)
             uw_inventory_add_dependency(root->reading->inventory, root->workspace, package->name);
         uw_set_string(&dependency->manifest, root->workspace->lockfile);
         dependency->version = g_strdup(package->version);
+        dependency->place = (UwPlace){g_strdup(root->workspace->lockfile), package->span};
         dependency->origin = package->origin;
         set_sources(root, dependency, package->source);
     }

@@ -25,6 +25,7 @@ static bool add_package(UwCargoLock *lock, const UwNode *table)
     };
     if (package.name == NULL || package.version == NULL || !uw_semver_is_valid(package.version))
         return false;
+    package.span = uw_node_get(table, "version")->span;
     package.origin = origin_of(package.source, uw_node_get_text(table, "replace"));
     GPtrArray *named = g_hash_table_lookup(lock->by_name, package.name);
     if (named == NULL) {

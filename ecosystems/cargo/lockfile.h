@@ -7,6 +7,7 @@
 typedef struct {
     const char *name, *version;
     const char *source; /* NULL for a package in a folder */
+    UwSpan span;        /* of the version */
     const UwNode *dependencies;
     UwOrigin origin; /* that of its replacement, where [replace] gives one */
     bool declared;   /* for the caller: a manifest accounts for it */

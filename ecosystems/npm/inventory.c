@@ -326,6 +326,7 @@ static void add_transitive(const Install *install, const UwWorkspace *workspace)
             uw_inventory_add_dependency(install->reading->inventory, workspace, locked->name);
         uw_set_string(&dependency->manifest, install->top->lockfile);
         dependency->version = g_strdup(locked->version);
+        dependency->place = (UwPlace){g_strdup(install->top->lockfile), locked->span};
         set_origin(install, dependency, locked->origin);
     }
 }

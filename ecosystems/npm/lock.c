@@ -92,11 +92,14 @@ UwNpmLock *uw_npm_lock_read(UwTree *tree, const char *path, UwGaps *gaps)
         uw_gaps_add(
             gaps, path, "no version can be read for `%s`%s; write it anew with `%s install`",
             lock->first_unreadable, lock->unreadable > 1 ? " and others" : "", format->manager);
+    UW_EACH (UwNpmLocked, locked, lock->packages)
+        locked->span = locked->version != NULL ? uw_text_find(text, locked->span, locked->version)
+                                               : (UwSpan){0};
     return g_steal_pointer(&lock);
 }
 
 UwNpmLocked *uw_npm_lock_add(UwNpmLock *lock, const char *name, const char *version,
-                             UwOrigin origin)
+                             UwOrigin origin, UwSpan around)
 {
     bool versioned = origin == UW_ORIGIN_REGISTRY;
     if (*name == '\0' || (versioned && (version == NULL || !uw_semver_is_valid(version)))) {
@@ -104,7 +107,7 @@ UwNpmLocked *uw_npm_lock_add(UwNpmLock *lock, const char *name, const char *vers
             lock->first_unreadable = g_strdup(name);
         return NULL;
     }
-    UwNpmLocked wanted = {name, versioned ? version + (*version == 'v') : NULL, origin};
+    UwNpmLocked wanted = {name, versioned ? version + (*version == 'v') : NULL, origin, around};
     UwNpmLocked *locked = g_hash_table_lookup(lock->by_identity, &wanted);
     if (locked != NULL)
         return locked;

@@ -10,6 +10,7 @@ typedef struct {
     const char *name;
     const char *version; /* NULL unless it comes from a registry */
     UwOrigin origin;
+    UwSpan span;   /* of the version, in the first entry that has it */
     bool declared; /* for the caller: a manifest has accounted for it */
 } UwNpmLocked;
 
@@ -52,9 +53,10 @@ void uw_npm_lock_free(UwNpmLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwNpmLock, uw_npm_lock_free)
 
 /* For the readers. All copy their strings. */
-/* Returns NULL, and counts the entry as unreadable, for a registry's package with no version. */
+/* Returns NULL, and counts the entry as unreadable, for a registry's package with no version.
+ * `around` is a stretch of the file that holds the version. */
 UwNpmLocked *uw_npm_lock_add(UwNpmLock *lock, const char *name, const char *version,
-                             UwOrigin origin);
+                             UwOrigin origin, UwSpan around);
 /* Both pass over a NULL `locked`. */
 void uw_npm_lock_set_slot(UwNpmLock *lock, const char *slot, UwNpmLocked *locked);
 void uw_npm_lock_install(UwNpmLock *lock, const char *folder, const char *key, UwNpmLocked *locked);

@@ -28,12 +28,12 @@ static UwNpmLocked *add_package(UwNpmLock *lock, const UwNode *entry)
     const char *identity = uw_node_text(uw_node_first(entry));
     size_t length = identity != NULL ? uw_npm_name_length(identity) : 0;
     if (length == 0 || identity[length] != '@')
-        return uw_npm_lock_add(lock, entry->key, NULL, UW_ORIGIN_REGISTRY);
+        return uw_npm_lock_add(lock, entry->key, NULL, UW_ORIGIN_REGISTRY, (UwSpan){0});
     g_autofree char *name = g_strndup(identity, length);
     const char *resolution = identity + length + 1;
     UwOrigin origin =
         strcmp(resolution, "root:") == 0 ? UW_ORIGIN_WORKSPACE : uw_npm_spec_origin(resolution);
-    return uw_npm_lock_add(lock, name, resolution, origin);
+    return uw_npm_lock_add(lock, name, resolution, origin, uw_node_first(entry)->span);
 }
 
 /* `folders` gives a project's folder by its name. */

@@ -46,6 +46,12 @@ static bool is_placeholder(const UwNode *entry)
     return uw_node_get(entry, "version") == NULL && uw_node_is_true(uw_node_get(entry, "optional"));
 }
 
+static UwSpan version_span(const UwNode *entry)
+{
+    const UwNode *version = uw_node_get(entry, "version");
+    return version != NULL ? version->span : (UwSpan){0};
+}
+
 /* Version 1: a tree, whose `version` may be any spec. `folder` is that of the project whose entries
  * these are, or NULL. The depth is bounded by the JSON reader. */
 static void read_nested(UwNpmLock *lock, const UwNode *entries, const char *folder)
@@ -60,8 +66,8 @@ static void read_nested(UwNpmLock *lock, const UwNode *entries, const char *fold
         UwOrigin origin = spec.origin != UW_ORIGIN_REGISTRY
                               ? spec.origin
                               : origin_of(uw_node_get_text(entry, "resolved"));
-        UwNpmLocked *locked =
-            uw_npm_lock_add(lock, spec.name != NULL ? spec.name : entry->key, spec.range, origin);
+        UwNpmLocked *locked = uw_npm_lock_add(lock, spec.name != NULL ? spec.name : entry->key,
+                                              spec.range, origin, version_span(entry));
         if (folder != NULL)
             uw_npm_lock_install(lock, folder, entry->key, locked);
         read_nested(lock, uw_node_get(entry, "dependencies"),
@@ -106,8 +112,9 @@ static void read_entry(UwNpmLock *lock, const UwNode *entry, GHashTable *urls)
              g_hash_table_contains(urls, resolved) && strstr(resolved, "/-/") == NULL)
         origin = UW_ORIGIN_URL;
     const char *name = uw_node_get_text(entry, "name");
-    UwNpmLocked *locked = uw_npm_lock_add(lock, name != NULL ? name : key,
-                                          uw_node_get_text(entry, "version"), origin);
+    UwNpmLocked *locked =
+        uw_npm_lock_add(lock, name != NULL ? name : key, uw_node_get_text(entry, "version"), origin,
+                        version_span(entry));
     uw_npm_lock_set_slot(lock, entry->key, locked);
 }
 

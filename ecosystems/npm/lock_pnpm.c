@@ -9,6 +9,7 @@
 typedef struct {
     UwNpmLock *lock;
     int format;
+    UwSpan key_span;    /* around the key of the package that is being read */
     GHashTable *by_key; /* a package's key, without (PEERS), to UwNpmLocked */
 } Reader;
 
@@ -41,7 +42,8 @@ static UwNpmLocked *add_addressed(const Reader *reader, const char *key, const U
         if (found != NULL && (found[strlen(tail)] == '\0' || found[strlen(tail)] == '_'))
             origin = UW_ORIGIN_REGISTRY; /* another registry than the general one */
     }
-    return uw_npm_lock_add(reader->lock, name != NULL ? name : key, version, origin);
+    return uw_npm_lock_add(reader->lock, name != NULL ? name : key, version, origin,
+                           (UwSpan){reader->key_span.start, entry->span.end});
 }
 
 static UwNpmLocked *add_package(const Reader *reader, const char *key, const UwNode *entry)
@@ -51,20 +53,20 @@ static UwNpmLocked *add_package(const Reader *reader, const char *key, const UwN
     g_autofree char *name = g_strdup(key + (*key == '/'));
     char *split = reader->format < 6 ? strrchr(name, '/') : name + uw_npm_name_length(name);
     if (split == NULL || *split == '\0')
-        return uw_npm_lock_add(reader->lock, name, NULL, UW_ORIGIN_REGISTRY);
+        return uw_npm_lock_add(reader->lock, name, NULL, UW_ORIGIN_REGISTRY, (UwSpan){0});
     *split = '\0';
     char *version = split + 1;
     UwOrigin origin = uw_npm_spec_origin(version);
     if (origin == UW_ORIGIN_REGISTRY)
         version[strcspn(version, "_")] = '\0';
-    return uw_npm_lock_add(reader->lock, name, version, origin);
+    return uw_npm_lock_add(reader->lock, name, version, origin, reader->key_span);
 }
 
 /* A project refers to a package by its version, or by its whole key where the name is another. */
 static UwNpmLocked *follow(const Reader *reader, const char *name, const char *reference)
 {
     if (g_str_has_prefix(reference, "link:"))
-        return uw_npm_lock_add(reader->lock, name, NULL, UW_ORIGIN_WORKSPACE);
+        return uw_npm_lock_add(reader->lock, name, NULL, UW_ORIGIN_WORKSPACE, (UwSpan){0});
     g_autofree char *version = without_peers(reference);
     g_autofree char *key = g_strconcat(reader->format < 7 ? "/" : "", name,
                                        reader->format < 6 ? "/" : "@", version, NULL);
@@ -103,11 +105,13 @@ bool uw_npm_lock_read_pnpm(UwNpmLock *lock, GBytes *text, GError **error)
                        "lockfileVersion %s is not supported", version);
 
     g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {lock, (int)format, by_key};
+    Reader reader = {lock, (int)format, packages != NULL ? packages->span : (UwSpan){0}, by_key};
     lock->layout = UW_NPM_LOCK_PER_PROJECT;
     UW_NODE_EACH (entry, packages) {
         char *key = without_peers(entry->key);
+        reader.key_span.end = entry->span.start;
         g_hash_table_insert(by_key, key, add_package(&reader, key, entry));
+        reader.key_span.start = entry->span.end;
     }
     const UwNode *importers = uw_node_get(root, "importers");
     if (importers == NULL)

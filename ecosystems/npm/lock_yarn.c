@@ -7,8 +7,10 @@
 
 /* Points into the reader's copy of the text. */
 typedef struct {
+    const char *start; /* of the whole copy */
     char *descriptors;
     const char *version, *resolved, *resolution;
+    UwSpan version_span;
     size_t indent; /* of its fields */
 } Entry;
 
@@ -39,7 +41,8 @@ static UwNpmLocked *add_as(UwNpmLock *lock, const char *descriptor, const Entry 
     g_autofree char *archived = uw_npm_archive_version(key, spec.range);
     if (archived != NULL)
         spec.origin = UW_ORIGIN_REGISTRY;
-    return uw_npm_lock_add(lock, spec.name != NULL ? spec.name : key, entry->version, spec.origin);
+    return uw_npm_lock_add(lock, spec.name != NULL ? spec.name : key, entry->version, spec.origin,
+                           entry->version_span);
 }
 
 /* Yarn 1 has no `resolution`. Where `resolutions` put something else in a range's place, both are
@@ -87,12 +90,15 @@ static void read_field(Entry *entry, char *field)
     size_t length = strcspn(field, "\": \t");
     char *value = trim(field + length + strspn(field + length, "\":"));
     field[length] = '\0';
-    if (strcmp(field, "version") == 0)
+    if (strcmp(field, "version") == 0) {
+        size_t offset = (size_t)(value - entry->start);
         entry->version = value;
-    else if (strcmp(field, "resolved") == 0)
+        entry->version_span = (UwSpan){offset, offset + strlen(value)};
+    } else if (strcmp(field, "resolved") == 0) {
         entry->resolved = value;
-    else if (strcmp(field, "resolution") == 0)
+    } else if (strcmp(field, "resolution") == 0) {
         entry->resolution = without_parameters(value);
+    }
 }
 
 static bool read_line(UwNpmLock *lock, Entry *entry, char *line)
@@ -118,7 +124,7 @@ static bool read_line(UwNpmLock *lock, Entry *entry, char *line)
     if (!explicit)
         line[strlen(line) - 1] = '\0';
     add_entry(lock, entry);
-    *entry = (Entry){.descriptors = line + explicit};
+    *entry = (Entry){entry->start, line + explicit};
     return true;
 }
 
@@ -130,7 +136,7 @@ bool uw_npm_lock_read_yarn(UwNpmLock *lock, GBytes *text, GError **error)
     lock->layout = UW_NPM_LOCK_BY_RANGE;
     char *rest = copy + uw_text_mark_length(text);
     const char *ending = strchr(rest, '\n') != NULL ? "\n" : "\r";
-    Entry entry = {0};
+    Entry entry = {copy};
     for (size_t number = 1; rest != NULL; number++) {
         char *line = strsep(&rest, ending);
         bool conflict = g_str_has_prefix(line, "<<<<<<<");

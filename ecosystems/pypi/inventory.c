@@ -234,6 +234,11 @@ static void list_required(Listing *listing, const UwPypiEntry *entry)
 static void list_transitive(const Listing *listing, const UwPypiEntry *entry)
 {
     UwDependency *dependency = add_dependency(listing, entry, entry);
+    UwSpan *span = &dependency->place.span;
+    if (entry->range != NULL && entry->version != NULL &&
+        span->end - span->start == strlen(entry->range) &&
+        g_str_has_suffix(entry->range, entry->version))
+        span->start = span->end - strlen(entry->version); /* without the `==` */
     g_autoptr(GPtrArray) bounds = find_bounds(listing, entry->name);
     g_ptr_array_remove(bounds, (void *)entry);
     apply_bounds(dependency, bounds);

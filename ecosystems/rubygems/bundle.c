@@ -234,6 +234,7 @@ static void add_undeclared(Join *join, const UwLockedGem *locked)
         dependency->section = g_intern_static_string("dependencies");
     } else {
         uw_set_string(&dependency->manifest, bundle->lockfile);
+        dependency->place = (UwPlace){g_strdup(bundle->lockfile), locked->span};
     }
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 
 struct Parser {
     UwGemLock *lock;
+    const char *start; /* of the copy that the lines lie in */
     const Section *section;
     UwGemSource *source;
     UwLockedGem *gem;
@@ -66,6 +67,8 @@ static bool add_gem(Parser *parser, char *line)
     if (!g_hash_table_add(parser->seen, g_strconcat(name, " ", version, NULL)))
         return true;
     UwLockedGem gem = {name, g_string_chunk_insert(lock->strings, version), parser->source};
+    gem.span.start = (size_t)(version - parser->start);
+    gem.span.end = gem.span.start + strlen(version);
     gem.needs = g_ptr_array_new_with_free_func(g_free);
     parser->gem = g_memdup2(&gem, sizeof gem);
     g_ptr_array_add(lock->gems, parser->gem);
@@ -170,8 +173,8 @@ UwGemLock *uw_gem_lock_read(GBytes *text)
         .strings = g_string_chunk_new(4096),
     };
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Parser parser = {.lock = lock, .seen = seen};
     g_autofree char *copy = uw_text_dup(text);
+    Parser parser = {.lock = lock, .start = copy, .seen = seen};
     if (strlen(copy) < g_bytes_get_size(text))
         lock->problem = g_strdup("it is not UTF-8 text");
     char *rest = copy + uw_text_mark_length(text);

@@ -20,6 +20,7 @@ typedef struct {
     const char *version;
     const UwGemSource *source;
     GPtrArray *needs; /* UwGemNeed */
+    UwSpan span;      /* of the version, for the first of its platforms */
 } UwLockedGem;
 
 /* Owns all that it points to. */

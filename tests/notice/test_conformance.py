@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from functools import cache
 
 import pytest
 
@@ -13,6 +14,15 @@ CASES = sorted(DATA.glob("conformance/lockfiles/*/expected.json")) or [None]
 
 def pairs(entries):
     return {(each["name"], each["version"]) for each in entries}
+
+
+def plain(text):
+    return re.sub(r"[-_.]+", "-", text.lower())
+
+
+def locked_at(entry):
+    place = entry["declaration"]
+    return place["file"], place["start"], place["end"], entry["name"], entry["version"]
 
 
 def included(folder, name):
@@ -41,8 +51,18 @@ def test_a_real_project_is_read_as_its_manager_reads_it(upwright, answers):
     unpinned = {each["name"] for each in registry if not each["version"]}
     assert {each["name"] for each in expected.get("unpinned", [])} <= unpinned
 
-    for each in found:
-        if place := each["declaration"]:
-            text = (answers.parent / place["file"]).read_bytes()
-            assert text[: place["start"]].count(b"\n") + 1 == place["line"]
-            assert place["start"] <= place["end"] <= len(text)
+    read_bytes = cache(lambda name: (answers.parent / name).read_bytes())
+    for place in filter(None, (each["declaration"] for each in found)):
+        text = read_bytes(place["file"])
+        assert text.count(b"\n", 0, place["start"]) + 1 == place["line"]
+        assert place["start"] <= place["end"] <= len(text)
+
+    transitive = [each for each in found if each["version"] and not each["direct"]]
+    assert [each["name"] for each in transitive if not each["declaration"]] == []
+    previous = {}
+    for file, start, end, name, version in sorted(set(map(locked_at, transitive))):
+        text = read_bytes(file)
+        assert text[start:end].decode() == version, name
+        # Named since the version before it, so this is not another package's equal version.
+        assert plain(name) in plain(text[previous.get(file, 0) : start].decode())
+        previous[file] = end

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const char *name, *version, *path;
     UwGradlePurpose purpose;
-
+    UwSpan span; /* of the version */
 } Lock;
 
 typedef struct {
@@ -180,10 +180,10 @@ static void read_lockfile(Listing *listing, const char *path)
     bool is_for_code =
         !g_str_has_prefix(file, "buildscript-") && !g_str_has_prefix(file, "settings-");
     g_autofree char *text = uw_text_dup(bytes);
-    g_auto(GStrv) lines = g_strsplit_set(text + uw_text_mark_length(bytes), "\r\n", -1);
     bool is_whole = strlen(text) == g_bytes_get_size(bytes);
-    for (char **line = lines; *line != NULL; line++) {
-        char *name = g_strstrip(*line);
+    for (char *rest = text + uw_text_mark_length(bytes); rest != NULL;) {
+        char *name = g_strchomp(strsep(&rest, "\r\n"));
+        name += strspn(name, " \t");
         name[strcspn(name, "=#")] = '\0';
         if (*name == '\0' || strcmp(name, "empty") == 0)
             continue;
@@ -194,9 +194,13 @@ static void read_lockfile(Listing *listing, const char *path)
             is_whole = false;
             continue;
         }
+        size_t offset = (size_t)(version - text);
         Lock *lock = uw_maven_new(reader, Lock);
-        *lock = (Lock){uw_maven_keep(reader, name), uw_maven_keep(reader, version), path,
-                       is_for_code ? UW_GRADLE_FOR_CODE : UW_GRADLE_FOR_BUILDSCRIPT};
+        *lock = (Lock){uw_maven_keep(reader, name),
+                       uw_maven_keep(reader, version),
+                       path,
+                       is_for_code ? UW_GRADLE_FOR_CODE : UW_GRADLE_FOR_BUILDSCRIPT,
+                       {offset, offset + strlen(version)}};
         g_ptr_array_add(listing->locks, lock);
         uw_maven_file_under(reader, listing->locks_by_name, lock->name, lock);
     }
@@ -289,6 +293,7 @@ static void list_transitive(const Listing *listing)
             uw_inventory_add_dependency(reader->reading->inventory, listing->workspace, lock->name);
         uw_set_string(&dependency->manifest, lock->path);
         dependency->version = g_strdup(lock->version);
+        dependency->place = (UwPlace){g_strdup(lock->path), lock->span};
         dependency->sources =
             g_ptr_array_ref(uw_gradle_sources(listing->project, lock->purpose, lock->name));
     }

@@ -229,9 +229,10 @@ static char *list(UwTree *tree, UwGaps *gaps)
                                    : span.end    ? each->place.path
                                                  : "pieces");
         g_autofree char *text = span.end > 0 ? uw_test_read(tree, each->place.path) : NULL;
+        const char *written = each->direct ? each->range : each->version;
+        g_assert_true(each->direct || text != NULL);
         if (text != NULL)
-            g_assert_cmpmem(text + span.start, span.end - span.start, each->range,
-                            strlen(each->range));
+            g_assert_cmpmem(text + span.start, span.end - span.start, written, strlen(written));
     }
     return g_string_free(out, false);
 }

@@ -41,7 +41,7 @@ static const UwListingCase manifests[] = {
                       "node_modules/d": {"name": "e", "version": "1.0.0"})),
      "a 1.0.0 <^1> limit=^1\nb 1.0.0 <^1>\na 1.0.0 <^1> follows overrides limit=^1\n"
      "c 3.0.0 <3.0.0> follows overrides\ne 1.0.0 <1.0.0> follows overrides alias=d limit=1.0.0\n"
-     "c 2.0.0 transitive\n"},
+     "c 2.0.0 <2.0.0> transitive\n"},
     {"/manifest/resolutions",
      UW_STRV("package.json", JSON({"packageManager": "yarn@1.22.22",
          "resolutions": {"**/@s/a": "1.0.0", "@s/p/**/@s/b": "2.0.0"}})),
@@ -70,7 +70,7 @@ static const UwListingCase manifests[] = {
      "package.json: `dependencies` is not an object*"},
     {"/manifest/broken-beside-a-lockfile",
      UW_STRV("package.json", "{\n\"a\": 1,\n}", PACKAGES("node_modules/a": {"version": "1.0.0"})),
-     "a 1.0.0 transitive\n", "package.json: line 3: not valid JSON*"},
+     "a 1.0.0 <1.0.0> transitive\n", "package.json: line 3: not valid JSON*"},
 };
 
 static const UwListingCase lockfiles[] = {
@@ -81,14 +81,14 @@ static const UwListingCase lockfiles[] = {
          "d": {"version": "1.0.0", "resolved": "./d-1.0.0.tgz"},
          "e": {"version": "github:o/e#abc"}, "f": {"optional": true}}}),
              PACKAGES("node_modules/unread": {"version": "1.0.0"})),
-     "b 1.1.0 <^1> alias=a\nc 1.2.0 <^1>\nc 2.0.0 transitive\nd - path transitive\n"
+     "b 1.1.0 <^1> alias=a\nc 1.2.0 <^1>\nc 2.0.0 <2.0.0> transitive\nd - path transitive\n"
      "e - git transitive\n"},
     {"/npm/version-1-workspaces",
      UW_STRV("package.json", JSON({"workspaces": ["m"]}),
              "m/package.json", JSON({"dependencies": {"a": "^2"}}),
              "package-lock.json", JSON({"dependencies": {"a": {"version": "1.0.0"},
                  "m": {"version": "file:m", "dependencies": {"a": {"version": "2.0.0"}}}}})),
-     "m/package.json: root=.\na 2.0.0 <^2>\na 1.0.0 transitive\nm - path transitive\n"},
+     "m/package.json: root=.\na 2.0.0 <^2>\na 1.0.0 <1.0.0> transitive\nm - path transitive\n"},
     {"/npm/workspaces",
      UW_STRV("package.json", JSON({"workspaces": ["p/*"], "dependencies": {"a": "^1"}}),
              "p/x/package.json", JSON({"name": "x", "dependencies": {"a": "^2", "y": "*"}}),
@@ -101,7 +101,7 @@ static const UwListingCase lockfiles[] = {
      "a 1.0.0 <^1>\na 2.0.0 <^2>\ny - <*> workspace\na 1.0.0 <^1>\nu - url transitive\n"},
     {"/npm/stale",
      UW_STRV(NEEDS("a": "^2", "b": "1.0.0"), PACKAGES("node_modules/a": {"version": "1.0.0"})),
-     "a - <^2>\nb - <1.0.0>\na 1.0.0 transitive\n",
+     "a - <^2>\nb - <1.0.0>\na 1.0.0 <1.0.0> transitive\n",
      "package-lock.json: it does not hold what package.json asks for `a` and 1 more; run `npm*"},
     {"/npm/optional-and-peer-may-be-absent",
      UW_STRV("package.json", JSON({"optionalDependencies": {"a": "1"}, "peerDependencies": {"b": "1"}}),
@@ -117,12 +117,12 @@ static const UwListingCase lockfiles[] = {
              "packages:\n  /@s/a/1.0.0_@s+p@2.0.0: {}\n  /c_d/1.1.0: {}\n"
              "  git.example/o/e/abc: {name: e, version: 1.0.0, resolution: {commit: abc}}\n"
              "  npm.example/f/1.0.0: {name: f, version: 1.0.0}\n"),
-     "@s/a 1.0.0 <^1>\nc_d 1.1.0 <^1> alias=b\ne - git transitive\nf 1.0.0 transitive\n"},
+     "@s/a 1.0.0 <^1>\nc_d 1.1.0 <^1> alias=b\ne - git transitive\nf 1.0.0 <1.0.0> transitive\n"},
     {"/pnpm/version-6",
      UW_STRV(NEEDS("@s/a": "^1"), "pnpm-lock.yaml",
              "lockfileVersion: '6.0'\ndependencies:\n  '@s/a': {version: 1.0.0(@s/p@2.0.0)}\n"
              "packages:\n  /@s/a@1.0.0(@s/p@2.0.0): {}\n  /@s/p@2.0.0: {}\n"),
-     "@s/a 1.0.0 <^1>\n@s/p 2.0.0 transitive\n"},
+     "@s/a 1.0.0 <^1>\n@s/p 2.0.0 <2.0.0> transitive\n"},
     {"/pnpm/version-9",
      UW_STRV(NEEDS("a": "npm:b@^1", "m": "^1"), "m/package.json", JSON({"dependencies": {"b": "^2"}}),
              "pnpm-lock.yaml",
@@ -139,7 +139,7 @@ static const UwListingCase lockfiles[] = {
              "# yarn lockfile v1\n\n\"a@>=1 <2\", a@^1.1:\n  version \"1.1.0\"\n  dependencies:\n"
              "    version \"^9\"\n\n\"@s/c@^1.2\", \"b@npm:@s/c@^1\":\n  version \"1.2.0\"\n\n"
              "d@o/d:\n  version \"1.0.0\"\n\nversion@^9:\n  version \"9.0.0\"\n"),
-     "a 1.1.0 <>=1 <2>\n@s/c 1.2.0 <^1> alias=b\nd - git transitive\nversion 9.0.0 transitive\n"},
+     "a 1.1.0 <>=1 <2>\n@s/c 1.2.0 <^1> alias=b\nd - git transitive\nversion 9.0.0 <9.0.0> transitive\n"},
     {"/yarn/version-2",
      UW_STRV("package.json", JSON({"resolutions": {"b": "2.0.0"}, "dependencies": {
                  "a": "^1", "b": "^1", "c": "patch:c@npm%3A1.0.0#./c.patch"}}),
@@ -157,7 +157,7 @@ static const UwListingCase lockfiles[] = {
     {"/yarn/archive-by-url",
      UW_STRV("yarn.lock", "\"a@https://npm.example/a/-/a-1.0.0.tgz\":\n  version \"1.0.0\"\n"
                           "\"b@https://npm.example/c/-/c-1.0.0.tgz\":\n  version \"1.0.0\"\n"),
-     "a 1.0.0 transitive\nb - url transitive\n"},
+     "a 1.0.0 <1.0.0> transitive\nb - url transitive\n"},
     {"/yarn/merge-conflict", UW_STRV("yarn.lock", "a@1:\n<<<<<<< HEAD\n  version \"1.0.0\"\n"), "",
      "yarn.lock: line 2: a merge conflict*"},
     {"/bun/text",
@@ -166,16 +166,16 @@ static const UwListingCase lockfiles[] = {
              "bun.lock", JSON({"lockfileVersion": 1, "workspaces": {"": {}, "m": {"name": "@s/m",},},
                  "packages": {"@s/m": ["@s/m@workspace:m"], "a": ["a@1.0.0", ",]"],
                               "@s/m/a": ["a@2.0.0"], "a/b": ["b@3.0.0"],},})),
-     "m/package.json: root=.\na 1.0.0 <^1>\na 2.0.0 <^2>\nb 3.0.0 transitive\n"},
+     "m/package.json: root=.\na 1.0.0 <^1>\na 2.0.0 <^2>\nb 3.0.0 <3.0.0> transitive\n"},
     {"/bun/binary", UW_STRV(NEEDS("a": "1"), "bun.lockb", "\1"), "a - <1>\n",
      "bun.lockb: *--save-text-lockfile*"},
     {"/two-lockfiles/undecided",
      UW_STRV(PACKAGES("node_modules/a": {"version": "1.0.0"}), "yarn.lock", "a@2:\n  version 2.0.0\n"),
-     "a 2.0.0 transitive\n", "package-lock.json: not read, as yarn.lock*`packageManager`*"},
+     "a 2.0.0 <2.0.0> transitive\n", "package-lock.json: not read, as yarn.lock*`packageManager`*"},
     {"/two-lockfiles/decided",
      UW_STRV("package.json", JSON({"packageManager": "npm@10.0.0"}),
              PACKAGES("node_modules/a": {"version": "1.0.0"}), "yarn.lock", "a@2:\n  version 2.0.0\n"),
-     "a 1.0.0 transitive\n"},
+     "a 1.0.0 <1.0.0> transitive\n"},
 };
 
 static const UwListingCase settings[] = {

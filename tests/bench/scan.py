@@ -19,7 +19,16 @@ from typing import Any
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = ROOT / "build" / "upwright"
 SCANBENCH = ROOT.parent / "shared" / "scanbench"
-FACTOR = 10
+SCALED = """
+import dataclasses, runpy, sys
+_, folder, factor, *sys.argv = sys.argv
+sys.path.insert(0, folder)
+from bench.world import SHAPES
+for name, shape in SHAPES.items():
+    manifests, transitive = shape.manifests * int(factor), shape.transitive * int(factor)
+    SHAPES[name] = dataclasses.replace(shape, manifests=manifests, transitive=transitive)
+runpy.run_path(f"{folder}/{sys.argv[0]}", run_name="__main__")
+"""
 
 
 def beside_peers(seed: int, runs: int) -> bool:
@@ -55,31 +64,30 @@ def cpu_seconds(repo: Path, env: dict[str, str]) -> tuple[float, Any]:
     return used() - before, json.loads(done.stdout)
 
 
-def growth(seed: int, runs: int) -> None:
-    """The large repository against ten copies of it in one. The copies share their packages, so
-    the look-ups do not grow, and all that is done for each dependency does."""
+def scaled(script: str, factor: int, *arguments: str) -> list[str]:
+    """A scanbench script, on a world with `factor` times the manifests and the packages."""
+    return [sys.executable, "-c", SCALED, str(SCANBENCH), str(factor), script, *arguments]
+
+
+def growth(seed: int, runs: int, factor: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        world = Path(scratch) / "world"
+        large = Path(scratch) / "world" / "large"
         options = ["--seed", str(seed), "--port", "18500"]
-        subprocess.run([SCANBENCH / "generate.py", world, *options], check=True)
-        exports = (world / "large" / "env.sh").read_text().split()[1::2]
+        generate = scaled("generate.py", factor, str(large.parent), *options)
+        subprocess.run(generate, check=True, stdout=subprocess.DEVNULL)
+        exports = (large / "env.sh").read_text().split()[1::2]
         env = os.environ | dict(each.split("=", 1) for each in exports)
         env["UPWRIGHT_ALLOW_HOSTS"] = "127.0.0.1"
-        once, many = world / "large" / "repo", world / "many"
-        many.mkdir()
-        for copy in range(FACTOR):
-            subprocess.run(["cp", "-r", once, many / str(copy)], check=True)
-            subprocess.run(["rm", "-rf", many / str(copy) / ".git"], check=True)
-        with subprocess.Popen([SCANBENCH / "serve.py", *options], stdout=subprocess.PIPE) as server:
+        homes = [env | {"UPWRIGHT_HOME": f"{scratch}/{run}"} for run in range(runs)]
+        serve = scaled("serve.py", factor, *options)
+        with subprocess.Popen(serve, stdout=subprocess.PIPE) as server:
             try:
                 assert server.stdout and server.stdout.readline()
-                for repo in (once, many):
-                    homes = [f"{scratch}/{repo.name}-{run}" for run in range(runs)]
-                    for cache in ("cold", "warm"):
-                        laps = [cpu_seconds(repo, env | {"UPWRIGHT_HOME": home}) for home in homes]
-                        count = len(laps[0][1]["dependencies"])
-                        median = statistics.median(seconds for seconds, _ in laps)
-                        print(f"{count:6} dependencies, {cache}: {median:.3f} CPU s")
+                for cache in ("cold", "warm"):
+                    laps = [cpu_seconds(large / "repo", home) for home in homes]
+                    count = len(laps[0][1]["dependencies"])
+                    median = statistics.median(seconds for seconds, _ in laps)
+                    print(f"{count:6} dependencies, {cache}: {median:.3f} CPU s", flush=True)
             finally:
                 server.terminate()
 
@@ -94,8 +102,8 @@ def main() -> int:
         print("skipped: the public test data is not beside the checkout")
         return 0
     right = arguments.only == "growth" or beside_peers(arguments.seed, arguments.runs)
-    if arguments.only != "peers":
-        growth(arguments.seed, arguments.runs)
+    for factor in (1, 10) if arguments.only != "peers" else ():
+        growth(arguments.seed, arguments.runs, factor)
     return 0 if right else 1
 
 

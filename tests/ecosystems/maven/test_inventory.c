@@ -110,6 +110,11 @@ static const struct Case {
      "pom.xml g:sub workspace\n"
      "sub/pom.xml g:top workspace\n",
      UW_STRV("cycle")},
+    {"/maven/pom/settings-for-eclipse-are-no-plugin",
+     UW_STRV("pom.xml", POM("top", "<build><plugins><plugin><groupId>org.eclipse.m2e</groupId>"
+                                   "<artifactId>lifecycle-mapping</artifactId><version>1.0.0</"
+                                   "version></plugin></plugins></build>")),
+     ""},
     {"/maven/pom/test-data-is-left-alone", UW_STRV("src/it/a/pom.xml", "@broken@"), ""},
 
     {"/maven/gradle/groovy",

@@ -167,9 +167,11 @@ static bool choose_targets(UwSurvey *survey, GError **error)
                 uw_cohort_choose(survey, cohort);
             waiting |= !cohort->decided;
         }
-        if (!waiting && uw_survey_reconcile(survey))
-            return true;
+        bool done = !waiting && uw_survey_reconcile(survey);
+        /* Even then: a request that a choice no longer needs must not outlive the survey. */
         uw_advisories_settle(survey->scan->advisories);
+        if (done)
+            return true;
     }
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     UwCohort *cohort;
     UwDossier *dossier;
     bool is_private, in_focus, unchecked;
+    bool is_namesake; /* an indirect copy of the focus, which may need a security fix */
 } UwStanding;
 
 typedef struct {

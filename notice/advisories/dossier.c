@@ -66,7 +66,10 @@ static char *respell(const UwVersioning *versioning, const char *version)
 static void add_event(const UwVersioning *versioning, GArray *range, UwTag tag, const char *text)
 {
     bool opens = tag == UW_TAG_INTRODUCED || tag == UW_TAG_INTRODUCED_AFTER;
-    Event event = {tag, opens && strcmp(text, "0") == 0 ? NULL : respell(versioning, text)};
+    bool is_start = opens && strcmp(text, "0") == 0;
+    Event event = {tag, is_start ? NULL : respell(versioning, text)};
+    if (opens && !is_start && event.version == NULL && range->len > 0)
+        event.version = g_strdup(g_array_index(range, Event, range->len - 1).version);
     if (opens || event.version != NULL)
         g_array_append_val(range, event);
 }

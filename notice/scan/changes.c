@@ -50,6 +50,20 @@ static void join_equal_moves(const UwSurvey *survey)
     }
 }
 
+/* An override may hold some other copy of the package to a version of its own. */
+static bool is_same_copy(const UwStanding *follower, const UwStanding *leader)
+{
+    const UwVersioning *versioning = uw_standing_ecosystem(leader)->versioning;
+    const UwDependency *dependency = follower->dependency;
+    if (dependency->workspace != leader->dependency->workspace ||
+        strcmp(dependency->name, leader->dependency->name) != 0)
+        return false;
+    if (follower->current != NULL)
+        return versioning->compare(follower->current, leader->current) == 0;
+    return dependency->range == NULL || versioning->admits == NULL ||
+           versioning->admits(dependency->range, leader->current) != UW_RANGE_EXCLUDES;
+}
+
 /* A peer range of the package that the same manifest also installs must follow it. The two are
  * neighbours, with the one that leads first. */
 static void bring_followers(const UwSurvey *survey)
@@ -60,9 +74,7 @@ static void bring_followers(const UwSurvey *survey)
         if (uw_standing_leads(standing))
             leader = standing;
         else if (dependency->direct && dependency->follows && standing->target == NULL &&
-                 leader != NULL && leader->target != NULL &&
-                 leader->dependency->workspace == dependency->workspace &&
-                 strcmp(leader->dependency->name, dependency->name) == 0) {
+                 leader != NULL && leader->target != NULL && is_same_copy(standing, leader)) {
             standing->target = leader->target;
             standing->subject = leader->subject;
             standing->cohort = leader->cohort;
@@ -101,9 +113,11 @@ static void add_mover(UwSurvey *survey, UwChange *change, UwStanding *standing)
     const UwVersioning *versioning = change->ecosystem->versioning;
     UwMove *move = move_for(change, standing);
     standing->change = change;
-    g_ptr_array_add(move->dependencies, (UwDependency *)standing->dependency);
-    if (versioning->compare(standing->current, move->from) < 0)
+    const UwDependency *first = uw_each_at(move->dependencies, 0);
+    if (first == NULL || (first->direct == standing->dependency->direct &&
+                          versioning->compare(standing->current, move->from) < 0))
         uw_set_string(&move->from, standing->current);
+    g_ptr_array_add(move->dependencies, (UwDependency *)standing->dependency);
     change->breaking |= versioning->is_breaking(standing->current, move->to);
     if (standing->advisories == NULL)
         return;
@@ -124,8 +138,12 @@ static UwChange *make_change(UwSurvey *survey, GPtrArray *movers)
     const UwStanding *lead = movers->pdata[0];
     UwChange *change = uw_change_new(uw_standing_ecosystem(lead));
     change->id = make_id(change->ecosystem, lead->dependency->name, lead->target->version);
-    UW_EACH (UwStanding, standing, movers)
-        add_mover(survey, change, standing);
+    move_for(change, lead);
+    /* Direct ones first: a move is from the oldest version that the project's own code meets. */
+    for (int direct = 1; direct >= 0; direct--)
+        UW_EACH (UwStanding, standing, movers)
+            if (standing->dependency->direct == direct)
+                add_mover(survey, change, standing);
     UW_EACH (UwHeld, held, lead->held)
         g_ptr_array_add(change->held, held);
     g_ptr_array_sort(change->advisories, uw_advisory_compare);
@@ -152,12 +170,33 @@ static int compare_changes(const void *a, const void *b)
     return order != 0 ? order : strcmp(left->id, right->id);
 }
 
-static bool has_focus(const GPtrArray *movers)
+typedef enum {
+    BESIDE_THE_POINT,
+    FIXES_A_NAMESAKE,
+    ASKED_FOR,
+} Relevance;
+
+static Relevance relevance_of(const UwFocus *focus, const GPtrArray *movers)
 {
-    UW_EACH (const UwStanding, standing, movers)
-        if (standing->in_focus)
-            return true;
-    return false;
+    Relevance relevance = BESIDE_THE_POINT;
+    UW_EACH (const UwStanding, standing, movers) {
+        if (focus == NULL || standing->in_focus)
+            return ASKED_FOR;
+        if (standing->is_namesake &&
+            (focus->to == NULL || strcmp(focus->to, standing->target->version) == 0))
+            relevance = FIXES_A_NAMESAKE;
+    }
+    return relevance;
+}
+
+static void add_changes(UwSurvey *survey, const GPtrArray *groups, Relevance relevance)
+{
+    GPtrArray *changes = g_ptr_array_new();
+    UW_EACH (GPtrArray, movers, groups)
+        if (relevance_of(survey->focus, movers) == relevance)
+            g_ptr_array_add(changes, make_change(survey, movers));
+    g_ptr_array_sort(changes, compare_changes);
+    g_ptr_array_extend_and_steal(survey->scan->changes, changes);
 }
 
 void uw_survey_make_changes(UwSurvey *survey)
@@ -177,8 +216,6 @@ void uw_survey_make_changes(UwSurvey *survey)
         }
         g_ptr_array_add(movers, standing);
     }
-    UW_EACH (GPtrArray, movers, groups)
-        if (survey->focus == NULL || has_focus(movers))
-            g_ptr_array_add(survey->scan->changes, make_change(survey, movers));
-    g_ptr_array_sort(survey->scan->changes, compare_changes);
+    add_changes(survey, groups, ASKED_FOR);
+    add_changes(survey, groups, FIXES_A_NAMESAKE);
 }

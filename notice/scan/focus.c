@@ -29,6 +29,7 @@ bool uw_focus_mark(const UwFocus *focus, const GPtrArray *standings)
     UW_EACH (UwStanding, standing, standings) {
         standing->in_focus = closest > 0 && closeness(focus, standing) == closest &&
                              standing->dependency->origin == UW_ORIGIN_REGISTRY;
+        standing->is_namesake = closest > 0 && !standing->in_focus && has_name(focus, standing);
         if (standing->in_focus && focus->from != NULL)
             standing->current = focus->from;
     }
@@ -37,7 +38,7 @@ bool uw_focus_mark(const UwFocus *focus, const GPtrArray *standings)
 
 bool uw_focus_needs(const UwFocus *focus, const UwStanding *standing)
 {
-    if (focus->companions && uw_standing_leads(standing))
+    if (standing->is_namesake || (focus->companions && uw_standing_leads(standing)))
         return true;
     UW_EACH (const UwStanding, member, standing->cohort->members)
         if (member->in_focus)

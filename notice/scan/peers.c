@@ -134,7 +134,8 @@ static void join_or_warn(const UwSurvey *survey, const Pair *pair)
     UwStanding *peer = pair->peer;
     if (!fits(pair, next_release(user), next_version(peer))) {
         if (!fits(pair, user->installed, peer->current) ||
-            !(user->cohort->insists || peer->cohort->insists))
+            !(user->cohort->insists || peer->cohort->insists) ||
+            !(uw_survey_reports(survey, user) || uw_survey_reports(survey, peer)))
             return;
         g_autofree char *conflict = explain(pair, peer);
         uw_gaps_note(survey->gaps, peer->dependency->name, "%s is a peer conflict: %s",

@@ -75,7 +75,7 @@ void uw_subject_free(UwSubject *subject)
 void uw_survey_give_up(UwSurvey *survey, UwStanding *standing, const GError *error)
 {
     standing->unchecked = true;
-    if (survey->focus == NULL || standing->in_focus)
+    if (uw_survey_reports(survey, standing))
         uw_gaps_add_error(survey->gaps, standing->dependency->name, error);
     if (standing->in_focus && survey->error == NULL) {
         survey->error = g_error_copy(error);
@@ -130,8 +130,10 @@ static bool locate(const UwSurvey *survey, UwStanding *standing, GError **error)
                        standing->current, standing->dependency->manifest, ecosystem->name);
     standing->installed = uw_registry_find(ecosystem, package, standing->current);
     size_t count = package->releases->len;
-    /* A registry that knows nothing so new cannot say whether there is anything newer. */
-    if (standing->installed == NULL && versioning->is_stable(standing->current) &&
+    /* A registry that knows nothing so new cannot say whether there is anything newer. But
+     * registries remove what is malicious, and an older version then is the way out. */
+    if (standing->installed == NULL && !uw_standing_is_malicious(standing) &&
+        versioning->is_stable(standing->current) &&
         (count == 0 ||
          versioning->compare(uw_package_at(package, count - 1)->version, standing->current) < 0))
         return uw_fail(error, UW_ERROR_MISSING, "check that it is the right registry",

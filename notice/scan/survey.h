@@ -31,6 +31,10 @@ struct UwCohort {
     GPtrArray *members;    /* UwStanding */
     GPtrArray *candidates; /* newer versions, oldest first; borrowed from the packages */
     GHashTable *reasons;   /* a candidate, to why it is held; may be NULL */
+    /* What need not be worked out again when a peer refuses the target. */
+    unsigned passed;    /* the newest candidates that are held */
+    unsigned described; /* of those */
+    bool has_no_fix;
     const char *target;
     bool decided;
     bool insists;     /* a security fix, or a version that the user named: peers do not hold it */
@@ -106,6 +110,18 @@ void uw_survey_make_changes(UwSurvey *survey);
 static inline const UwEcosystem *uw_standing_ecosystem(const UwStanding *standing)
 {
     return standing->dependency->workspace->ecosystem;
+}
+
+static inline bool uw_standing_is_malicious(const UwStanding *standing)
+{
+    const UwAdvisory *worst = uw_each_at(standing->advisories, 0);
+    return worst != NULL && worst->risk == UW_RISK_MALICIOUS;
+}
+
+/* False for a package that a scan with a focus looks at only in passing. */
+static inline bool uw_survey_reports(const UwSurvey *survey, const UwStanding *standing)
+{
+    return survey->focus == NULL || standing->in_focus || standing->is_namesake;
 }
 
 /* Whether the scan looks for routine upgrades of it. */

@@ -102,25 +102,20 @@ static bool has_several_names(const UwCohort *cohort)
     return false;
 }
 
-static bool is_malicious(const UwStanding *member)
+static int compare_with_current(const char *version, const UwStanding *member)
 {
-    const UwAdvisory *worst = uw_each_at(member->advisories, 0);
-    return worst != NULL && worst->risk == UW_RISK_MALICIOUS;
+    return uw_standing_ecosystem(member)->versioning->compare(version, member->current);
 }
 
-static UwRuling rule_for_member(UwSurvey *survey, UwStanding *member, const char *version,
-                                UwNeed need)
+/* What rules a version out with no request, or NULL. The caller owns it. */
+static char *find_obstacle(const UwStanding *member, const char *version)
 {
-    const UwVersioning *versioning = uw_standing_ecosystem(member)->versioning;
-    UwRelease *release = release_of(member, version);
-    int order = versioning->compare(version, member->current);
-    if (order == 0)
-        return (UwRuling){UW_RULING_FREE};
-    if (release == NULL)
-        return (UwRuling){UW_RULING_HELD, g_strdup("it has no such release")};
-    if (order < 0 && !is_malicious(member))
-        return (UwRuling){UW_RULING_HELD, g_strdup_printf("it is at %s already", member->current)};
-    return uw_survey_rule(survey, member, release, need);
+    int order = compare_with_current(version, member);
+    if (order != 0 && release_of(member, version) == NULL)
+        return g_strdup("it has no such release");
+    if (order < 0 && !uw_standing_is_malicious(member))
+        return g_strdup_printf("it is at %s already", member->current);
+    return NULL;
 }
 
 /* Takes ownership of `reason`; NULL stands for a version that does not exist yet. */
@@ -131,28 +126,40 @@ static void keep_reason(UwCohort *cohort, const char *version, char *reason)
     g_hash_table_insert(cohort->reasons, (char *)version, reason);
 }
 
+static UwRulingKind hold_for(UwCohort *cohort, const UwStanding *member, const char *version,
+                             const char *reason)
+{
+    keep_reason(cohort, version,
+                reason != NULL && has_several_names(cohort)
+                    ? g_strdup_printf("several packages share one version, and for %s: %s",
+                                      member->dependency->name, reason)
+                    : g_strdup(reason));
+    return UW_RULING_HELD;
+}
+
 /* Asks every member, so that all their requests go out together. */
 static UwRulingKind rule(UwSurvey *survey, UwCohort *cohort, const char *version, UwNeed need)
 {
     if (cohort->reasons != NULL && g_hash_table_contains(cohort->reasons, version))
         return UW_RULING_HELD;
+    UW_EACH (const UwStanding, member, cohort->members) {
+        g_autofree char *obstacle = find_obstacle(member, version);
+        if (obstacle != NULL)
+            return hold_for(cohort, member, version, obstacle);
+    }
     UwRulingKind outcome = UW_RULING_FREE;
     UW_EACH (UwStanding, member, cohort->members) {
-        g_auto(UwRuling) ruling = rule_for_member(survey, member, version, need);
+        if (compare_with_current(version, member) == 0)
+            continue;
+        g_auto(UwRuling) ruling = uw_survey_rule(survey, member, release_of(member, version), need);
         if (ruling.error != NULL && member->cohort == cohort)
             uw_survey_give_up(survey, member, ruling.error);
         if (ruling.kind == UW_RULING_WAITING)
             outcome = ruling.kind;
         if (ruling.kind == UW_RULING_FREE || ruling.kind == UW_RULING_WAITING)
             continue;
-        if (ruling.kind == UW_RULING_FAILED)
-            return ruling.kind;
-        keep_reason(cohort, version,
-                    ruling.reason != NULL && has_several_names(cohort)
-                        ? g_strdup_printf("several packages share one version, and for %s: %s",
-                                          member->dependency->name, ruling.reason)
-                        : g_steal_pointer(&ruling.reason));
-        return UW_RULING_HELD;
+        return ruling.kind == UW_RULING_FAILED ? ruling.kind
+                                               : hold_for(cohort, member, version, ruling.reason);
     }
     return outcome;
 }
@@ -160,16 +167,19 @@ static UwRulingKind rule(UwSurvey *survey, UwCohort *cohort, const char *version
 /* Where each release costs a request, the more were held, the more are asked for at once. */
 static UwRulingKind choose_newest(UwSurvey *survey, UwCohort *cohort)
 {
-    unsigned described = 0;
+    unsigned ahead = 2 * cohort->described;
     bool waiting = false;
-    for (unsigned i = cohort->candidates->len; i-- > 0;) {
+    for (unsigned i = cohort->candidates->len - cohort->passed; i-- > 0;) {
         const char *version = cohort->candidates->pdata[i];
         UwRulingKind kind = rule(survey, cohort, version, UW_NEED_ROUTINE);
         waiting |= kind == UW_RULING_WAITING;
         if (kind == UW_RULING_HELD) {
             const UwRelease *release = release_of(cohort->members->pdata[0], version);
-            described += release != NULL && !release->undescribed ? 2 : 0;
-        } else if (kind != UW_RULING_WAITING || described-- == 0) {
+            bool described = release != NULL && !release->undescribed;
+            ahead += 2 * described;
+            cohort->passed += !waiting;
+            cohort->described += !waiting && described;
+        } else if (kind != UW_RULING_WAITING || ahead-- == 0) {
             cohort->target = kind == UW_RULING_FREE && !waiting ? version : NULL;
             return waiting ? UW_RULING_WAITING : kind;
         }
@@ -217,7 +227,7 @@ static GArray *list_fixes(const UwCohort *cohort)
         g_array_append_vals(fixes, &(Fix){version, .distance = fixes->len}, 1);
     UW_EACH (const UwStanding, member, cohort->members) {
         const UwPackage *package = member->subject->package;
-        for (size_t i = package->releases->len; is_malicious(member) && i-- > 0;) {
+        for (size_t i = package->releases->len; uw_standing_is_malicious(member) && i-- > 0;) {
             const char *version = uw_package_at(package, i)->version;
             if (versioning->compare(version, member->current) < 0 &&
                 (versioning->succeeds == NULL || versioning->succeeds(version, member->current)))
@@ -251,13 +261,15 @@ static UwRulingKind choose_fix(UwSurvey *survey, UwCohort *cohort, const UwStand
         else if (blocked == NULL && g_hash_table_lookup(cohort->reasons, fix->version) != NULL)
             blocked = fix;
     }
-    if (blocked != NULL && (taken == NULL || taken->cleared < blocked->cleared))
+    if (blocked != NULL && uw_survey_reports(survey, affected) &&
+        (taken == NULL || taken->cleared < blocked->cleared))
         uw_gaps_note(survey->gaps, affected->dependency->name,
                      "%s has a security fix for %s, but is held: %s", blocked->version,
                      affected->current,
                      (char *)g_hash_table_lookup(cohort->reasons, blocked->version));
     cohort->target = taken != NULL ? taken->version : NULL;
     cohort->insists = taken != NULL;
+    cohort->has_no_fix = taken == NULL;
     return taken != NULL ? UW_RULING_FREE : UW_RULING_HELD;
 }
 
@@ -308,7 +320,9 @@ static UwRulingKind choose(UwSurvey *survey, UwCohort *cohort)
             return choose_named(survey, cohort, member);
         affected = affected == NULL && member->advisories != NULL ? member : affected;
     }
-    UwRulingKind kind = affected != NULL ? choose_fix(survey, cohort, affected) : UW_RULING_HELD;
+    UwRulingKind kind = affected != NULL && !cohort->has_no_fix
+                            ? choose_fix(survey, cohort, affected)
+                            : UW_RULING_HELD;
     if (kind != UW_RULING_HELD || !(uw_standing_leads(first) || first->in_focus))
         return kind;
     return cohort->candidates->len > 0 ? choose_newest(survey, cohort) : describe_installed(first);
@@ -319,8 +333,7 @@ void uw_cohort_choose(UwSurvey *survey, UwCohort *cohort)
     UwRulingKind kind = choose(survey, cohort);
     cohort->decided = kind != UW_RULING_WAITING;
     UW_EACH (UwStanding, member, cohort->members) {
-        bool moves = cohort->target != NULL &&
-                     versioning_of(cohort)->compare(cohort->target, member->current) != 0;
+        bool moves = cohort->target != NULL && compare_with_current(cohort->target, member) != 0;
         member->target = moves ? release_of(member, cohort->target) : NULL;
         member->unchecked |= kind == UW_RULING_FAILED;
     }

@@ -224,7 +224,7 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     if (new.deprecation != NULL && old.deprecation == NULL)
         step.rule = uw_diff_deprecation(diff, next.label, new.deprecation);
     else if (step.value != NULL && !is_key && role == UW_ROLE_VALUE && !value->is_module)
-        step.rule = uw_diff_retyped(diff, step.value, false);
+        step.rule = uw_diff_retyped(diff, step.value, old.optional ? UW_WAS_OPTIONAL : 0);
     return step;
 }
 
@@ -251,7 +251,7 @@ static UwEffect find_unnamed(UwDiff *diff, const UwValue *value, UwMemberRole ro
     if (next.new != NULL) {
         UwEffect step = {uw_diff_value(diff, next), .leaks = role == UW_ROLE_INDEX};
         if (step.value != NULL && role != UW_ROLE_INSTANCE)
-            step.rule = uw_diff_retyped(diff, step.value, false);
+            step.rule = uw_diff_retyped(diff, step.value, 0);
         return step;
     }
     const char *unseen = uw_diff_unseen(diff, value->new, value->label);
@@ -285,9 +285,32 @@ UwEffect uw_diff_key(UwDiff *diff, const UwValue *value, const char *name)
     return take_step(diff, value, UW_ROLE_VALUE, name, true);
 }
 
+static bool has_key(const UwTerm *object, const char *name)
+{
+    const UwTerm *field = uw_term_find(object, UW_ROLE_VALUE, name);
+    return field != NULL && field->flags & (UW_TERM_DECLARED | UW_TERM_STORES);
+}
+
+/* Whether an object already lacks a required key, as a mock does. */
+static bool is_partial(const UwView *view, const UwTerm *object)
+{
+    if (object->graph == NULL || uw_view_is_choice(view) ||
+        uw_term_find(object, UW_ROLE_BASE, NULL) != NULL)
+        return false;
+    g_autoptr(GPtrArray) names = uw_view_names(view, UW_ROLE_VALUE);
+    UW_EACH (const char, name, names) {
+        UwFound found = uw_view_find(view, UW_ROLE_VALUE, name);
+        if (found.view != NULL && !found.optional && !has_key(object, name))
+            return true;
+    }
+    return false;
+}
+
 const char *uw_diff_required_keys(UwDiff *diff, const UwValue *value, const UwTerm *object,
                                   GPtrArray *rules)
 {
+    if (is_partial(value->old, object))
+        return NULL;
     const char *doubt = NULL;
     g_autoptr(GPtrArray) names = uw_view_names(value->new, UW_ROLE_VALUE);
     g_autoptr(GHashTable) renamed = g_hash_table_new(g_str_hash, g_str_equal);
@@ -298,8 +321,7 @@ const char *uw_diff_required_keys(UwDiff *diff, const UwValue *value, const UwTe
             g_hash_table_add(renamed, rule->replacement);
     }
     UW_EACH (const char, name, names) {
-        if (uw_term_find(object, UW_ROLE_VALUE, name) != NULL ||
-            g_hash_table_contains(renamed, name))
+        if (has_key(object, name) || g_hash_table_contains(renamed, name))
             continue;
         UwFound old = uw_view_find(value->old, UW_ROLE_VALUE, name),
                 new = uw_view_find(value->new, UW_ROLE_VALUE, name);

@@ -79,7 +79,11 @@ const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner,
 /* Why nothing can be said of `label` in `view`, or NULL if that is all in sight. */
 const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label);
 const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark);
+typedef enum {
+    UW_IS_AWAITED = 1 << 0,
+    UW_WAS_OPTIONAL = 1 << 1
+} UwRetypeFlags;
 /* The rule for a value that the code receives and that is of another type now, or NULL. */
-const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, bool is_awaited);
+const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, UwRetypeFlags flags);
 /* `text` is a string's, or NULL. */
 bool uw_view_accepts(const UwView *view, const char *primitive, const char *text);

@@ -48,8 +48,9 @@ static GPtrArray *kinds_of(const UwView *view)
     return kinds;
 }
 
-const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, bool is_awaited)
+const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, UwRetypeFlags flags)
 {
+    bool is_awaited = flags & UW_IS_AWAITED;
     g_autoptr(GPtrArray) old = kinds_of(value->old);
     g_autoptr(GPtrArray) new = kinds_of(value->new);
     if (uw_strings_has(new, "promise") && !uw_strings_has(old, "promise")) {
@@ -63,7 +64,7 @@ const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, bool is_awaite
         (is_awaited && uw_strings_has(old, "promise")))
         return NULL;
     UW_EACH (const char, kind, new) {
-        if (uw_strings_has(old, kind))
+        if (uw_strings_has(old, kind) || (flags & UW_WAS_OPTIONAL && strcmp(kind, "nothing") == 0))
             continue;
         g_autofree char *was = uw_strings_join(old, " or ");
         g_autofree char *is = uw_strings_join(new, " or ");
@@ -237,7 +238,8 @@ UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, U
     } else if ((step.value = uw_diff_value(diff, result)) != NULL && step.rule == NULL &&
                call != NULL) {
         result.label = callee->label;
-        step.rule = uw_diff_retyped(diff, &result, call->flags & UW_TERM_AWAITED);
+        step.rule =
+            uw_diff_retyped(diff, &result, call->flags & UW_TERM_AWAITED ? UW_IS_AWAITED : 0);
     }
     return step;
 }

@@ -141,6 +141,7 @@ USES = {
         export const cast = (it: unknown) => (it as lib.Reply).body; //! removed-member
         export const many = (all: Array<Reply>) => all.map((it) => it.body); //! removed-member
         export const inline = (it: import("lib").Reply[]) => it[0].body; //! removed-member
+        export const later = async (it: Client) => (await it.send<1>()).body; //! removed-member
         export function generic<Client>(it: Client) { (it as any).close(); }
         const options: Options = {retries: 1}; //! removed-option
         class Service {

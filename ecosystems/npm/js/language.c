@@ -73,7 +73,7 @@ static bool mentions(GBytes *text, const char *name)
     return false;
 }
 
-/* Every string without spaces that follows `from`, `import` or a bracket. */
+/* Every string but for prose that follows `from`, `import`, a bracket or a comment. */
 static void guess_imports(GBytes *text, GPtrArray *specifiers)
 {
     size_t size = 0;
@@ -87,7 +87,7 @@ static void guess_imports(GBytes *text, GPtrArray *specifiers)
         if (before == 0 || memchr("(mt/", bytes[before - 1], 4) == NULL)
             continue;
         while (end < size && end - i < SPECIFIER_LIMIT && !is_quote(bytes[end]) &&
-               bytes[end] != '\n')
+               bytes[end] != '\n' && (bytes[end] != ' ' || bytes[i + 1] == '.'))
             end++;
         if (end < size && end > i + 1 && bytes[end] == bytes[i])
             g_ptr_array_add(specifiers, g_strndup(bytes + i + 1, end - i - 1));
@@ -205,26 +205,26 @@ static bool may_load(const char *specifier, const char *path)
 }
 
 static const struct {
-    const char *type;
+    const char *const *names;
     const char *const *members;
 } ambient_types[] = {
-    {"", UW_STRV("at", "catch", "charAt", "concat", "endsWith", "every", "filter", "finally",
-                 "find", "flatMap", "forEach", "includes", "indexOf", "join", "length", "map",
-                 "padEnd", "padStart", "reduce", "replace", "replaceAll", "slice", "some", "sort",
-                 "split", "startsWith", "substring", "then", "toFixed", "toLowerCase",
-                 "toUpperCase", "trim", "trimEnd", "trimStart")},
-    {"Error", UW_STRV("cause", "message", "name", "stack")},
-    {"EventEmitter",
+    {UW_STRV(""), UW_STRV("at", "catch", "charAt", "concat", "endsWith", "every", "filter",
+                          "finally", "find", "flatMap", "forEach", "includes", "indexOf", "join",
+                          "length", "map", "padEnd", "padStart", "reduce", "replace", "replaceAll",
+                          "slice", "some", "sort", "split", "startsWith", "substring", "then",
+                          "toFixed", "toLowerCase", "toUpperCase", "trim", "trimEnd", "trimStart")},
+    {UW_STRV("Error"), UW_STRV("cause", "message", "name", "stack")},
+    {UW_STRV("EventEmitter", "events", "node:events"),
      UW_STRV("addListener", "emit", "eventNames", "getMaxListeners", "listenerCount", "listeners",
              "off", "on", "once", "prependListener", "prependOnceListener", "rawListeners",
              "removeAllListeners", "removeListener", "setMaxListeners")},
-    {"Promise", UW_STRV("catch", "finally", "then")},
+    {UW_STRV("Promise"), UW_STRV("catch", "finally", "then")},
 };
 
 static const char *const *ambient_members(const char *type)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(ambient_types); i++)
-        if (strcmp(ambient_types[i].type, type) == 0)
+        if (g_strv_contains(ambient_types[i].names, type))
             return ambient_types[i].members;
     return NULL;
 }

@@ -74,10 +74,24 @@ static UwTerm *lower_literal(UwJsCode at, TSNode node)
     return uw_js_term(at, node, (UwTerm){UW_TERM_LITERAL, .name = type, .detail = text});
 }
 
+/* The grammar reads `a as B.C.D` as `(a as B.C).D`. */
+static UwTerm *lower_split_cast(UwJsCode at, TSNode node)
+{
+    TSNode cast = uw_syntax_child(node, 0), name = uw_syntax_child(node, 1);
+    UwTerm *value = uw_js_lower(at, uw_syntax_child(cast, 0));
+    UwTerm *space = uw_js_lower(at, uw_syntax_child(cast, 1));
+    if (space != NULL && space->role == UW_ROLE_TYPE)
+        space->role = UW_ROLE_VALUE;
+    UwTerm *type = uw_js_member(at, space, UW_ROLE_TYPE, name);
+    return uw_js_term(at, name, (UwTerm){UW_TERM_TYPED, .of = type, .stored = value});
+}
+
 static UwTerm *lower_member(UwJsCode at, TSNode node)
 {
     if (uw_js_is_module_exports(at.syntax, node))
         return at.graph->exports;
+    if (uw_syntax_is(uw_syntax_child(node, 0), "as_expression"))
+        return lower_split_cast(at, node);
     UwTerm *of = uw_js_lower(at, uw_syntax_child(node, 0));
     TSNode key = uw_syntax_field(node, "index");
     if (ts_node_is_null(key)) {
@@ -163,19 +177,14 @@ static UwTerm *new_call(UwJsCode at, TSNode node, UwMemberRole role, UwTerm *cal
     return call;
 }
 
-static UwTerm *lower_call(UwJsCode at, TSNode node)
+static UwTerm *lower_call_of(UwJsCode at, TSNode node, TSNode callee)
 {
-    UwTerm *loaded = uw_js_lower_load(at, node);
-    if (loaded != NULL)
-        return loaded;
-    TSNode callee = uw_syntax_child(node, 0);
-    bool constructs = uw_syntax_is(node, "new_expression");
-    UwTerm *call =
-        uw_syntax_is(callee, "super")
-            ? new_call(
-                  at, node, UW_ROLE_NEW,
-                  uw_js_term(at, callee, (UwTerm){UW_TERM_NAME, .name = "super()", .of = at.scope}))
-            : new_call(at, node, constructs ? UW_ROLE_NEW : UW_ROLE_CALL, uw_js_lower(at, callee));
+    bool is_super = uw_syntax_is(callee, "super");
+    bool constructs = is_super || uw_syntax_is(node, "new_expression");
+    UwTerm *function =
+        is_super ? uw_js_term(at, callee, (UwTerm){UW_TERM_NAME, .name = "super()", .of = at.scope})
+                 : uw_js_lower(at, callee);
+    UwTerm *call = new_call(at, node, constructs ? UW_ROLE_NEW : UW_ROLE_CALL, function);
     uw_js_lower_field(at, node, "type_arguments");
     TSNode arguments = uw_syntax_field(node, "arguments");
     if (uw_syntax_is(arguments, "template_string"))
@@ -193,6 +202,21 @@ static UwTerm *lower_call(UwJsCode at, TSNode node)
         if (g_strcmp0(call->of->name, builtins[i].name) == 0)
             return follow_builtin(at, call, &builtins[i]);
     return call;
+}
+
+static UwTerm *lower_call(UwJsCode at, TSNode node)
+{
+    UwTerm *loaded = uw_js_lower_load(at, node);
+    if (loaded != NULL)
+        return loaded;
+    /* The grammar reads `await f<T>()` as `(await f)<T>()`, and `!f<T>()` alike. */
+    TSNode written = uw_syntax_child(node, 0), callee = written;
+    while (uw_js_is_any(callee, UW_STRV("await_expression", "unary_expression")))
+        callee = uw_syntax_child(callee, 0);
+    UwTerm *call = lower_call_of(at, node, callee);
+    if (uw_syntax_is(written, "await_expression"))
+        return part_of(at, call, UW_ROLE_AWAITED);
+    return uw_syntax_is(written, "unary_expression") ? NULL : call;
 }
 
 /* An element is a call of its component, with its attributes as one object. */

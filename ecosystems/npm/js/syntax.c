@@ -16,6 +16,9 @@ static const struct {
     {"[\\w)](<[^`;()\\n]*>)`", " "}, /* a tagged template's type arguments */
     {"(&)\\w+=", "_"},               /* in the URL of a JSX attribute */
     {"(\\x00)", "_"},
+    /* A generic signature after a member that has no semicolon. */
+    {"[\\w>\\])]\\r?\\n(?:\\s*+/\\*(?:[^*]++|\\*(?!/))*+\\*/)?\\s*([ \\t])<\\w[^\\n]*>\\s*\\(",
+     ";"},
     {"(?m)^[ \\t]+(global)\\s*\\{", " "},
     {"\\bexport\\s+(default function)\\s*[(<]", "function _"},
 };

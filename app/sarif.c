@@ -3,6 +3,8 @@
 #include "app/scan_document.h"
 #include "impact/impact.h"
 
+#define SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
+
 typedef struct {
     json_t *rules; /* by id */
     json_t *results;
@@ -58,10 +60,13 @@ static void add_advisory(Log *log, const UwStanding *standing, const UwAdvisory 
                        risks[advisory->risk].score));
     bool fixed =
         standing->change != NULL && uw_advisories_hold(standing->change->advisories, advisory);
+    const char *remedy = fixed                 ? "The fix is "
+                         : standing->unchecked ? "Its fix could not be looked up"
+                                               : "No fix can be taken";
     g_autofree char *message =
-        g_strdup_printf("%s affects %s %s: %s. %s%s.", advisory->id, standing->dependency->name,
-                        standing->current, summary, fixed ? "The fix is " : "No fix can be taken",
-                        fixed ? standing->target->version : "");
+        g_strdup_printf("%s affects %s %s: %s%s %s%s.", advisory->id, standing->dependency->name,
+                        standing->current, summary, g_str_has_suffix(summary, ".") ? "" : ".",
+                        remedy, fixed ? standing->target->version : "");
     add_result(log, advisory->id, risks[advisory->risk].level, message, file, position);
 }
 
@@ -110,8 +115,8 @@ json_t *uw_sarif_log(const UwSession *session, const UwScan *scan, const GPtrArr
     json_t *rules = json_array();
     for (void *at = json_object_iter(by_id); at != NULL; at = json_object_iter_next(by_id, at))
         json_array_append(rules, json_object_iter_value(at));
-    return json_pack("{ss s[{s{s{ss ss so}} ss s[o] so}]}", "version", "2.1.0", "runs", "tool",
-                     "driver", "name", "Upwright", "version", UW_VERSION, "rules", rules,
-                     "columnKind", "unicodeCodePoints", "invocations",
+    return json_pack("{ss ss s[{s{s{ss ss so}} ss s[o] so}]}", "$schema", SCHEMA, "version",
+                     "2.1.0", "runs", "tool", "driver", "name", "Upwright", "version", UW_VERSION,
+                     "rules", rules, "columnKind", "unicodeCodePoints", "invocations",
                      spell_invocation(session->gaps), "results", log.results);
 }

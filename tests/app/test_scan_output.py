@@ -116,3 +116,24 @@ def test_only_a_whole_scan_says_up_to_date(upwright, project):
     assert result.exit == 3
     assert "up to date" not in result.out
     assert "gap: broken/package.json: " in result.out
+
+
+def test_an_advisory_that_a_change_leaves_open_is_shown(upwright, registry, osv, repo):
+    for at in ["1.0.0", "2.0.0"]:
+        registry.publish("host", at)
+        registry.publish("plugin", at, peerDependencies={"host": f"^{at}"})
+    osv.add("GHSA-1", "host", fixed="2.0.0", severity="LOW")
+    osv.add("GHSA-2", "plugin", severity="CRITICAL")
+    shown = upwright("scan", write(repo, npm_project({"host": "1.0.0", "plugin": "1.0.0"}))).out
+    assert "\ncritical  host " in shown
+    assert "    GHSA-2 in plugin 1.0.0 (no fix to take): A flaw in plugin\n" in shown
+    assert "1 security fix, 1 vulnerable with no fix." in shown
+
+
+def test_what_reads_alike_in_several_projects_is_one_row(upwright, project):
+    for folder in "xy":
+        write(project / folder, npm_project({"young": "1.0.0"}))
+    shown = upwright("scan", project).out
+    (row,) = (line for line in shown.splitlines() if "young" in line)
+    assert row.endswith("package.json and 2 more")
+    assert " 1 held." in shown

@@ -8,6 +8,7 @@ from urllib.parse import parse_qs
 import pytest
 
 from support.cli import write
+from support.projects import npm_project
 from support.scanning import dependency, gaps, held, targets
 from support.server import Response
 
@@ -184,3 +185,51 @@ def test_githubs_advisories_are_merged_with_osvs(scan, osv, server, upwright):
 
     server.routes["/advisories"] = Response.json({"message": "not a list"})
     assert gaps(scan({"a": "2.0.0"})).startswith("GitHub advisories: ")
+
+
+def test_a_malicious_version_that_the_registry_removed_goes_down(scan, osv):
+    osv.add("MAL-1", "a", versions=["2.0.1"], severity=None)
+    assert targets(scan({"a": "2.0.1"})) == {"a": "2.0.0"}
+
+
+def test_an_unreadable_bound_hides_no_version_of_a_later_interval(scan, osv, upwright, tmp_path):
+    record = osv.add("GHSA-1", "a", fixed="0.9.0")
+    record["affected"][0]["ranges"][0]["events"] += [{"introduced": "one"}, {"fixed": "1.1.0"}]
+    upwright.env["UPWRIGHT_OSV_URL"] = str(write(tmp_path / "records", {"1.json": record}))
+    assert targets(scan({}, {"a": "1.0.0"})) == {"a": "1.1.0"}
+
+
+def with_a_second_copy(direct, nested, **manifest):
+    files = npm_project({"a": direct}, {"b": "2.0.0"}, **manifest)
+    files["package-lock.json"]["packages"]["node_modules/b/node_modules/a"] = {"version": nested}
+    return files
+
+
+def test_a_change_is_from_the_version_that_the_project_uses(scan, osv):
+    osv.add("GHSA-1", "a", fixed="1.1.0")
+    (change,) = scan({}, files=with_a_second_copy("1.0.0", "0.9.0"))["changes"]
+    assert (change["from"], change["to"]) == ("1.0.0", "1.1.0")
+
+
+def test_an_override_of_another_copy_is_not_taken_along(scan, osv):
+    osv.add("GHSA-1", "a", last_affected="0.9.0")
+    files = with_a_second_copy("1.0.0", "0.9.0", overrides={"b": {"a": "0.9.0"}})
+    document = scan({}, files=files | {"upwright.yml": "upgrades: {cooldownDays: 0}"})
+    moves = {each["version"]: each["change"] for each in document["dependencies"]}
+    assert moves == {"1.0.0": "npm/a/2.0.0", "0.9.0": "npm/a/1.0.0", "2.0.0": None}
+
+
+@pytest.mark.parametrize(
+    ("direct", "asked", "expected"),
+    [
+        ("2.0.0", "a", ("0.9.0", "1.0.0")),
+        ("1.1.0", "a", ("1.1.0", "2.0.0")),
+        ("1.0.0", "a@1.0.0", ("0.9.0", "1.0.0")),
+    ],
+)
+def test_naming_a_package_finds_its_vulnerable_copy(upwright, repo, osv, direct, asked, expected):
+    osv.add("GHSA-1", "a", fixed="1.0.0")
+    write(repo, with_a_second_copy(direct, "0.9.0"))
+    document = upwright("impact", asked, repo, "--json").json
+    assert (document["from"], document["to"]) == expected
+    assert ("npm/a/1.0.0" in repr(document["notes"])) == (direct == "1.1.0")

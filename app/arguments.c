@@ -15,6 +15,8 @@ static const struct Option {
 } options[] = {
     {"impact", NULL, AT(impact), UW_TAKES_SCAN, "also find the lines that each change hits"},
     {"all", NULL, AT(all), UW_TAKES_SCAN, "list every dependency, not only those to act on"},
+    {"resolve", NULL, AT(resolve), UW_TAKES_SCAN,
+     "have the package manager list the packages that no lockfile holds"},
     {"fail-on", "KIND", AT(fail_on), UW_TAKES_SCAN,
      "exit 1 on any advisory (security) or breaking change (breaking)"},
     {"sarif", NULL, AT(sarif), UW_TAKES_SCAN, "print the advisories and sites as SARIF 2.1.0"},

@@ -17,7 +17,7 @@ typedef enum {
 /* Every string is owned, and NULL unless it was given. */
 typedef struct {
     char *package, *repository;
-    gboolean help, json, offline, impact, all, sarif, dry_run;
+    gboolean help, json, offline, resolve, impact, all, sarif, dry_run;
     char *as_of, *fail_on, *from, *base, *head, *limit;
     char *workspace, *install, *typecheck, *build, *lint, *test, *timeout;
 } UwArguments;

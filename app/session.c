@@ -4,6 +4,7 @@
 #include "core/base/path.h"
 #include "core/base/terminal.h"
 #include "ecosystems/ecosystems.h"
+#include "fix/resolve.h"
 
 #include <string.h>
 
@@ -68,12 +69,15 @@ static const UwEcosystem *leading_ecosystem(const char *text, char separator)
     return NULL;
 }
 
-static UwScan *find_by_id(UwSession *session, const UwChange **change, GError **error)
+typedef __typeof__(uw_scan) Scanner;
+
+static UwScan *find_by_id(UwSession *session, Scanner *scanner, const UwChange **change,
+                          GError **error)
 {
     const char *id = session->arguments->package;
     g_autoptr(UwGaps) gaps = uw_gaps_new();
     g_autoptr(UwScan) scan =
-        uw_scan(session->context, session->tree, session->config, NULL, gaps, error);
+        scanner(session->context, session->tree, session->config, NULL, gaps, error);
     if (scan == NULL)
         return NULL;
     UW_EACH (const UwChange, each, scan->changes)
@@ -92,13 +96,13 @@ static UwScan *find_by_id(UwSession *session, const UwChange **change, GError **
                         "the scan finds no change %s", id);
 }
 
-UwScan *uw_session_find_change(UwSession *session, bool companions, const UwChange **change,
-                               GError **error)
+static UwScan *find_change(UwSession *session, Scanner *scanner, bool companions,
+                           const UwChange **change, GError **error)
 {
     const char *text = session->arguments->package;
     uw_progress("Looking up %s", text);
     if (leading_ecosystem(text, '/') != NULL)
-        return find_by_id(session, change, error);
+        return find_by_id(session, scanner, change, error);
     UwFocus focus = {leading_ecosystem(text, ':'), .from = session->arguments->from,
                      .companions = companions};
     g_autofree char *name = g_strdup(focus.ecosystem != NULL ? strchr(text, ':') + 1 : text);
@@ -109,7 +113,7 @@ UwScan *uw_session_find_change(UwSession *session, bool companions, const UwChan
     }
     focus.name = name;
     UwScan *scan =
-        uw_scan(session->context, session->tree, session->config, &focus, session->gaps, error);
+        scanner(session->context, session->tree, session->config, &focus, session->gaps, error);
     if (scan == NULL)
         return NULL;
     *change = scan->changes->pdata[0];
@@ -117,6 +121,19 @@ UwScan *uw_session_find_change(UwSession *session, bool companions, const UwChan
         if (other != *change)
             uw_gaps_note(session->gaps, name, "other copies of it have a change of their own, %s",
                          other->id);
+    return scan;
+}
+
+UwScan *uw_session_find_change(UwSession *session, bool to_fix, const UwChange **change,
+                               GError **error)
+{
+    g_autoptr(GError) failure = NULL;
+    UwScan *scan = find_change(session, uw_scan, to_fix, change, &failure);
+    /* It may be a transitive package that no lockfile holds. */
+    if (to_fix && uw_error_is(failure, UW_ERROR_MISSING))
+        return find_change(session, uw_scan_resolved, to_fix, change, error);
+    if (scan == NULL)
+        g_propagate_error(error, g_steal_pointer(&failure));
     return scan;
 }
 

@@ -22,8 +22,9 @@ bool uw_session_start(UwSession *session, GError **error);
 /* Opens the repository at a revision, or with NULL as it is on disk, and reads its settings. */
 bool uw_session_open(UwSession *session, const char *revision, GError **error);
 /* Scans for the package, or the change's id, on the command line. `change` is borrowed from the
- * scan, which the caller owns. */
-UwScan *uw_session_find_change(UwSession *session, bool companions, const UwChange **change,
+ * scan, which the caller owns. With `to_fix`, it also finds the packages that must move along, and
+ * may use the sandbox. */
+UwScan *uw_session_find_change(UwSession *session, bool to_fix, const UwChange **change,
                                GError **error);
 /* A line for the user to type next, with the repository's folder. The caller owns it. */
 char *uw_session_command(const UwSession *session, const char *verb, const char *operand);

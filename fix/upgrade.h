@@ -21,14 +21,17 @@ typedef struct {
     UwTree *before, *after;
     GPtrArray *scratch; /* the paths of such lockfiles, which go into no commit */
     UwInventory *before_inventory, *after_inventory;
+    GPtrArray *tops;     /* UwWorkspace of `before_inventory`: where the manager runs */
     GPtrArray *upgraded; /* UwUpgraded: a change's moves; between commits, direct ones if any */
     GPtrArray *edits;    /* UwEdit */
     GPtrArray *remarks;  /* strings: what a reviewer should know, such as what else moved */
     GPtrArray *denied;   /* "HOST:PORT" strings */
     /* The repository's own faults, as a sentence and the manager's last words. At most one is set,
      * and `after` then holds the best attempt. */
-    char *baseline_failure; /* the baseline does not resolve */
-    char *failure; /* the change does not resolve, lacks the target, or keeps a vulnerable copy */
+    char *baseline_failure; /* the baseline does not resolve, or holds a malicious version */
+    /* The change does not resolve, lacks the target, keeps a vulnerable copy or gains a malicious
+     * one. */
+    char *failure;
 } UwUpgrade;
 
 /* Edits the manifests as text, has the manager regenerate the lockfiles in the sandbox, and reads

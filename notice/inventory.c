@@ -97,3 +97,27 @@ UwInventory *uw_inventory_read(UwContext *context, UwTree *tree, const UwConfig 
     uw_inventory_read_each(context, tree, config, only, gaps, gather, &whole);
     return whole.inventory;
 }
+
+UwLookUp uw_inventory_query(const UwDependency *dependency, const char *version)
+{
+    return (UwLookUp){dependency->workspace->ecosystem, dependency->name, version,
+                      dependency->sources, dependency->is_private};
+}
+
+bool uw_inventory_has_login(UwContext *context, const UwDependency *dependency)
+{
+    UW_EACH (const UwSource, source, dependency->sources) {
+        const UwRegistry *registry =
+            uw_registry_for_look_ups(context, dependency->workspace->ecosystem, source, NULL);
+        if (registry != NULL ? registry->authorization != NULL : source->authorization != NULL)
+            return true;
+    }
+    return false;
+}
+
+bool uw_inventory_is_private(UwContext *context, const UwDependency *dependency)
+{
+    const UwLookUp query = uw_inventory_query(dependency, NULL);
+    return uw_inventory_has_login(context, dependency) ||
+           uw_look_up_is_private(context->settings, &query);
+}

@@ -4,6 +4,7 @@
 #include "core/base/interrupt.h"
 #include "core/base/terminal.h"
 #include "core/sandbox/probe.h"
+#include "fix/resolve.h"
 
 /* Every security fix, and the most urgent of the other changes. Borrows them. */
 static GPtrArray *choose_work(UwSession *session, const UwScan *scan, int limit)
@@ -62,8 +63,8 @@ static bool run(UwSession *session, GError **error)
         !uw_sandbox_probe(session->context, error))
         return false;
     uw_progress("Scanning %s", session->folder);
-    g_autoptr(UwScan) scan =
-        uw_scan(session->context, session->tree, session->config, NULL, session->gaps, error);
+    g_autoptr(UwScan) scan = uw_scan_resolved(session->context, session->tree, session->config,
+                                              NULL, session->gaps, error);
     if (scan == NULL)
         return false;
     json_t *results = json_array();

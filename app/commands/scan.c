@@ -4,6 +4,7 @@
 #include "app/scan_document.h"
 #include "app/show/remarks.h"
 #include "core/base/terminal.h"
+#include "fix/resolve.h"
 #include "impact/impact.h"
 
 #include <unistd.h>
@@ -72,8 +73,9 @@ static bool scan(UwSession *session, GError **error)
     if (!read_fail_on(arguments->fail_on, &kinds, error) || !uw_session_open(session, NULL, error))
         return false;
     uw_progress("Scanning %s", session->folder);
-    g_autoptr(UwScan) found =
-        uw_scan(session->context, session->tree, session->config, NULL, session->gaps, error);
+    const bool resolves = arguments->resolve || (kinds & FAIL_ON_SECURITY);
+    g_autoptr(UwScan) found = (resolves ? uw_scan_resolved : uw_scan)(
+        session->context, session->tree, session->config, NULL, session->gaps, error);
     if (found == NULL)
         return false;
     g_autoptr(GPtrArray) impacts = arguments->impact ? find_impacts(session, found, error) : NULL;
@@ -98,7 +100,8 @@ const UwVerb uw_verb_scan = {
     .operands = "[REPO]",
     .summary = "list the advisories and upgrades, most urgent first",
     .details = "Reads the manifests and lockfiles in a folder, asks their registries and OSV, and\n"
-               "lists what to do. It installs and runs nothing, and changes no file.",
+               "lists what to do. It installs nothing and changes no file. Only --resolve and\n"
+               "--fail-on security run anything: a package manager, in the sandbox.",
     .takes_repository = true,
     .takes = UW_TAKES_AS_OF | UW_TAKES_OFFLINE | UW_TAKES_SCAN,
     .run = scan,

@@ -7,6 +7,10 @@
 static void add_force(GArray *forces, const UwMove *move, const char *from)
 {
     const UwForce force = {move->name, from, move->to};
+    for (unsigned i = 0; i < forces->len; i++)
+        if (g_array_index(forces, UwForce, i).name == move->name &&
+            g_strcmp0(g_array_index(forces, UwForce, i).from, from) == 0)
+            return;
     if (from != NULL && strcmp(from, move->to) != 0)
         g_array_append_val(forces, force);
 }
@@ -65,19 +69,36 @@ static void fail_for_copy(const UwLocker *locker, const UwMove *move, const char
                     move->name, version, fault, holder != NULL ? ": " : "", holder ?: "");
 }
 
-/* The advisories were matched against the old copies only, so a new one below the fix counts too.
- */
 static void check_vulnerable(const UwLocker *locker, const UwMove *move, const GPtrArray *copies)
 {
-    const UwWorkspace *top = locker->rig->workspace;
-    g_autoptr(GPtrArray) old = copies_of(locker->upgrade->before_inventory, top, move->name);
-    UW_EACH (const char, version, copies) {
-        if (uw_strings_has(move->vulnerable, version))
-            fail_for_copy(locker, move, version, "is still vulnerable");
-        else if (!uw_strings_has(old, version) &&
-                 top->ecosystem->versioning->compare(version, move->to) < 0)
-            fail_for_copy(locker, move, version, "is below the fix");
-    }
+    UW_EACH (const char, version, copies)
+        if (uw_upgrade_is_unfixed(locker->upgrade, move, locker->rig->workspace, version))
+            fail_for_copy(locker, move, version,
+                          uw_strings_has(move->vulnerable, version) ? "is still vulnerable"
+                                                                    : "is below the fix");
+}
+
+/* The version that a dependency has become. A parent may take a transitive one past its fix, or
+ * drop it, which gives NULL. */
+static const char *landing(const UwLocker *locker, const UwMove *move,
+                           const UwDependency *dependency, const GPtrArray *copies)
+{
+    if (dependency->direct || move->vulnerable->len == 0 || uw_strings_has(copies, move->to) ||
+        uw_upgrade_has_failed(locker->upgrade))
+        return move->to;
+    const UwVersioning *versioning = dependency->workspace->ecosystem->versioning;
+    const char *lowest = NULL;
+    UW_EACH (const char, version, copies)
+        if (versioning->compare(version, move->to) > 0 &&
+            (lowest == NULL || versioning->compare(version, lowest) < 0))
+            lowest = version;
+    if (lowest != NULL)
+        uw_upgrade_remark(locker->upgrade, "`%s` goes past %s, to %s, which a parent asks for.",
+                          move->name, move->to, lowest);
+    else
+        uw_upgrade_remark(locker->upgrade, "Nothing needs `%s` %s any more.", move->name,
+                          dependency->version);
+    return lowest;
 }
 
 typedef struct {
@@ -86,7 +107,7 @@ typedef struct {
 } Audit;
 
 static void check_target(const Audit *audit, const UwMove *move, const UwDependency *dependency,
-                         const GPtrArray *copies)
+                         const GPtrArray *copies, const char *to)
 {
     const UwLocker *locker = audit->locker;
     const UwDependency *now = uw_upgrade_find_declared(audit->after, dependency);
@@ -94,13 +115,14 @@ static void check_target(const Audit *audit, const UwMove *move, const UwDepende
     if (!dependency->direct && uw_strings_has(copies, dependency->version))
         fail_for_copy(locker, move, dependency->version, "was to move");
     else if (is_own ? now == NULL || g_strcmp0(now->version, move->to) != 0
-                    : copies->len > 0 && !uw_strings_has(copies, move->to))
+                    : copies->len > 0 && to != NULL && !uw_strings_has(copies, to))
         uw_upgrade_fail(locker->upgrade, "%s did not lock `%s` at %s for %s.",
                         locker->rig->manager->name, move->name, move->to,
                         dependency->workspace->manifest);
 }
 
-static void note_upgraded(const Audit *audit, const UwMove *move, const UwDependency *dependency)
+static void note_upgraded(const Audit *audit, const UwMove *move, const UwDependency *dependency,
+                          const char *to)
 {
     UwUpgrade *upgrade = audit->locker->upgrade;
     const UwWorkspace *workspace =
@@ -109,8 +131,8 @@ static void note_upgraded(const Audit *audit, const UwMove *move, const UwDepend
         if (upgraded->workspace == workspace && strcmp(upgraded->name, move->name) == 0)
             return;
     const UwDependency *was = uw_upgrade_find_declared(audit->before, dependency) ?: dependency;
-    if (workspace != NULL)
-        uw_upgrade_add(upgrade, workspace, move->name, was->version ?: move->from, move->to);
+    if (workspace != NULL && to != NULL)
+        uw_upgrade_add(upgrade, workspace, move->name, was->version ?: move->from, to);
     if (g_strcmp0(was->version, move->to) == 0 &&
         uw_strings_has(upgrade->scratch, audit->locker->lockfile))
         uw_upgrade_remark(upgrade, "With no lockfile, %s already installs `%s` %s.",
@@ -150,8 +172,9 @@ void uw_audit_install(const UwLocker *locker, const UwChange *change)
         UW_EACH (const UwDependency, dependency, move->dependencies) {
             if (!uw_upgrade_same_install(dependency->workspace, top))
                 continue;
-            check_target(&audit, move, dependency, copies);
-            note_upgraded(&audit, move, dependency);
+            const char *to = landing(locker, move, dependency, copies);
+            check_target(&audit, move, dependency, copies, to);
+            note_upgraded(&audit, move, dependency, to);
         }
     }
     if (resolved)

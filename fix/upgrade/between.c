@@ -1,6 +1,7 @@
 /* What two commits that someone else made amount to. */
 #include "fix/upgrade/locker.h"
 #include "fix/upgrade/record.h"
+#include "fix/upgrade/screen.h"
 #include "notice/inventory.h"
 
 #include <string.h>
@@ -125,5 +126,7 @@ UwUpgrade *uw_upgrade_between(UwContext *context, UwTree *base, UwTree *head,
         list_transitive(upgrade, uw_upgrade_find_top(upgrade->before_inventory, top));
     UW_EACH (const UwWorkspace, top, uw_upgrade_has_failed(upgrade) ? NULL : tops)
         uw_upgrade_remark_on_rest(upgrade, top);
+    uw_screen_new(upgrade, context, NULL, gaps);
+    uw_screen_baseline(upgrade, context, gaps);
     return g_steal_pointer(&upgrade);
 }

@@ -21,6 +21,7 @@ UwUpgrade *uw_upgrade_new(UwTree *base)
     const UwUpgrade upgrade = {
         .before = uw_tree_new(base),
         .scratch = uw_strings_new(),
+        .tops = g_ptr_array_new(),
         .upgraded = g_ptr_array_new_with_free_func(free_upgraded),
         .edits = uw_edits_new(),
         .remarks = uw_strings_new(),
@@ -36,6 +37,7 @@ void uw_upgrade_free(UwUpgrade *upgrade)
     g_ptr_array_unref(upgrade->scratch);
     g_clear_pointer(&upgrade->before_inventory, uw_inventory_free);
     g_clear_pointer(&upgrade->after_inventory, uw_inventory_free);
+    g_ptr_array_unref(upgrade->tops);
     g_ptr_array_unref(upgrade->upgraded);
     g_ptr_array_unref(upgrade->edits);
     g_ptr_array_unref(upgrade->remarks);
@@ -121,7 +123,7 @@ const UwDependency *uw_upgrade_find_declared(GHashTable *index, const UwDependen
     return like->direct ? g_hash_table_lookup(index, key) : NULL;
 }
 
-static bool is_among(const UwWorkspace *workspace, const GPtrArray *tops)
+bool uw_upgrade_is_among(const UwWorkspace *workspace, const GPtrArray *tops)
 {
     UW_EACH (const UwWorkspace, top, tops)
         if (uw_upgrade_same_install(workspace, top))
@@ -135,7 +137,7 @@ static void pass_on(const UwGaps *found, const UwInventory *inventory, const GPt
 {
     g_autoptr(GHashTable) elsewhere = g_hash_table_new(g_str_hash, g_str_equal);
     UW_EACH (const UwWorkspace, workspace, inventory->workspaces) {
-        if (is_among(workspace, tops))
+        if (uw_upgrade_is_among(workspace, tops))
             continue;
         g_hash_table_add(elsewhere, workspace->manifest);
         g_hash_table_add(elsewhere, workspace->lockfile ?: workspace->manifest);
@@ -152,9 +154,49 @@ void uw_upgrade_read_back(UwUpgrade *upgrade, UwContext *context, const UwConfig
     g_autoptr(UwGaps) after = uw_gaps_new();
     upgrade->before_inventory = uw_inventory_read(context, upgrade->before, config, only, before);
     upgrade->after_inventory = uw_inventory_read(context, upgrade->after, config, only, after);
+    UW_EACH (const UwWorkspace, top, tops) {
+        const UwWorkspace *own = uw_upgrade_find_top(upgrade->before_inventory, top);
+        if (own != NULL)
+            g_ptr_array_add(upgrade->tops, (void *)own);
+    }
     pass_on(before, upgrade->before_inventory, tops, gaps);
     if (!uw_upgrade_has_failed(upgrade))
         pass_on(after, upgrade->after_inventory, tops, gaps);
+}
+
+static char *version_key(const UwDependency *dependency)
+{
+    return g_strjoin("\n", dependency->workspace->ecosystem->name, dependency->workspace->root,
+                     dependency->name, dependency->version, NULL);
+}
+
+GPtrArray *uw_upgrade_list_versions(const UwUpgrade *upgrade, const UwInventory *inventory,
+                                    const UwInventory *except)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    UW_EACH (const UwDependency, dependency, except != NULL ? except->dependencies : NULL)
+        g_hash_table_add(seen, version_key(dependency));
+    GPtrArray *found = g_ptr_array_new();
+    UW_EACH (UwDependency, dependency, inventory->dependencies)
+        if (dependency->origin == UW_ORIGIN_REGISTRY && dependency->version != NULL &&
+            uw_upgrade_is_among(dependency->workspace, upgrade->tops) &&
+            g_hash_table_add(seen, version_key(dependency)))
+            g_ptr_array_add(found, dependency);
+    return found;
+}
+
+bool uw_upgrade_is_unfixed(const UwUpgrade *upgrade, const UwMove *move,
+                           const UwWorkspace *workspace, const char *version)
+{
+    if (!uw_upgrade_is_among(workspace, upgrade->tops))
+        return false;
+    if (uw_strings_has(move->vulnerable, version))
+        return true;
+    UW_EACH (const UwDependency, old, upgrade->before_inventory->dependencies)
+        if (g_strcmp0(old->version, version) == 0 && strcmp(old->name, move->name) == 0 &&
+            uw_upgrade_same_install(old->workspace, workspace))
+            return false;
+    return workspace->ecosystem->versioning->compare(version, move->to) < 0;
 }
 
 /* A name to the versions that an install has of it. */

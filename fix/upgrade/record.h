@@ -21,6 +21,17 @@ void uw_upgrade_read_back(UwUpgrade *upgrade, UwContext *context, const UwConfig
 /* Remarks on the packages of an install that moved, other than those in `upgraded`. */
 void uw_upgrade_remark_on_rest(UwUpgrade *upgrade, const UwWorkspace *top);
 
+/* One UwDependency of `inventory` for each registry version that the upgrade's installs have, and
+ * that they lack in `except`, which may be NULL. The caller owns the list. */
+GPtrArray *uw_upgrade_list_versions(const UwUpgrade *upgrade, const UwInventory *inventory,
+                                    const UwInventory *except);
+/* Whether a copy defeats a security move. The advisories were matched against the old copies only,
+ * so a new one below the fix does too. */
+bool uw_upgrade_is_unfixed(const UwUpgrade *upgrade, const UwMove *move,
+                           const UwWorkspace *workspace, const char *version);
+
+/* Whether one of `tops` (UwWorkspace) serves the workspace. */
+bool uw_upgrade_is_among(const UwWorkspace *workspace, const GPtrArray *tops);
 /* Whether one run of a package manager serves both. */
 bool uw_upgrade_same_install(const UwWorkspace *a, const UwWorkspace *b);
 /* The workspace of `inventory` that has the manifest of `like`, or NULL. Borrowed. */

@@ -1,4 +1,5 @@
 /* Looking dependencies up, each once, and finding the release that is in use. */
+#include "notice/inventory.h"
 #include "notice/scan/survey.h"
 
 #include <string.h>
@@ -9,12 +10,10 @@ static const char *sources_key(UwSurvey *survey, const UwDependency *dependency)
     const char *known = g_hash_table_lookup(survey->sources, dependency->sources);
     if (known != NULL)
         return known;
-    GString *key = g_string_new("-");
+    GString *key = g_string_new(uw_inventory_has_login(survey->context, dependency) ? "p" : "-");
     UW_EACH (const UwSource, source, dependency->sources) {
         const UwRegistry *registry = uw_registry_for_look_ups(
             survey->context, dependency->workspace->ecosystem, source, NULL);
-        if (registry != NULL ? registry->authorization != NULL : source->authorization != NULL)
-            key->str[0] = 'p';
         g_string_append_printf(key, "%p%d%d%d", (const void *)registry, source->is_public,
                                source->skip_on_error, source->last_resort);
     }
@@ -22,15 +21,9 @@ static const char *sources_key(UwSurvey *survey, const UwDependency *dependency)
     return g_string_free(key, false);
 }
 
-static UwLookUp query_for(const UwDependency *dependency, const char *version)
-{
-    return (UwLookUp){dependency->workspace->ecosystem, dependency->name, version,
-                      dependency->sources, dependency->is_private};
-}
-
 bool uw_survey_is_private(UwSurvey *survey, const UwDependency *dependency)
 {
-    const UwLookUp query = query_for(dependency, NULL);
+    const UwLookUp query = uw_inventory_query(dependency, NULL);
     return *sources_key(survey, dependency) == 'p' ||
            uw_look_up_is_private(survey->context->settings, &query);
 }
@@ -58,7 +51,7 @@ void uw_survey_look_up(UwSurvey *survey, UwStanding *standing)
     if (standing->subject != NULL)
         return;
     UwSubject *subject = standing->subject = g_new(UwSubject, 1);
-    *subject = (UwSubject){survey, query_for(dependency, standing->current),
+    *subject = (UwSubject){survey, uw_inventory_query(dependency, standing->current),
                            uw_asker_new(survey->context->http), standing};
     g_hash_table_insert(survey->scan->subjects, g_steal_pointer(&key), subject);
     uw_asker_start(subject->asker, look_up_step, subject);

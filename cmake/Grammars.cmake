@@ -23,9 +23,11 @@ set_source_files_properties("${runtime}/src/lib.c" PROPERTIES INCLUDE_DIRECTORIE
 
 foreach(grammar
     @tree-sitter-grammars/tree-sitter-toml
+    tree-sitter-go
     tree-sitter-javascript
     tree-sitter-python
     tree-sitter-ruby
+    tree-sitter-rust
     tree-sitter-typescript/tsx
     tree-sitter-typescript/typescript)
   file(GLOB files "${modules}/${grammar}/src/*.c")

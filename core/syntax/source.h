@@ -10,9 +10,11 @@
 #define UW_SOURCE_LIMIT (16 * UW_MIB)
 
 /* The grammars that the build links. */
+const TSLanguage *tree_sitter_go(void);
 const TSLanguage *tree_sitter_javascript(void);
 const TSLanguage *tree_sitter_python(void);
 const TSLanguage *tree_sitter_ruby(void);
+const TSLanguage *tree_sitter_rust(void);
 const TSLanguage *tree_sitter_toml(void);
 const TSLanguage *tree_sitter_tsx(void);
 const TSLanguage *tree_sitter_typescript(void);

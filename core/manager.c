@@ -35,6 +35,8 @@ UwSetup *uw_setup_new(void)
         .environment = uw_strings_new(),
         .files = new_files(),
         .sealed_files = new_files(),
+        .hosts = uw_strings_new(),
+        .notes = uw_strings_new(),
         .update = uw_strings_new(),
     };
     return setup;
@@ -56,6 +58,9 @@ void uw_setup_free(UwSetup *setup)
     g_hash_table_unref(setup->sealed_files);
     g_free(setup->upstream);
     g_free(setup->no_upstream);
+    g_ptr_array_unref(setup->hosts);
+    g_ptr_array_unref(setup->notes);
+    g_free(setup->unsealed_because);
     g_free(setup->install);
     g_free(setup->download);
     g_ptr_array_unref(setup->update);

@@ -17,11 +17,18 @@ typedef struct {
     GPtrArray *toolchain;   /* the real paths of the programs, and of nothing private */
     GHashTable *programs;   /* a name on PATH to its real path */
     GPtrArray *environment; /* NAME=VALUE, for every command; no credential */
-    GHashTable *files;      /* an absolute path in the sandbox to GBytes; no credential */
+    /* An absolute path in the sandbox to GBytes, with no credential. One that starts with `#!` can
+     * be run. */
+    GHashTable *files;
     /* In place of `files` for sealed commands (see UwJob), which alone get credentials and the
      * shared cache. These also cover the repository's own settings. */
     GHashTable *sealed_files;
     char *upstream, *no_upstream; /* the operator's proxy; may be NULL */
+    GPtrArray *hosts;             /* URLs that the manager needs beside the registries */
+    GPtrArray *notes;             /* strings for the user, such as that a tool is another version */
+    /* Why this project is run as UwManager.unsealed says, such as for a plugin; may be NULL. */
+    char *unsealed_because;
+    bool ignores_before; /* the manager cannot be told UwResolving.before */
 
     char *install;  /* the whole install, as a person would type it */
     char *download; /* sealed: the install without any script */
@@ -88,6 +95,9 @@ typedef struct {
      * manifests of `tree` so that the package takes `to`, whatever its parents ask for. The tree
      * has the baseline's lockfile. False if that cannot be written. */
     bool (*override)(UwTree *tree, const UwWorkspace *workspace, const UwForce *force);
+    /* In place of `force`: one draft has the `override` of each UwForce, and the next run, which
+     * has not, keeps what ranges allow. */
+    bool forces_by_override;
 
     /* For `doctor`: a command that prints its version (`NAME --version` if NULL), and how to get
      * it ("install NAME" if NULL). */

@@ -268,6 +268,11 @@ const GPtrArray *uw_checkout_tools(const UwCheckout *checkout)
     return checkout->rig->setup->tools;
 }
 
+const GPtrArray *uw_checkout_notes(const UwCheckout *checkout)
+{
+    return checkout->rig->setup->notes;
+}
+
 void uw_checkout_free(UwCheckout *checkout)
 {
     clear(checkout);

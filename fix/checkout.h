@@ -36,6 +36,8 @@ const char *uw_checkout_install_command(const UwCheckout *checkout);
 
 /* UwTool. Borrowed. */
 const GPtrArray *uw_checkout_tools(const UwCheckout *checkout);
+/* Strings: what the user should know about them. Borrowed. */
+const GPtrArray *uw_checkout_notes(const UwCheckout *checkout);
 /* Removes its files. */
 void uw_checkout_free(UwCheckout *checkout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwCheckout, uw_checkout_free)

@@ -41,6 +41,8 @@ static bool set_up(UwContext *context, UwRig *rig, UwTree *tree, GError **error)
         uw_strings_add_once(rig->network.urls, grant->url);
     if (!rig->manager->set_up(rig->setup, tree, workspace, registries, error))
         return false;
+    UW_EACH (const char, url, rig->setup->hosts)
+        uw_strings_add_once(rig->network.urls, url);
     rig->network.upstream = rig->setup->upstream;
     rig->network.no_upstream = rig->setup->no_upstream;
     rig->cache = cache_for(context, rig);
@@ -102,7 +104,8 @@ UwOutput *uw_rig_run(UwRig *rig, const UwLayer *layer, const UwCommand *command,
                      GError **error)
 {
     const UwSetup *setup = rig->setup;
-    const bool sealed = reach == UW_REACH_SEALED && !rig->manager->unsealed;
+    const bool sealed =
+        reach == UW_REACH_SEALED && !rig->manager->unsealed && setup->unsealed_because == NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     /* Only a check: a package's program must not pass for the manager, or for its runtime. */
     g_autofree char *path = path_variable(rig, command->folder);
@@ -183,6 +186,10 @@ UwOutput *uw_rig_fetch(UwRig *rig, const UwLayer *layer, const char *script, UwR
     if (!met_outage(rig, output, reach))
         return g_steal_pointer(&output);
     g_autofree char *said = uw_rig_complaint(rig, output);
+    if (rig->setup->unsealed_because != NULL && rig->secrets->len > 0)
+        return uw_fail_null(error, UW_ERROR_NETWORK, "make this upgrade by hand",
+                            "%s got no credentials, since %s, and so no usable answer: %s",
+                            rig->manager->name, rig->setup->unsealed_because, said);
     return uw_fail_null(error, UW_ERROR_NETWORK, "check the registry and try again",
                         "%s got no usable answer from the registry: %s", rig->manager->name,
                         output->unreachable ?: said);

@@ -83,7 +83,8 @@ static void judge_unit(Inquiry *inquiry, const UwHearing *hearing, const UwUnit 
                    json_object_get(inquiry->verification->details, "reach"));
 }
 
-static bool carry_out(UwVerifier *verifier, Inquiry *inquiry, const UwPlan *plan, GError **error)
+static bool carry_out(UwVerifier *verifier, Inquiry *inquiry, const UwPlan *plan, UwGaps *gaps,
+                      GError **error)
 {
     const UwClaim *claim = inquiry->claim;
     g_autoptr(UwProof) proof = uw_proof_new();
@@ -98,6 +99,8 @@ static bool carry_out(UwVerifier *verifier, Inquiry *inquiry, const UwPlan *plan
     g_autoptr(UwTwins) twins = uw_twins_run(&verifier->maker, claim->upgrade, plan, &watch, error);
     if (twins == NULL)
         return false;
+    UW_EACH (const char, note, uw_checkout_notes(twins->before->checkout))
+        uw_gaps_note(gaps, plan->top->manifest, "%s", note);
     g_autoptr(GPtrArray) comparisons = compare_trials(inquiry, plan, twins);
     UwHearing hearing = {claim, plan, twins, comparisons, proof};
     uw_verification_add_twins(inquiry->verification, &hearing);
@@ -130,7 +133,7 @@ static bool inquire(UwVerifier *verifier, Inquiry *inquiry, UwGaps *gaps, GError
                         "The repository has no project whose checks Upwright can run.");
     UW_EACH (const UwPlan, plan, plans) {
         if (plan->ops != NULL) {
-            if (!carry_out(verifier, inquiry, plan, error))
+            if (!carry_out(verifier, inquiry, plan, gaps, error))
                 return false;
             continue;
         }

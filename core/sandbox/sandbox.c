@@ -119,6 +119,8 @@ static void add_files(UwLaunch *launch, GHashTable *files)
     GHashTableIter each;
     g_hash_table_iter_init(&each, files);
     for (void *path, *content; g_hash_table_iter_next(&each, &path, &content);) {
+        if (g_bytes_get_size(content) > 2 && memcmp(g_bytes_get_data(content, NULL), "#!", 2) == 0)
+            uw_launch_add(launch, "--perms", "0755");
         uw_launch_add_data(launch, "--ro-bind-data", content);
         uw_launch_add(launch, path);
     }

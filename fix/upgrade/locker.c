@@ -152,8 +152,24 @@ bool uw_locker_run(UwLocker *locker, UwTree *tree, GError **error)
     return run(locker, tree, false, error);
 }
 
+static bool draft_with_overrides(UwLocker *locker, UwTree *tree, const GArray *forces,
+                                 GError **error)
+{
+    const UwRig *rig = locker->rig;
+    g_autoptr(UwTree) steered = uw_tree_new(tree);
+    for (unsigned i = 0; i < forces->len; i++)
+        if (!g_array_index(forces, UwForce, i).is_overridden)
+            rig->manager->override(steered, rig->workspace, &g_array_index(forces, UwForce, i));
+    if (!run(locker, steered, true, error))
+        return false;
+    uw_locker_copy(locker, steered, tree);
+    return true;
+}
+
 bool uw_locker_draft(UwLocker *locker, UwTree *tree, const GArray *forces, GError **error)
 {
+    if (locker->rig->manager->forces_by_override)
+        return draft_with_overrides(locker, tree, forces, error);
     if (!run(locker, tree, true, error))
         return false;
     if (locker->complaint != NULL || forces->len == 0)

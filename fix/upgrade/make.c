@@ -231,7 +231,7 @@ static bool relock(UwLocker *locker, const UwInventory *inventory, const UwChang
         return true;
     g_autoptr(GArray) forces = uw_audit_forces(change, rig->workspace);
     write_overrides(locker, upgrade->after, forces, overridden, upgrade->edits);
-    if (rig->manager->force == NULL)
+    if (rig->manager->force == NULL && !rig->manager->forces_by_override)
         return relock_at_once(locker, change, error);
     g_autoptr(UwTree) pinned = uw_tree_new(upgrade->before);
     g_autoptr(GArray) pins = list_moving(change);

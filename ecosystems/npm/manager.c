@@ -64,7 +64,9 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     bool locked = uw_tree_has(tree, lockfile);
     setup->install = g_strdup(locked ? "npm ci" : "npm install --no-package-lock");
     setup->download = g_strdup(locked ? SEALED("ci") : SEALED("install --no-package-lock"));
-    if (locked) {
+    /* With version 1, each run asks about every package, so one fresh install is quicker. */
+    g_autoptr(GBytes) text = uw_tree_read(tree, lockfile, UW_LOCKFILE_LIMIT, NULL);
+    if (text != NULL && uw_npm_lock_version(text) > 1) {
         /* Only `ci` refuses a lockfile that the manifest has outgrown. npm 10 records even a dry
          * run as installed, and the install would then change nothing. */
         g_ptr_array_add(setup->update, g_strdup("exec cp -p " RECORD " " KEPT_RECORD));
@@ -98,6 +100,9 @@ static char *resolve(const UwResolving *resolving)
     GString *script = g_string_new(NULL);
     g_string_printf(script, SEALED("%s --package-lock-only --prefer-online"), verb);
     int version = resolving->original != NULL ? uw_npm_lock_version(resolving->original) : 0;
+    /* npm 6 installed no peers, and its lockfile is not to gain them all now. */
+    if (version == 1 && !uw_npm_lock_has_peers(resolving->original))
+        g_string_append(script, " --legacy-peer-deps");
     /* Version 1 lacks what npm needs, which then asks the registry about every package. */
     if (resolving->is_draft && version < 2)
         version = 2;

@@ -1,5 +1,6 @@
 #include "ecosystems/npm/manager_lock.h"
 
+#include "core/base/json.h"
 #include "core/base/url.h"
 #include "core/patch.h"
 #include "core/syntax/json.h"
@@ -29,14 +30,20 @@ int uw_npm_lock_version(GBytes *lockfile)
     return version >= 1 && version <= 3 ? (int)version : 0;
 }
 
-/* What stands before the first key of a JSON text, on its line. */
+bool uw_npm_lock_has_peers(GBytes *lockfile)
+{
+    g_autofree char *text = uw_text_dup(lockfile);
+    return strstr(text, "\"peer\": true") != NULL;
+}
+
+/* What stands before the first key of a JSON text, on its line; npm's own for a single line. */
 static char *indent_of(const char *text)
 {
     const char *end = text + strcspn(text, "\"");
     const char *start = end;
     while (start > text && (start[-1] == ' ' || start[-1] == '\t'))
         start--;
-    return g_strndup(start, (size_t)(end - start));
+    return start < end ? g_strndup(start, (size_t)(end - start)) : g_strdup("  ");
 }
 
 /* The origin of a `resolved` line's address, or NULL. */
@@ -62,20 +69,29 @@ static GHashTable *origins_in(const char *text)
     return origins;
 }
 
+/* With one value on each line and one space for each level, whatever npm took from the manifest.
+ * NULL if it is no JSON. */
+static char *one_per_line(GBytes *text)
+{
+    g_autofree char *whole = uw_text_dup(text);
+    g_autoptr(json_t) value = json_loads(whole + uw_text_mark_length(text), 0, NULL);
+    return value != NULL ? json_dumps(value, JSON_INDENT(1)) : NULL;
+}
+
 GBytes *uw_npm_lock_restyle(GBytes *original, GBytes *written, bool new_hosts)
 {
+    g_autofree char *new = one_per_line(written);
+    if (new == NULL)
+        return g_bytes_ref(written);
     g_autofree char *old = uw_text_dup(original);
-    g_autofree char *new = uw_text_dup(written);
-    g_autofree char *old_indent = indent_of(old);
-    g_autofree char *new_indent = indent_of(new);
+    g_autofree char *indent = indent_of(old);
     g_autoptr(GHashTable) origins = origins_in(new_hosts ? "" : old);
     const char *newline = strstr(old, "\r\n") != NULL ? "\r\n" : "\n";
     GString *out = g_string_new_len(old, (gssize)uw_text_mark_length(original));
 
-    /* npm writes one value on each line, and no string holds a line ending. */
     const char *separator = "";
-    for (char *rest = g_strchomp(new) + uw_text_mark_length(written); rest != NULL;) {
-        const char *line = g_strchomp(strsep(&rest, "\n"));
+    for (char *rest = new; rest != NULL;) {
+        const char *line = strsep(&rest, "\n");
         g_autofree char *origin = new_hosts ? NULL : resolved_origin(line);
         if (origin != NULL && !g_hash_table_contains(origins, origin)) {
             if (!g_str_has_suffix(line, ",") && out->len > 0 && out->str[out->len - 1] == ',')
@@ -84,10 +100,9 @@ GBytes *uw_npm_lock_restyle(GBytes *original, GBytes *written, bool new_hosts)
         }
         g_string_append(out, separator);
         separator = newline;
-        size_t blanks = strspn(line, " \t");
-        for (size_t depth = blanks / MAX(strlen(new_indent), 1); depth > 0; depth--)
-            g_string_append(out, old_indent);
-        g_string_append(out, line + blanks);
+        for (; *line == ' '; line++)
+            g_string_append(out, indent);
+        g_string_append(out, line);
     }
     const char *brace = strrchr(old, '}');
     return g_string_free_to_bytes(g_string_append(out, brace != NULL ? brace + 1 : newline));

@@ -5,6 +5,8 @@
 
 /* 1, 2 or 3; 0 if it does not say. */
 int uw_npm_lock_version(GBytes *lockfile);
+/* Whether any package is there only as another's peer. */
+bool uw_npm_lock_has_peers(GBytes *lockfile);
 /* `written` with the byte-order mark, line endings, indentation and ending of `original`. Without
  * `new_hosts`, it gains no `resolved` address at a host that `original` does not name. */
 GBytes *uw_npm_lock_restyle(GBytes *original, GBytes *written, bool new_hosts);

@@ -151,6 +151,16 @@ static GPtrArray *list_tops(const UwInventory *inventory, const UwChange *change
     return g_steal_pointer(&tops);
 }
 
+/* The manager would replace a lockfile that it cannot read, and so move every package. */
+static bool check_readable(const UwWorkspace *top, const UwGaps *found, GError **error)
+{
+    UW_EACH (const UwRemark, gap, found->gaps)
+        if (!top->lists_transitive && g_strcmp0(gap->source, top->lockfile) == 0)
+            return uw_fail(error, UW_ERROR_MALFORMED, "mend it and commit it", "%s: %s",
+                           gap->source, gap->reason);
+    return true;
+}
+
 /* Whatever else the change brings in waits out the cooldown too, but a target that is younger than
  * that must get through, with what was published beside it. The manager's own age limit yields to
  * nothing. */
@@ -269,15 +279,17 @@ UwUpgrade *uw_upgrade_attempt(const UwUpgrading *job, const UwChange *change,
     UwTree *tree = job->tree;
     const UwConfig *config = job->config;
     g_autoptr(UwUpgrade) upgrade = uw_upgrade_new(tree);
-    g_autoptr(UwGaps) read_again = uw_gaps_new();
+    g_autoptr(UwGaps) found = uw_gaps_new();
     g_autoptr(UwInventory) inventory =
-        uw_inventory_read(context, tree, config, change->ecosystem, read_again);
+        uw_inventory_read(context, tree, config, change->ecosystem, found);
     g_autoptr(GPtrArray) tops = list_tops(inventory, change, error);
     if (tops == NULL)
         return NULL;
     g_autoptr(GPtrArray) lockers = g_ptr_array_new_with_free_func((GDestroyNotify)uw_locker_free);
     const gint64 cooled = uw_context_now(context) - config->cooldown_days * UW_DAY;
     UW_EACH (const UwWorkspace, top, tops) {
+        if (!check_readable(top, found, error))
+            return NULL;
         UwLocker *locker = uw_locker_new(context, tree, top, upgrade, error);
         if (locker == NULL)
             return NULL;

@@ -50,7 +50,10 @@ def test_only_the_target_and_its_needs_change(upwright, registry, repo):
 
 def test_an_old_lockfile_stays_old_and_a_young_need_is_named(upwright, registry, repo):
     registry.publish("top", "1.0.0")
-    lock(upwright, repo, {"package.json": {"dependencies": {"top": "*"}}}, "--lockfile-version=1")
+    registry.publish("host", "1.0.0")
+    registry.publish("plugin", "1.0.0", peerDependencies={"host": "*"})
+    files = {"package.json": {"dependencies": {"top": "*", "plugin": "*"}}}
+    lock(upwright, repo, files, "--lockfile-version=1", "--legacy-peer-deps")
     registry.publish("leaf", "1.0.0", age=1)
     registry.publish("top", "1.1.0", dependencies={"leaf": "1.0.0"})
 
@@ -59,6 +62,7 @@ def test_an_old_lockfile_stays_old_and_a_young_need_is_named(upwright, registry,
     assert changed(repo, document["branch"]) == ["package-lock.json"]
     after = json.loads(stored(repo, document["branch"], "package-lock.json"))
     assert (after["lockfileVersion"], after["dependencies"]["top"]["version"]) == (1, "1.1.0")
+    assert list(after["dependencies"]) == ["leaf", "plugin", "top"]
     assert "younger than the cooldown" in receipt(document)
 
 
@@ -226,6 +230,16 @@ def test_a_password_stays_out_of_the_lockfile(upwright, registry, repo):
     assert result.exit == 2
     assert "an address with a password" in result.err
     assert "hunter2" not in result.out + result.err
+
+
+def test_a_broken_lockfile_is_not_replaced(upwright, registry, repo):
+    two_versions(upwright, registry, repo)
+    commit(repo, {"package-lock.json": "<<<<<<< HEAD\n{}\n"})
+
+    result = upwright("fix", "top", repo)
+
+    assert result.exit == 2
+    assert "error: package-lock.json: line 1" in result.err
 
 
 def test_another_manager_is_refused(upwright, registry, repo):

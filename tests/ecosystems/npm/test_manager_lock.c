@@ -15,6 +15,9 @@ static const struct Case {
     {"/restyle/from-crlf-and-no-final-newline", "{\n    \"a\": 1\n}",
      "{\r\n\t\"a\": {\r\n\t\t\"b\": 1\r\n\t}\r\n}\r\n",
      "{\n    \"a\": {\n        \"b\": 1\n    }\n}"},
+    {"/restyle/from-one-line", WRITTEN, "{\"a\":{\"b\":\"  c\"}}", WRITTEN},
+    {"/restyle/text-stays", "{\n  \"a\": 1\n}", "{\"é/\": [], \"a\": {}, \"\\\"\": 3}",
+     "{\n  \"é/\": [],\n  \"a\": {},\n  \"\\\"\": 3\n}"},
     {"/restyle/known-host", AT("a.example"), AT("a.example"), AT("a.example"), true},
     {"/restyle/new-host", AT("a.example"), AT("b.example"), "{\n  \"version\": \"1\"\n}\n", true},
 };

@@ -36,6 +36,19 @@ static UwSemver next_bound(const UwSemver *old, const UwSemver *to)
     return old->minor != 0 ? (UwSemver){to->major, to->minor + 1} : (UwSemver){to->major + 1};
 }
 
+/* Whether an upper bound lies below `to`. One at a pre-release never counts: it also lets that
+ * version's pre-releases in, which moving it would lose. */
+static bool is_in_the_way(const char *range, const UwNpmComparator *bound, const UwSemver *to)
+{
+    g_autofree char *alone =
+        g_strdup_printf("%s%.*s", bound->op == UW_NPM_BELOW ? "<" : "<=",
+                        (int)(bound->span.end - bound->span.start), range + bound->span.start);
+    g_autofree char *release =
+        g_strdup_printf("%" G_GUINT64_FORMAT ".%" G_GUINT64_FORMAT ".%" G_GUINT64_FORMAT, to->major,
+                        to->minor, to->patch);
+    return bound->version.pre == NULL && !admits(alone, release);
+}
+
 /* The range with its last alternative's bounds moved: an upper one if it is in the way, and with
  * `floor` the others. NULL if `to` is still not admitted. */
 static char *move_bounds(const char *range, const GArray *comparators, const char *to, bool floor)
@@ -45,12 +58,12 @@ static char *move_bounds(const char *range, const GArray *comparators, const cha
         return NULL;
     const UwNpmComparator *first = &g_array_index(comparators, UwNpmComparator, 0);
     const UwNpmComparator *last = first + comparators->len - 1;
-    const bool admitted = admits(range, to);
     g_autoptr(GString) out = g_string_new(range);
     for (size_t i = comparators->len; i-- > 0 && first[i].alternative == last->alternative;) {
         const UwNpmComparator *at = first + i;
         bool upper = at->op == UW_NPM_BELOW || at->op == UW_NPM_AT_MOST;
-        if (at->numbers == 0 || at->op == UW_NPM_ABOVE || (upper ? admitted : !floor))
+        if (at->numbers == 0 || at->op == UW_NPM_ABOVE ||
+            !(upper ? is_in_the_way(range, at, &target) : floor))
             continue;
         UwSemver version = at->op == UW_NPM_BELOW ? next_bound(&at->version, &target) : target;
         g_autofree char *text = spell_like(range, at, &version);

@@ -15,6 +15,8 @@ static const struct Case {
     {"/range-edit/floor", ">=1.0.0", "2.3.4", ">=2.3.4", ">=1.0.0"},
     {"/range-edit/both-bounds", ">=1.2.0 <2", "2.3.4", ">=2.3.4 <3", ">=1.2.0 <3"},
     {"/range-edit/ceiling", "<=1.5.0", "2.3.4", "<=2.3.4", "<=2.3.4"},
+    {"/range-edit/ceiling-is-never-lowered", "<=2.x", "1.0.0-rc.1", "1.0.0-rc.1",
+     "<=2.x || 1.0.0-rc.1"},
     {"/range-edit/hyphen", "1.0.0 - 1.5.0", "2.3.4", "2.3.4 - 2.3.4", "1.0.0 - 2.3.4"},
     {"/range-edit/alternatives", "^1||^2", "3.1.0", "^1||^2||^3", "^1||^2||^3"},
     {"/range-edit/to-a-prerelease", "^1.2", "2.0.0-rc.1", "^2.0.0-rc.1", "^1.2 || ^2.0.0-rc.1"},

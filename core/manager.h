@@ -4,6 +4,7 @@
 
 #include "core/change.h"
 #include "core/ecosystem.h"
+#include "core/sandbox/layer.h"
 
 typedef struct {
     char *name; /* "node", "npm"; the runtime comes first */
@@ -88,6 +89,8 @@ typedef struct {
      * there is nothing to move. The caller owns it. Without this there are no drafts, and `resolve`
      * must reach the `targets` in one run. */
     GBytes *(*force)(GBytes *draft, const GArray *forces);
+    /* Whether the packages installed in `layer` have the versions that the lockfile gives. */
+    bool (*is_installed)(GBytes *lockfile, const UwLayer *layer, const char *root);
     /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`.
      * The name and the version are read back from this form, to try a newer parent. Optional. */
     char *(*holder)(GBytes *lockfile, const UwForce *force);

@@ -147,13 +147,23 @@ static UwOutput *fetch_afresh(UwCheckout *checkout, const char *script, UwReach 
     return uw_rig_fetch(checkout->rig, checkout->base, script, reach, seconds, error);
 }
 
+/* An update that did nothing would have the old packages pass for the new ones. */
+static bool is_as_locked(const UwCheckout *checkout)
+{
+    const UwRig *rig = checkout->rig;
+    g_autofree char *path = rig->manager->lockfile(checkout->tree, rig->workspace);
+    g_autoptr(GBytes) lockfile = uw_tree_read(checkout->tree, path, UW_LOCKFILE_LIMIT, NULL);
+    return lockfile != NULL &&
+           rig->manager->is_installed(lockfile, checkout->base, rig->workspace->root);
+}
+
 /* Only a clean install's failure counts: a short cut that fails is not the repository's fault. */
 static UwOutput *download(UwCheckout *checkout, int seconds, GError **error)
 {
     g_autoptr(UwTree) edits = edits_since_origin(checkout);
     if (edits != NULL) {
         g_autoptr(UwOutput) output = update_origin(checkout, edits, seconds, error);
-        if (output == NULL || uw_output_passed(output))
+        if (output == NULL || (uw_output_passed(output) && is_as_locked(checkout)))
             return g_steal_pointer(&output);
     }
     return fetch_afresh(checkout, checkout->rig->setup->download, UW_REACH_SEALED, seconds, error);

@@ -66,7 +66,7 @@ static GBytes *finish_log(Log *log, int fd)
 }
 
 /* Until the script ends, a limit is passed or the user interrupts. */
-static void supervise(UwLaunch *launch, UwWatch *watch, int seconds, UwOutput *output)
+static void supervise(UwLaunch *launch, UwWatchdog *watch, int seconds, UwOutput *output)
 {
     Log log = {g_string_new(NULL)};
     struct pollfd waits[] = {
@@ -90,7 +90,7 @@ static void supervise(UwLaunch *launch, UwWatch *watch, int seconds, UwOutput *o
             limit = "output";
         } else if (now - checked >= TICK_MILLISECONDS * G_TIME_SPAN_MILLISECOND) {
             uw_progress_tick();
-            limit = uw_watch_check(watch, uw_launch_pid(launch));
+            limit = uw_watchdog_check(watch, uw_launch_pid(launch));
             checked = g_get_monotonic_time();
         }
     }
@@ -184,7 +184,7 @@ UwOutput *uw_sandbox_run(UwSandbox *sandbox, const UwJob *job, GError **error)
     g_autoptr(GPtrArray) writable = g_ptr_array_new();
     g_ptr_array_add(writable, job->tree->folder);
     g_ptr_array_add(writable, reports->folder);
-    UwWatch watch = uw_watch_start(&sandbox->limits, writable);
+    UwWatchdog watch = uw_watchdog_start(&sandbox->limits, writable);
     g_autoptr(UwOutput) output = g_new0(UwOutput, 1);
     output->denied = uw_strings_new();
     supervise(launch, &watch, command->timeout_seconds ?: DEFAULT_SECONDS, output);

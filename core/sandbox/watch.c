@@ -22,23 +22,23 @@ UwLimits uw_limits_default(void)
     };
 }
 
-static guint64 free_space(const UwWatch *watch)
+static guint64 free_space(const UwWatchdog *watch)
 {
     struct statvfs disk;
     return statvfs(watch->folders->pdata[0], &disk) == 0 ? (guint64)disk.f_bavail * disk.f_frsize
                                                          : 0;
 }
 
-UwWatch uw_watch_start(const UwLimits *limits, const GPtrArray *folders)
+UwWatchdog uw_watchdog_start(const UwLimits *limits, const GPtrArray *folders)
 {
-    UwWatch watch = {limits, folders};
+    UwWatchdog watch = {limits, folders};
     watch.free_at_start = watch.free_when_measured = free_space(&watch);
     return watch;
 }
 
 /* Walking the folders is slow, so it waits until the disk has filled noticeably. What a walk
  * cannot see, such as a deleted file that is still open, ends at the reserve. */
-static bool is_past_disk(UwWatch *watch)
+static bool is_past_disk(UwWatchdog *watch)
 {
     guint64 left = free_space(watch);
     if (left < MIN(DISK_RESERVE, watch->free_at_start / 2))
@@ -59,7 +59,7 @@ static guint64 status_field(const char *status, const char *label)
     return found != NULL ? g_ascii_strtoull(found + strlen(label), NULL, 10) : 0;
 }
 
-const char *uw_watch_check(UwWatch *watch, pid_t first)
+const char *uw_watchdog_check(UwWatchdog *watch, pid_t first)
 {
     g_autofree char *proc = g_strdup_printf("/proc/%d/root/proc", first);
     g_autoptr(GDir) entries = g_dir_open(proc, 0, NULL);

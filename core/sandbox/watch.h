@@ -19,9 +19,9 @@ typedef struct {
     const UwLimits *limits;
     const GPtrArray *folders; /* the paths that the command can write to; not empty */
     guint64 free_at_start, free_when_measured;
-} UwWatch;
+} UwWatchdog;
 
 /* Borrows both. */
-UwWatch uw_watch_start(const UwLimits *limits, const GPtrArray *folders);
+UwWatchdog uw_watchdog_start(const UwLimits *limits, const GPtrArray *folders);
 /* The name of a limit that the sandbox with this first process is past, or NULL. Static. */
-const char *uw_watch_check(UwWatch *watch, pid_t first);
+const char *uw_watchdog_check(UwWatchdog *watch, pid_t first);

@@ -158,6 +158,7 @@ static const UwManager npm = {
     .resolve = resolve,
     .restyle = restyle,
     .force = uw_npm_lock_force,
+    .is_installed = uw_npm_lock_is_installed,
     .holder = uw_npm_lock_holder,
 };
 

@@ -203,6 +203,31 @@ GBytes *uw_npm_lock_release(GBytes *lockfile)
     return released != NULL ? g_bytes_new_take(released, strlen(released)) : g_bytes_ref(lockfile);
 }
 
+static bool is_in_place(const UwNode *entry, const UwLayer *layer, const char *root)
+{
+    g_autofree char *path = g_build_filename(root, entry->key, "package.json", NULL);
+    g_autoptr(GBytes) text = uw_layer_read(layer, path, UW_MANIFEST_LIMIT, NULL);
+    if (text == NULL)
+        return uw_node_is_true(uw_node_get(entry, "optional")) ||
+               uw_node_is_true(uw_node_get(entry, "devOptional"));
+    g_autoptr(UwDocument) manifest = uw_json_read_only(text, UW_JSON_KEEP({"version"}), NULL);
+    return manifest != NULL && g_strcmp0(uw_node_get_text(manifest->root, "version"),
+                                         uw_node_get_text(entry, "version")) == 0;
+}
+
+bool uw_npm_lock_is_installed(GBytes *lockfile, const UwLayer *layer, const char *root)
+{
+    g_autoptr(UwDocument) document = uw_json_read(lockfile, NULL);
+    const UwNode *packages = document != NULL ? uw_node_get(document->root, "packages") : NULL;
+    if (!uw_node_is(packages, UW_NODE_MAP))
+        return false;
+    UW_NODE_EACH (entry, packages)
+        if (strstr(entry->key, INSTALLED) != NULL && !uw_node_is_true(uw_node_get(entry, "link")) &&
+            !is_in_place(entry, layer, root))
+            return false;
+    return true;
+}
+
 static char *holder_among(const UwNode *entries, const char *const *sections, const UwForce *force)
 {
     UW_NODE_EACH (entry, entries) {

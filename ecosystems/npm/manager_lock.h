@@ -16,4 +16,5 @@ GPtrArray *uw_npm_lock_narrowed(GBytes *lockfile);
 GBytes *uw_npm_lock_release(GBytes *lockfile);
 /* Members of UwManager. */
 GBytes *uw_npm_lock_force(GBytes *draft, const GArray *forces);
+bool uw_npm_lock_is_installed(GBytes *lockfile, const UwLayer *layer, const char *root);
 char *uw_npm_lock_holder(GBytes *lockfile, const UwForce *force);

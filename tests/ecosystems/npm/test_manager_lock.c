@@ -80,11 +80,36 @@ static void test_force(void)
     g_assert_true(g_bytes_equal(released, draft));
 }
 
+static const struct Install {
+    const char *name, *entries;
+    bool expected;
+} installs[] = {
+    {"/installed/as-locked", "'': {}, 'node_modules/a': {'version': '1.0.0'}", true},
+    {"/installed/another-version", "'node_modules/a': {'version': '2.0.0'}", false},
+    {"/installed/absent", "'node_modules/b': {'version': '1.0.0'}", false},
+    {"/installed/absent-but-optional", "'node_modules/b': {'optional': true}", true},
+    {"/installed/a-link", "'node_modules/b': {'link': true}", true},
+};
+
+static void check_install(const void *data)
+{
+    const struct Install *row = data;
+    g_autofree char *folder = uw_test_folder();
+    g_autoptr(UwScratch) scratch = uw_scratch_new(folder, NULL);
+    g_autoptr(UwTree) tree =
+        uw_test_tree("web/node_modules/a/package.json", "{\"version\": \"1.0.0\"}");
+    g_autoptr(UwLayer) layer = uw_layer_new(scratch, tree, NULL, NULL);
+    g_autofree char *json = g_strdup_printf("{'packages': {%s}}", row->entries);
+    g_autoptr(GBytes) lockfile = uw_text_bytes(g_strdelimit(json, "'", '"'));
+    g_assert_cmpint(uw_npm_lock_is_installed(lockfile, layer, "web"), ==, row->expected);
+}
+
 int main(int argc, char **argv)
 {
     uw_test_init(&argc, &argv);
     UW_TEST_ADD(cases, check_case);
     UW_TEST_ADD(holders, check_holder);
+    UW_TEST_ADD(installs, check_install);
     g_test_add_func("/force/narrows-and-is-undone", test_force);
     return g_test_run();
 }

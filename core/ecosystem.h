@@ -55,6 +55,7 @@ struct UwEcosystem {
     const char *purl_type;   /* OSV is asked by package URL where `osv_name` is a prefix */
     const char *github_name; /* in GitHub's advisories */
     const UwVersioning *versioning;
+    bool nests_copies; /* the projects of one lockfile can each have any version of a package */
 
     /* Optional: the canonical spelling of a name. The caller owns it. */
     char *(*canonical_name)(const char *name);

@@ -175,12 +175,16 @@ static bool choose_targets(UwSurvey *survey, GError **error)
     }
 }
 
-static bool holds_a_stable_version(const UwStanding *standing)
+const UwHeld *uw_standing_telling_hold(const UwStanding *standing)
 {
+    const UwVersioning *versioning = uw_standing_ecosystem(standing)->versioning;
     UW_EACH (const UwHeld, held, standing->held)
-        if (uw_standing_ecosystem(standing)->versioning->is_stable(held->version))
-            return true;
-    return false;
+        if (versioning->is_stable(held->version))
+            return held;
+    const UwHeld *newest = uw_each_at(standing->held, 0);
+    return newest != NULL && standing->target == NULL && !versioning->is_stable(standing->current)
+               ? newest
+               : NULL;
 }
 
 static void conclude(UwStanding *standing)
@@ -200,7 +204,7 @@ static void conclude(UwStanding *standing)
         [UW_STATUS_OUTDATED] = standing->change != NULL,
         [UW_STATUS_VULNERABLE] = standing->advisories != NULL,
         [UW_STATUS_UNCHECKED] = !checked,
-        [UW_STATUS_HELD] = holds_a_stable_version(standing),
+        [UW_STATUS_HELD] = uw_standing_telling_hold(standing) != NULL,
         [UW_STATUS_INDIRECT] = !uw_standing_leads(standing),
         [UW_STATUS_CURRENT] = true,
     };

@@ -10,7 +10,7 @@ typedef enum {
     UW_STATUS_OUTDATED,   /* a change moves it */
     UW_STATUS_VULNERABLE, /* an advisory affects it, and no change does anything about that */
     UW_STATUS_UNCHECKED,  /* a gap says why */
-    UW_STATUS_HELD,       /* every newer stable version is held */
+    UW_STATUS_HELD,       /* see uw_standing_telling_hold */
     UW_STATUS_INDIRECT,   /* its version is decided elsewhere, so only advisories were checked */
     UW_STATUS_CURRENT,
 } UwStatus;
@@ -65,4 +65,7 @@ UwScan *uw_scan(UwContext *context, UwTree *tree, const UwConfig *config, const 
 void uw_scan_free(UwScan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwScan, uw_scan_free)
 
+/* The newest stable version that is held; for one that stays at a pre-release, else the newest
+ * pre-release. May be NULL. */
+const UwHeld *uw_standing_telling_hold(const UwStanding *standing);
 const char *uw_status_name(UwStatus status);

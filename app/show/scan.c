@@ -53,18 +53,9 @@ static void add_advisories(const View *view, const GPtrArray *advisories, const 
                        advisories->len - ADVISORIES_SHOWN, remark);
 }
 
-/* The newest stable one says most. */
-static const UwHeld *first_held(const UwStanding *standing)
-{
-    UW_EACH (const UwHeld, held, standing->held)
-        if (standing->dependency->workspace->ecosystem->versioning->is_stable(held->version))
-            return held;
-    return NULL;
-}
-
 static void add_held(const View *view, const UwStanding *standing)
 {
-    const UwHeld *held = first_held(standing);
+    const UwHeld *held = uw_standing_telling_hold(standing);
     if (held != NULL)
         uw_table_aside(view->table, UW_STYLE_DIM, "%s is held: %s", held->version, held->reason);
 }
@@ -216,7 +207,7 @@ static char *key_for(const UwStanding *standing)
         return g_strdup(standing->change->id);
     const UwDependency *dependency = standing->dependency;
     const char *version = standing->current != NULL ? standing->current : dependency->range;
-    const UwHeld *held = first_held(standing);
+    const UwHeld *held = uw_standing_telling_hold(standing);
     return g_strjoin("\n", dependency->workspace->ecosystem->name, dependency->name,
                      uw_origin_name(dependency->origin), uw_status_name(standing->status),
                      version != NULL ? version : "", held != NULL ? held->reason : NULL, NULL);

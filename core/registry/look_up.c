@@ -104,6 +104,12 @@ UwPackage *uw_registry_look_up(UwContext *context, UwAsker *asker, const UwLookU
     }
     if (uw_asker_is_waiting(asker))
         return NULL;
+    if (fatal == NULL && !found && uw_error_is(passed_over, UW_ERROR_MISSING) &&
+        uw_error_hint(passed_over) == NULL)
+        return uw_fail_null(
+            error, UW_ERROR_MISSING,
+            "check its name, and that the package manager's settings name its registry",
+            "the registry does not have it (%s)", passed_over->message);
     if (fatal != NULL || (!found && passed_over != NULL)) {
         g_propagate_error(error, fatal ? g_steal_pointer(&fatal) : g_steal_pointer(&passed_over));
         return NULL;

@@ -21,6 +21,7 @@ const UwEcosystem uw_ecosystem_npm = {
     .versioning = &uw_npm_versioning,
     .runtime_name = "Node.js",
     .supports_floor = supports_floor,
+    .nests_copies = true,
     .is_manifest = uw_npm_is_manifest,
     .read = uw_npm_read,
     .registry = &uw_npm_registry,

@@ -119,10 +119,14 @@ static void add_mover(UwSurvey *survey, UwChange *change, UwStanding *standing)
         uw_set_string(&move->from, standing->current);
     g_ptr_array_add(move->dependencies, (UwDependency *)standing->dependency);
     change->breaking |= versioning->is_breaking(standing->current, move->to);
-    if (standing->advisories == NULL)
+    if (standing->dossier == NULL || (standing->advisories == NULL && !standing->cohort->insists))
         return;
     const UwDossier *dossier = uw_survey_dossier(survey, standing, standing->target);
     g_autoptr(GPtrArray) left = uw_dossier_match(dossier, move->to);
+    UW_EACH (const UwAdvisory, advisory, left)
+        if (!uw_advisories_hold(standing->advisories, advisory))
+            uw_gaps_note(survey->gaps, move->name, "%s affects %s, and not the %s in use",
+                         advisory->id, move->to, standing->current);
     UW_EACH (UwAdvisory, advisory, standing->advisories) {
         if (uw_advisories_hold(left, advisory))
             continue;

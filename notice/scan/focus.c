@@ -89,7 +89,7 @@ bool uw_focus_check(UwSurvey *survey, const UwGaps *elsewhere, GError **error)
         return false;
     }
     const char *name = found->dependency->name;
-    const UwHeld *held = uw_each_at(found->held, 0);
+    const UwHeld *held = uw_standing_telling_hold(found);
     if (held != NULL && survey->focus->to == NULL) {
         g_autofree char *hint =
             g_strdup_printf("to take it all the same, name it: %s@%s", name, held->version);

@@ -48,6 +48,15 @@ static UwRuling rule_on_project(const Case *c)
     return go_on;
 }
 
+static UwRuling rule_on_name(const Case *c)
+{
+    const char *name = c->release->name;
+    if (name == NULL || c->standing->dependency->direct ||
+        strcmp(name, c->standing->dependency->name) == 0)
+        return go_on;
+    return held("it is published as %s, which only the packages that use it can switch to", name);
+}
+
 static bool is_named(const GPtrArray *patterns, const UwDependency *dependency)
 {
     const UwEcosystem *ecosystem = dependency->workspace->ecosystem;
@@ -127,11 +136,16 @@ static UwRuling rule_on_advisories(const Case *c)
 {
     const UwDossier *dossier = uw_survey_dossier(c->survey, c->standing, c->release);
     g_autoptr(GPtrArray) advisories = uw_dossier_match(dossier, c->release->version);
+    const UwAdvisory *worst = uw_each_at(c->standing->advisories, 0);
     UW_EACH (const UwAdvisory, advisory, advisories) {
         if (advisory->risk == UW_RISK_MALICIOUS)
             return held("malicious: %s", advisory->id);
-        if (c->need == UW_NEED_ROUTINE && !uw_advisories_hold(c->standing->advisories, advisory))
+        if (c->need == UW_NEED_NAMED || uw_advisories_hold(c->standing->advisories, advisory))
+            continue;
+        if (c->need == UW_NEED_ROUTINE)
             return held("the advisory %s affects it", advisory->id);
+        if (worst != NULL && worst->risk != UW_RISK_UNKNOWN && advisory->risk > worst->risk)
+            return held("the graver advisory %s affects it", advisory->id);
     }
     return go_on;
 }
@@ -196,11 +210,12 @@ static const struct {
     UwRuling (*rule)(const Case *c);
     UwNeed binds;
 } rules[] = {
-    {rule_on_stability, UW_NEED_SECURITY},  {rule_on_project, UW_NEED_SECURITY},
-    {rule_on_config, UW_NEED_SECURITY},     {rule_on_latest, UW_NEED_ROUTINE},
-    {rule_on_listing, UW_NEED_SECURITY},    {gather_facts, UW_NEED_NAMED},
-    {rule_on_withdrawal, UW_NEED_SECURITY}, {rule_on_advisories, UW_NEED_NAMED},
-    {rule_on_floor, UW_NEED_SECURITY},      {rule_on_age, UW_NEED_ROUTINE},
+    {rule_on_name, UW_NEED_NAMED},       {rule_on_stability, UW_NEED_SECURITY},
+    {rule_on_project, UW_NEED_SECURITY}, {rule_on_config, UW_NEED_SECURITY},
+    {rule_on_latest, UW_NEED_ROUTINE},   {rule_on_listing, UW_NEED_SECURITY},
+    {gather_facts, UW_NEED_NAMED},       {rule_on_withdrawal, UW_NEED_SECURITY},
+    {rule_on_advisories, UW_NEED_NAMED}, {rule_on_floor, UW_NEED_SECURITY},
+    {rule_on_age, UW_NEED_ROUTINE},
 };
 
 UwRuling uw_survey_rule(UwSurvey *survey, UwStanding *standing, UwRelease *release, UwNeed need)

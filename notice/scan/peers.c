@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-/* `user` has a range for `peer`. Both are direct dependencies of one workspace. */
+/* `user` has a range for `peer`. Both are direct dependencies, of one workspace or of a monorepo's
+ * member and its top. */
 typedef struct {
     UwStanding *user, *peer;
 } Pair;
@@ -60,12 +61,9 @@ static UwStanding *who_yields(const Pair *pair)
 {
     UwStanding *user = pair->user;
     UwStanding *peer = pair->peer;
-    if (fits(pair, next_release(user), next_version(peer)))
-        return NULL;
-    bool user_alone = fits(pair, next_release(user), peer->current);
-    bool peer_alone = fits(pair, user->installed, next_version(peer));
-    /* A range that is broken already holds nothing back; nor do two moves that each work alone. */
-    if ((user_alone && peer_alone) || !fits(pair, user->installed, peer->current))
+    /* A range that is broken already holds nothing back. */
+    if (fits(pair, next_release(user), next_version(peer)) ||
+        !fits(pair, user->installed, peer->current))
         return NULL;
     UwStanding *yields = user->target == NULL ? peer : user;
     if (user->target != NULL && peer->target != NULL) {
@@ -104,12 +102,36 @@ static char *key_for(const UwStanding *standing, const char *name, size_t length
                            name);
 }
 
+static char *top_key_for(const UwStanding *standing, const char *name, size_t length)
+{
+    const UwWorkspace *workspace = standing->dependency->workspace;
+    return g_strdup_printf("%s %s %.*s", workspace->ecosystem->name, workspace->root, (int)length,
+                           name);
+}
+
+static bool is_at_top(const UwStanding *standing)
+{
+    const UwWorkspace *workspace = standing->dependency->workspace;
+    return strcmp(workspace->path, workspace->root) == 0;
+}
+
+/* A member gets the top's package unless it has its own. */
+static UwStanding *find_peer(GHashTable *named, const UwStanding *user, const char *name,
+                             size_t length)
+{
+    g_autofree char *key = key_for(user, name, length);
+    UwStanding *peer = g_hash_table_lookup(named, key);
+    if (peer != NULL || is_at_top(user))
+        return peer;
+    g_autofree char *top_key = top_key_for(user, name, length);
+    return g_hash_table_lookup(named, top_key);
+}
+
 static void add_pairs(GArray *pairs, GHashTable *named, UwStanding *user, const UwRelease *release)
 {
     for (const char *line = release != NULL ? release->peers : NULL;
          line != NULL && *line != '\0';) {
-        g_autofree char *key = key_for(user, line, strcspn(line, " \n"));
-        UwStanding *peer = g_hash_table_lookup(named, key);
+        UwStanding *peer = find_peer(named, user, line, strcspn(line, " \n"));
         if (peer != NULL && peer != user)
             g_array_append_vals(pairs, &(Pair){user, peer}, 1);
         line = strchr(line, '\n');
@@ -157,6 +179,8 @@ bool uw_survey_reconcile(UwSurvey *survey)
         const char *name = dependency->alias != NULL ? dependency->alias : dependency->name;
         if (takes_part(standing))
             g_hash_table_insert(named, key_for(standing, name, strlen(name)), standing);
+        if (takes_part(standing) && is_at_top(standing))
+            g_hash_table_insert(named, top_key_for(standing, name, strlen(name)), standing);
     }
     for (;;) {
         g_autoptr(GArray) pairs = list_pairs(survey, named);

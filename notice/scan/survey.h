@@ -101,7 +101,8 @@ void uw_cohort_free(UwCohort *cohort);
  * false because a choice is waiting. Then joins the cohorts that can only move together. */
 bool uw_survey_reconcile(UwSurvey *survey);
 
-/* trains.c: makes one cohort of each train's direct and vulnerable packages. */
+/* trains.c: makes one cohort of each train's direct and vulnerable packages, and of the
+ * declarations of each locked copy. */
 void uw_survey_join_trains(UwSurvey *survey);
 
 /* changes.c */

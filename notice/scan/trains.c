@@ -1,4 +1,5 @@
-/* Packages that are released together and must stay at one version. */
+/* What must stay at one version without sharing a declaration: packages that are released together,
+ * and one locked package that is declared several times. */
 #include "notice/scan/survey.h"
 
 static void merge(UwCohort *into, UwCohort *from)
@@ -10,21 +11,38 @@ static void merge(UwCohort *into, UwCohort *from)
     g_ptr_array_set_size(from->members, 0);
 }
 
+/* Takes ownership of `key`. */
+static void join_under(GHashTable *firsts, char *key, UwStanding *standing)
+{
+    const UwStanding *first = g_hash_table_lookup(firsts, key);
+    if (first != NULL && first->cohort != standing->cohort)
+        merge(first->cohort, standing->cohort);
+    g_hash_table_insert(firsts, key, standing);
+}
+
+static char *copy_key(const UwDependency *dependency)
+{
+    const UwWorkspace *workspace = dependency->workspace;
+    bool shared = workspace->lockfile != NULL && !workspace->ecosystem->nests_copies;
+    return g_strjoin("\n", shared ? workspace->lockfile : workspace->manifest, dependency->name,
+                     dependency->version, shared ? NULL : dependency->alias, NULL);
+}
+
 void uw_survey_join_trains(UwSurvey *survey)
 {
     g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     UW_EACH (UwStanding, standing, survey->scan->standings) {
         const UwDependency *dependency = standing->dependency;
         bool sought = uw_standing_leads(standing) || standing->in_focus || standing->advisories;
-        if (dependency->train == NULL || !sought || standing->subject == NULL)
+        if (!sought || standing->subject == NULL)
             continue;
-        g_autofree char *key =
-            g_strdup_printf("%p %s", (const void *)dependency->workspace, dependency->train);
-        const UwStanding *first = g_hash_table_lookup(firsts, key);
-        if (first == NULL)
-            g_hash_table_insert(firsts, g_steal_pointer(&key), standing);
-        else if (first->cohort != standing->cohort)
-            merge(first->cohort, standing->cohort);
+        if (dependency->train != NULL)
+            join_under(
+                firsts,
+                g_strdup_printf("%p %s", (const void *)dependency->workspace, dependency->train),
+                standing);
+        if (uw_standing_leads(standing) && dependency->version != NULL)
+            join_under(firsts, copy_key(dependency), standing);
     }
     for (unsigned i = survey->cohorts->len; i-- > 0;)
         if (((UwCohort *)survey->cohorts->pdata[i])->members->len == 0)

@@ -233,3 +233,12 @@ def test_naming_a_package_finds_its_vulnerable_copy(upwright, repo, osv, direct,
     document = upwright("impact", asked, repo, "--json").json
     assert (document["from"], document["to"]) == expected
     assert ("npm/a/1.0.0" in repr(document["notes"])) == (direct == "1.1.0")
+
+
+@pytest.mark.parametrize(("later", "expected"), [("LOW", {"a": "1.0.1"}), ("CRITICAL", {})])
+def test_a_fix_moves_into_no_graver_advisory_and_names_a_lesser(scan, osv, later, expected):
+    osv.add("GHSA-1", "a", fixed="1.0.1", severity="MODERATE")
+    osv.add("GHSA-2", "a", introduced="1.0.1", severity=later)
+    document = scan({"a": "1.0.0"})
+    assert targets(document) == expected
+    assert any("GHSA-2 affects" in note["reason"] for note in document["notes"])

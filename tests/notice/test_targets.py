@@ -1,5 +1,8 @@
 """The policy for routine upgrades."""
 
+import random
+from itertools import product
+
 import pytest
 
 from support.cli import write
@@ -155,3 +158,55 @@ def test_a_security_fix_takes_its_peer_along(scan, registry, osv):
     document = scan({"host": "1.0.0", "plugin": "1.0.0"})
     assert len(document["changes"]) == 1
     assert targets(document) == {"host": "2.0.0", "plugin": "2.0.0"}
+
+
+@pytest.mark.usefixtures("host")
+def test_a_members_plugin_holds_the_host_at_the_top(upwright, repo):
+    files = npm_project({"host": "1.0.0"}, {"plugin": "1.0.0"}, workspaces=["web"])
+    member = {"name": "web", "dependencies": {"plugin": "^1.0.0"}}
+    files["package-lock.json"]["packages"]["web"] = member
+    document = upwright("scan", write(repo, files | {"web/package.json": member}), "--json").json
+    assert targets(document) == {"host": "1.1.0"}
+
+
+@pytest.mark.usefixtures("host")
+def test_a_package_that_is_declared_twice_has_one_target(scan):
+    document = scan({"host": "1.0.0", "plugin": "1.0.0"}, devDependencies={"host": "^1.0.0"})
+    assert [each["id"] for each in document["changes"]] == ["npm/host/1.1.0"]
+
+
+def test_a_pre_release_with_a_later_one_is_not_up_to_date(scan, registry):
+    publish(registry, "a", "1.0.0-beta.1", "1.0.0-beta.2")
+    assert dependency(scan({"a": "1.0.0-beta.1"}), "a")["status"] == "held"
+
+
+def random_project(chance, registry, osv, prefix):
+    """Packages at 1.0.0 whose releases have peer ranges on each other. Returns those ranges."""
+    names = [f"{prefix}{number}" for number in range(5)]
+    needs = {}
+    for name, major in product(names, range(1, 6)):
+        peers = chance.sample([each for each in names if each != name], chance.choice([0, 1, 1, 2]))
+        lows = {peer: chance.randint(max(major - 2, 1), major) for peer in peers}
+        needs[name, major] = {peer: (at, at + chance.randint(0, 2)) for peer, at in lows.items()}
+        ranges = {peer: f"{low} - {high}" for peer, (low, high) in needs[name, major].items()}
+        age = chance.choice([1, 30, 30, 30])
+        registry.publish(name, f"{major}.0.0", age=age, peerDependencies=ranges)
+    if chance.random() < 0.3:
+        osv.add(f"GHSA-{prefix}", chance.choice(names), fixed=f"{chance.randint(2, 4)}.0.0")
+    return needs
+
+
+def test_each_change_alone_and_all_together_keep_the_peer_ranges(scan, registry, osv):
+    chance = random.Random(1)
+    needs = {}
+    for number in range(60):
+        needs |= random_project(chance, registry, osv, f"p{number}-")
+    document = scan({name: "1.0.0" for name, _ in needs})
+    warned = {note["source"] for note in document["notes"] if "peer conflict" in note["reason"]}
+    assert len(document["changes"]) > 60
+    each = [{move["name"]: move["to"] for move in one["packages"]} for one in document["changes"]]
+    for moves in [*each, targets(document)]:
+        majors = {name: int(moves.get(name, "1")[0]) for name, _ in needs}
+        for name, major in majors.items():
+            for peer, (low, high) in needs[name, major].items():
+                assert low <= majors[peer] <= high or peer in warned, (name, peer, moves)

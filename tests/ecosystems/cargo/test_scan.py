@@ -230,3 +230,14 @@ def test_cargo_is_not_sent_out_where_requests_are_ruled_out(upwright, repo, flag
     result = upwright("scan", repo, "--json", *flags, PATH=str(cargo.parent))
     assert result.exit == 3 and "UPWRIGHT_REGISTRY_CARGO" in result.out
     assert not cargo.with_suffix(".ran").exists()
+
+
+def test_the_lowest_floor_of_a_workspace_holds_the_copy_that_all_share(upwright, repo, index):
+    index.publish("argz", "1.0.0", "1.1.0", rust_version="1.60")
+    index.publish("argz", "1.2.0", rust_version="1.70")
+    files = {
+        "Cargo.toml": manifest("argz = '1'", "[workspace]", "members = ['old']"),
+        "old/Cargo.toml": manifest("argz = '1'", name="old", package="rust-version = '1.63'"),
+        "Cargo.lock": lockfile(argz="1.0.0"),
+    }
+    assert [each["id"] for each in scan(upwright, repo, files)["changes"]] == ["cargo/argz/1.1.0"]

@@ -164,3 +164,11 @@ def test_the_go_env_file_and_netrc(proxy, upwright, scan):
     proxy.publish(A, "v1.0.0", "v1.1.0")
     assert targets(scan(f"{A} v1.0.0")) == {A: "v1.1.0"}
     assert {request.headers["authorization"] for request in proxy.requests} == {basic("me:secret")}
+
+
+@pytest.mark.parametrize(("comment", "expected"), [("", {A: "v2.0.0"}), ("// indirect", {})])
+def test_another_path_is_a_fix_only_for_a_direct_requirement(proxy, scan, osv, comment, expected):
+    proxy.publish(A, "v1.0.0")
+    proxy.publish(f"{A}/v2", "v2.0.0")
+    osv.add("GO-1", A, ecosystem="Go")
+    assert targets(scan(f"{A} v1.0.0 {comment}")) == expected

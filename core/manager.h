@@ -60,16 +60,21 @@ typedef struct {
 
 typedef struct {
     const char *name;     /* as in UwWorkspace.manager */
-    const char *programs; /* the folder of installed packages' programs, in a project's folder */
+    const char *programs; /* the folder of installed programs, in a project's; may be NULL */
     const char *settings; /* the repository's file for it, in the project's root */
     /* It cannot work without starting other programs. What this header calls sealed then runs like
      * an install script: with the registries, but with no credential and no shared cache. */
     bool unsealed;
+    /* It runs no code of a repository or a package while it fetches, given the settings that it
+     * gets. Sealed scripts may then start any number of programs, and still get credentials. */
+    bool runs_no_code;
     /* Patterns for a failed command's log. */
     const char *outage;       /* a registry is down, says no, or talks nonsense */
     const char *needs_unseal; /* it wanted to start another program */
     const char *too_young;    /* no version fits, perhaps because of `before` */
     const char *complaint;    /* a line worth quoting, in group 1 */
+    /* Optional: in group 1, a URL that a registry sent it to, whose host is then admitted. */
+    const char *referral;
 
     /* `registries` holds the UwRegistry of each of the workspace's sources. Fails with
      * UW_ERROR_MISSING where the manager is not installed. */
@@ -78,8 +83,11 @@ typedef struct {
     /* The lockfile that the manager would read, or else write. The caller owns the path. */
     char *(*lockfile)(UwTree *tree, const UwWorkspace *workspace);
     /* Optional: the paths of the tree's other files that `resolve` may rewrite for its `targets`.
-     * The caller owns the list. */
+     * The caller owns the list. One that ends in `/` is a folder, which is taken whole. */
     GPtrArray *(*companions)(UwTree *tree, const UwWorkspace *workspace);
+    /* Optional: fails with UW_ERROR_UNSUPPORTED for a move that `resolve` cannot make. */
+    bool (*can_move)(UwTree *tree, const UwWorkspace *workspace, const UwMove *move,
+                     GError **error);
     /* A sealed script, which the caller owns. */
     char *(*resolve)(const UwResolving *resolving);
     /* The manager's `written` lockfile, laid out like the original, and with no trace of `force`.

@@ -2,12 +2,14 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/path.h"
+#include "core/base/url.h"
 #include "core/sandbox/probe.h"
 
 #include <poll.h>
 #include <string.h>
 
 #define RETRY_MILLISECONDS 500
+#define MOST_REFERRALS 4
 #define COMPLAINT_LINES 12
 #define SHORTEST_SECRET 8 /* a stand-in such as "test" turns up in any text */
 
@@ -33,9 +35,10 @@ static bool set_up(UwContext *context, UwRig *rig, UwTree *tree, GError **error)
             return false;
         g_ptr_array_add(registries, (void *)registry);
         uw_strings_add_once(rig->network.urls, registry->url);
-        const char *space = registry->authorization ? strchr(registry->authorization, ' ') : NULL;
-        if (space != NULL && space[1] != '\0')
-            uw_strings_add_once(rig->secrets, space + 1);
+        const char *header = registry->authorization ?: "";
+        const char *secret = strchr(header, ' ') != NULL ? strchr(header, ' ') + 1 : header;
+        if (*secret != '\0')
+            uw_strings_add_once(rig->secrets, secret);
     }
     UW_EACH (const UwGrant, grant, context->settings->grants)
         uw_strings_add_once(rig->network.urls, grant->url);
@@ -83,7 +86,7 @@ static char *path_variable(const UwRig *rig, const char *folder)
     GString *variable = g_string_new("PATH=");
     g_autofree char *at = g_canonicalize_filename(folder ?: ".", UW_SANDBOX_TREE);
     for (char *slash; (slash = strrchr(at, '/')) != NULL; *slash = '\0')
-        if (strchr(at, ':') == NULL)
+        if (rig->manager->programs != NULL && strchr(at, ':') == NULL)
             g_string_append_printf(variable, "%s/%s:", at, rig->manager->programs);
     return g_string_free(g_string_append(variable, UW_SANDBOX_PATH), false);
 }
@@ -124,7 +127,7 @@ UwOutput *uw_rig_run(UwRig *rig, const UwLayer *layer, const UwCommand *command,
         .files = sealed ? setup->sealed_files : setup->files,
         .cache = sealed ? rig->cache : NULL,
         .network = reach != UW_REACH_NOTHING ? &rig->network : NULL,
-        .sealed = sealed,
+        .sealed = sealed && !rig->manager->runs_no_code,
     };
     job.command.environment = (const char *const *)environment;
     UwOutput *output = uw_sandbox_run(rig->sandbox, &job, error);
@@ -168,11 +171,37 @@ static bool met_outage(const UwRig *rig, const UwOutput *output, UwReach reach)
            (output->denied->len == 0 && uw_rig_failed_with(output, rig->manager->outage));
 }
 
+/* Admits a host that a registry downloads from. Returns whether there was a new one. */
+static bool follow_referral(UwRig *rig, const UwOutput *output)
+{
+    if (rig->manager->referral == NULL || uw_output_passed(output))
+        return false;
+    g_autofree char *log = uw_text_dup(output->log);
+    g_autoptr(GRegex) regex = g_regex_new(rig->manager->referral, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *url =
+        g_regex_match(regex, log, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    g_autofree char *origin = url != NULL ? uw_url_origin(url) : NULL;
+    if (origin == NULL)
+        return false;
+    UW_EACH (const char, known, rig->network.urls)
+        if (uw_url_is_below(origin, known))
+            return false;
+    g_ptr_array_add(rig->network.urls, g_steal_pointer(&origin));
+    return true;
+}
+
 UwOutput *uw_rig_fetch(UwRig *rig, const UwLayer *layer, const char *script, UwReach reach,
                        int timeout_seconds, GError **error)
 {
     const UwCommand command = {script, rig->workspace->root, .timeout_seconds = timeout_seconds};
     g_autoptr(UwOutput) output = uw_rig_run(rig, layer, &command, reach, error);
+    for (int count = 0; count < MOST_REFERRALS && output != NULL && reach == UW_REACH_SEALED &&
+                        follow_referral(rig, output);
+         count++) {
+        uw_output_free(output);
+        output = uw_rig_run(rig, layer, &command, reach, error);
+    }
     if (output != NULL && met_outage(rig, output, reach) && !output->timed_out) {
         g_clear_pointer(&output, uw_output_free);
         poll(&(struct pollfd){uw_interrupt_fd(), POLLIN}, 1, RETRY_MILLISECONDS);

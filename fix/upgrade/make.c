@@ -236,6 +236,9 @@ static bool relock(UwLocker *locker, const UwInventory *inventory, const UwChang
 {
     UwUpgrade *upgrade = locker->upgrade;
     const UwRig *rig = locker->rig;
+    UW_EACH (const UwMove, move, rig->manager->can_move != NULL ? change->moves : NULL)
+        if (!rig->manager->can_move(upgrade->before, rig->workspace, move, error))
+            return false;
     admit_targets(locker, change);
     if (uw_upgrade_has_failed(upgrade))
         return true;

@@ -238,8 +238,22 @@ static void describe(GPtrArray *phrases, const char *name, GHashTable *before, G
                                                  *gone != '\0' ? "removed" : "added"));
 }
 
+/* A manager may raise it for a package's sake. */
+static void remark_on_floors(UwUpgrade *upgrade, const UwWorkspace *top)
+{
+    UW_EACH (const UwWorkspace, was, upgrade->before_inventory->workspaces) {
+        const UwWorkspace *now = uw_upgrade_same_install(was, top)
+                                     ? uw_upgrade_find_workspace(upgrade->after_inventory, was)
+                                     : NULL;
+        if (now != NULL && now->floor != NULL && g_strcmp0(was->floor, now->floor) != 0)
+            uw_upgrade_remark(upgrade, "%s now needs %s %s, where it needed %s.", now->manifest,
+                              top->ecosystem->runtime_name, now->floor, was->floor ?: "any");
+    }
+}
+
 void uw_upgrade_remark_on_rest(UwUpgrade *upgrade, const UwWorkspace *top)
 {
+    remark_on_floors(upgrade, top);
     g_autoptr(GHashTable) before = versions_in(upgrade->before_inventory, top);
     g_autoptr(GHashTable) after = versions_in(upgrade->after_inventory, top);
     UW_EACH (const UwUpgraded, upgraded, upgrade->upgraded) {

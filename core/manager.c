@@ -1,5 +1,11 @@
 #include "core/manager.h"
 
+#include "core/base/files.h"
+
+#include <string.h>
+
+#define CA_LIMIT (16 * UW_MIB)
+
 const UwManager *uw_manager_for(const UwWorkspace *workspace, GError **error)
 {
     const UwManagerOps *ops = workspace->ecosystem->manager;
@@ -46,6 +52,25 @@ void uw_setup_add_tool(UwSetup *setup, const char *name, const char *version)
 {
     const UwTool tool = {g_strdup(name), g_strdup(version)};
     g_ptr_array_add(setup->tools, g_memdup2(&tool, sizeof tool));
+}
+
+bool uw_certificates_append(GString *all, const char *path, GError **error)
+{
+    if (path == NULL || *path == '\0')
+        return true;
+    g_autofree char *whole = g_str_has_prefix(path, "~/")
+                                 ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                 : g_strdup(path);
+    g_autoptr(GBytes) bytes = uw_file_read(whole, CA_LIMIT, error);
+    if (bytes == NULL)
+        return false;
+    g_autofree char *text = uw_text_dup(bytes);
+    const char *last = "-----END CERTIFICATE-----";
+    const char *end = text;
+    for (const char *start; (start = strstr(end, "-----BEGIN CERTIFICATE-----")) != NULL &&
+                            (end = strstr(start, last)) != NULL;)
+        g_string_append_printf(all, "%.*s%s\n", (int)(end - start), start, last);
+    return true;
 }
 
 void uw_setup_free(UwSetup *setup)

@@ -97,7 +97,8 @@ typedef struct {
      * there is nothing to move. The caller owns it. Without this there are no drafts, and `resolve`
      * must reach the `targets` in one run. */
     GBytes *(*force)(GBytes *draft, const GArray *forces);
-    /* Whether the packages installed in `layer` have the versions that the lockfile gives. */
+    /* Whether the packages installed in `layer` have the versions that the lockfile gives.
+     * Optional where `update` or `build` sees to that itself. */
     bool (*is_installed)(GBytes *lockfile, const UwLayer *layer, const char *root);
     /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`.
      * The name and the version are read back from this form, to try a newer parent. Optional. */
@@ -125,6 +126,10 @@ struct UwManagerOps {
 
 /* Fails with UW_ERROR_UNSUPPORTED: another manager never stands in. */
 const UwManager *uw_manager_for(const UwWorkspace *workspace, GError **error);
+
+/* Appends the certificates in the file at `path`, which may be NULL, and nothing else of it: some
+ * people keep a private key there too. */
+bool uw_certificates_append(GString *all, const char *path, GError **error);
 
 UwSetup *uw_setup_new(void);
 void uw_setup_add_tool(UwSetup *setup, const char *name, const char *version);

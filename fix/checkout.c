@@ -151,6 +151,8 @@ static UwOutput *fetch_afresh(UwCheckout *checkout, const char *script, UwReach 
 static bool is_as_locked(const UwCheckout *checkout)
 {
     const UwRig *rig = checkout->rig;
+    if (rig->manager->is_installed == NULL)
+        return true;
     g_autofree char *path = rig->manager->lockfile(checkout->tree, rig->workspace);
     g_autoptr(GBytes) lockfile = uw_tree_read(checkout->tree, path, UW_LOCKFILE_LIMIT, NULL);
     return lockfile != NULL &&

@@ -12,7 +12,6 @@
 #define USER_FILE "/upwright/npm/.npmrc"
 #define CA_FILE "/upwright/npm/ca.pem"
 #define EXTRA_CA_FILE "/upwright/npm/extra-ca.pem"
-#define CA_LIMIT (16 * UW_MIB)
 
 /* These decide what is installed. None runs a program, names a file or weakens a connection. */
 static const char *const harmless[] = {
@@ -170,26 +169,6 @@ static void add_credential(GString *file, const UwRegistry *registry)
     add_line(file, quoted, space + 1);
 }
 
-/* Certificates alone: some people keep a private key in the same file. */
-static bool append_certificates(GString *all, const char *path, GError **error)
-{
-    if (path == NULL || *path == '\0')
-        return true;
-    g_autofree char *whole = g_str_has_prefix(path, "~/")
-                                 ? g_build_filename(g_get_home_dir(), path + 2, NULL)
-                                 : g_strdup(path);
-    g_autoptr(GBytes) bytes = uw_file_read(whole, CA_LIMIT, error);
-    if (bytes == NULL)
-        return false;
-    g_autofree char *text = uw_text_dup(bytes);
-    const char *last = "-----END CERTIFICATE-----";
-    const char *end = text;
-    for (const char *start; (start = strstr(end, "-----BEGIN CERTIFICATE-----")) != NULL &&
-                            (end = strstr(start, last)) != NULL;)
-        g_string_append_printf(all, "%.*s%s\n", (int)(end - start), start, last);
-    return true;
-}
-
 static void add_everywhere(UwSetup *setup, const char *path, const GString *text)
 {
     g_hash_table_insert(setup->files, g_strdup(path), uw_text_bytes(text->str));
@@ -202,13 +181,14 @@ static bool add_authorities(UwSetup *setup, const char *cafile, const GPtrArray 
 {
     g_autoptr(GString) own = g_string_new(NULL);
     g_autoptr(GString) extra = g_string_new(NULL);
-    if (!append_certificates(own, cafile, error))
+    if (!uw_certificates_append(own, cafile, error))
         return false;
     if (own->len == 0)
-        append_certificates(extra, g_getenv("NODE_EXTRA_CA_CERTS"), NULL); /* as Node ignores it */
+        uw_certificates_append(extra, g_getenv("NODE_EXTRA_CA_CERTS"),
+                               NULL); /* as Node ignores it */
     UW_EACH (const UwRegistry, registry, registries)
         if (g_strcmp0(registry->ca_file, cafile) != 0 &&
-            !append_certificates(own->len > 0 ? own : extra, registry->ca_file, error))
+            !uw_certificates_append(own->len > 0 ? own : extra, registry->ca_file, error))
             return false;
     if (own->len > 0)
         add_everywhere(setup, CA_FILE, own);

@@ -1,6 +1,6 @@
 #include "ecosystems/npm/reach.h"
 
-#include "core/syntax/source.h"
+#include "core/lexicon.h"
 
 #include <string.h>
 
@@ -8,10 +8,7 @@
 #define TEST_FOLDER "(^|/)(tests?|specs?|e2e|__tests__|__mocks__)/"
 
 /* The first that matches decides. */
-static const struct {
-    const char *pattern;
-    UwRole role;
-} roles[] = {
+static UwRoleRule roles[] = {
     {"^(docs?|examples?|demos?|samples?|\\.github)/|(^|/)(package(-lock)?\\.json|yarn\\.lock)$|"
      "\\.d\\.[cm]?ts$",
      UW_ROLE_EXEMPT},
@@ -25,18 +22,12 @@ static const struct {
     {TEST_FOLDER, UW_ROLE_EXPECTATION},
     {SCRIPT "|\\.(vue|svelte|astro|coffee|sh|py|c|cc|cpp|h|rs|wasm)$|(^|/)bin/[^/.]+$",
      UW_ROLE_SOURCE},
+    {0},
 };
 
 UwRole uw_npm_role(const char *path)
 {
-    static GRegex *compiled[G_N_ELEMENTS(roles)];
-    for (size_t i = 0; i < G_N_ELEMENTS(roles); i++) {
-        if (g_once_init_enter(&compiled[i]))
-            g_once_init_leave(&compiled[i], g_regex_new(roles[i].pattern, G_REGEX_RAW, 0, NULL));
-        if (g_regex_match(compiled[i], path, 0, NULL))
-            return roles[i].role;
-    }
-    return UW_ROLE_EXEMPT;
+    return uw_role_by_rules(roles, path);
 }
 
 /* Nodes that leave nothing to run. */
@@ -53,19 +44,6 @@ static const char *const *const literals =
 #define ASSERTION                                                                               \
     "^(assert|expect|should|not|ok|is|true|false|truthy|falsy|pass|fail|same|has|like|rejects|" \
     "resolves|(to|not|doesNot)[A-Z]\\w*|\\w*([Ee]quals?|eql|[Tt]hrows?|[Mm]atch|Same)(Async)?)$"
-
-/* A node on the way down from the root. */
-typedef struct {
-    TSNode node;
-    bool in_import;
-} Level;
-
-typedef struct {
-    const UwSyntax *syntax;
-    GRegex *assertion;
-    GArray *tokens;
-    bool starts; /* the next token does */
-} Lexer;
 
 static bool is_require(const UwSyntax *syntax, TSNode node)
 {
@@ -97,63 +75,6 @@ static bool is_erased(TSNode node, TSNode parent)
     return g_strv_contains(erased, type);
 }
 
-static UwTokenKind kind_of(const Lexer *lexer, TSNode node)
-{
-    const char *type = uw_syntax_type(node);
-    if (g_strv_contains(literals, type))
-        return UW_TOKEN_VALUE;
-    if (strstr(type, "identifier") != NULL) {
-        g_autofree char *name = uw_syntax_text(lexer->syntax, node);
-        return g_regex_match(lexer->assertion, name, 0, NULL) ? UW_TOKEN_VALUE : UW_TOKEN_NAME;
-    }
-    bool is_bracket = type[strspn(type, "()[]{},;.:`$")] == '\0';
-    return is_bracket ? UW_TOKEN_PUNCTUATION : UW_TOKEN_OTHER;
-}
-
-/* Returns whether to go on into the node's children. */
-static bool visit(Lexer *lexer, const Level *level, TSNode parent, const char *field)
-{
-    TSNode node = level->node;
-    const char *type = uw_syntax_type(node);
-    UwSpan span = uw_syntax_span(node);
-    if (span.start == span.end || is_erased(node, parent))
-        return false;
-    lexer->starts = lexer->starts || g_str_has_suffix(type, "_statement") ||
-                    g_str_has_suffix(type, "_declaration") || g_strcmp0(field, "body") == 0;
-    if (ts_node_child_count(node) > 0 && !g_strv_contains(literals, type))
-        return true;
-    UwToken token = {span, ts_node_start_point(node).row + 1, kind_of(lexer, node),
-                     level->in_import, lexer->starts};
-    lexer->starts = lexer->starts && token.kind == UW_TOKEN_PUNCTUATION && *type != '}';
-    g_array_append_val(lexer->tokens, token);
-    return false;
-}
-
-/* With a cursor and a stack of its own, since a tree may be of any depth. */
-static void walk(Lexer *lexer)
-{
-    g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(Level));
-    Level level = {lexer->syntax->root};
-    TSTreeCursor cursor = ts_tree_cursor_new(level.node);
-    if (ts_tree_cursor_goto_first_child(&cursor))
-        g_array_append_val(levels, level);
-    while (levels->len > 0) {
-        Level parent = g_array_index(levels, Level, levels->len - 1);
-        level.node = ts_tree_cursor_current_node(&cursor);
-        level.in_import = parent.in_import || is_import(lexer->syntax, level.node);
-        if (visit(lexer, &level, parent.node, ts_tree_cursor_current_field_name(&cursor)) &&
-            ts_tree_cursor_goto_first_child(&cursor)) {
-            g_array_append_val(levels, level);
-            continue;
-        }
-        while (levels->len > 0 && !ts_tree_cursor_goto_next_sibling(&cursor)) {
-            ts_tree_cursor_goto_parent(&cursor);
-            g_array_set_size(levels, levels->len - 1);
-        }
-    }
-    ts_tree_cursor_delete(&cursor);
-}
-
 static const TSLanguage *grammar_for(const char *path)
 {
     if (g_str_has_suffix(path, ".tsx"))
@@ -170,16 +91,8 @@ GArray *uw_npm_tokens(const char *path, GBytes *text, GError **error)
     const TSLanguage *grammar = grammar_for(path);
     if (grammar == NULL)
         return uw_fail_null(error, UW_ERROR_UNSUPPORTED, NULL, "it is no JavaScript or TypeScript");
-    g_autoptr(UwSyntax) syntax = uw_syntax_parse(grammar, text, error);
-    if (syntax == NULL)
-        return NULL;
-    unsigned fault = uw_syntax_fault_line(syntax);
-    if (fault > 0)
-        return uw_fail_null(error, UW_ERROR_MALFORMED, NULL, "line %u does not parse", fault);
-    g_autoptr(GRegex) assertion = g_regex_new(ASSERTION, G_REGEX_RAW, 0, NULL);
-    Lexer lexer = {syntax, assertion, g_array_new(FALSE, FALSE, sizeof(UwToken))};
-    walk(&lexer);
-    return lexer.tokens;
+    const UwLexicon lexicon = {literals, ASSERTION, NULL, is_erased, is_import};
+    return uw_lexicon_read(grammar, &lexicon, text, error);
 }
 
 bool uw_npm_is_type_checked(GBytes *text, UwSpan span)

@@ -197,7 +197,8 @@ UwComparison *uw_compare(const UwTrial *trial, UwEditedFunc is_edited, const voi
     g_autoptr(GPtrArray) tallies = tally_tests(trial);
     /* Where a runner gave up after a failure, chance decides which of the other tests it ran. */
     UW_EACH (const Tally, tally, tallies)
-        if (!trial->before->report->partial || ran(tally, BEFORE) > 0 || tally->test->around)
+        if (!trial->before->report->partial || tally->test->around ||
+            ran(tally, BEFORE) + ran(tally, BEFORE_AGAIN) > 0)
             compare_failures(tally, comparison);
     /* Tests that a flaky failure cut short have not vanished. */
     bool fuller =

@@ -134,7 +134,8 @@ static void judge_old_failures(const Case *c)
     add_tests(c, UW_FACT_FAILS_ANYWAY, comparison->failing, "failed on both sides");
     add_tests(c, UW_FACT_FAILS_ANYWAY, comparison->flaky, "proved flaky");
     if (comparison->failing->len + comparison->flaky->len == 0) {
-        g_autofree char *why = why_it_fails(c->ops, c->trial->after);
+        g_autofree char *why =
+            why_it_fails(c->ops, on_both_sides ? c->trial->before : c->trial->after);
         uw_findings_add(c->findings, UW_FACT_FAILS_ANYWAY, "%s, %s fails: %s",
                         on_both_sides ? "With or without the change" : "Now and then", c->title,
                         why);

@@ -3,7 +3,9 @@
 #include "core/base/terminal.h"
 
 enum {
-    INSTALL_TIMEOUT_SECONDS = 1200
+    INSTALL_TIMEOUT_SECONDS = 1200,
+    RERUN_FACTOR = 5,
+    RERUN_SLACK_SECONDS = 60,
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSide, uw_side_free)
@@ -96,12 +98,23 @@ static UwSide *baseline_for(UwTwinMaker *maker, UwTree *tree, const UwWorkspace 
     return side;
 }
 
-static UwRun *run_check(UwSide *side, const UwCheck *check, UwTree *helpers, GError **error)
+/* A second run that takes far longer than the first ones has hung. */
+static int time_limit(const UwTrial *trial)
 {
+    int limit = trial->check->timeout_seconds;
+    if (trial->after == NULL)
+        return limit;
+    double longest = MAX(trial->before->output->seconds, trial->after->output->seconds);
+    return MIN(limit, (int)(RERUN_FACTOR * longest) + RERUN_SLACK_SECONDS);
+}
+
+static UwRun *run_check(UwSide *side, const UwTrial *trial, UwTree *helpers, GError **error)
+{
+    const UwCheck *check = trial->check;
     const UwCheckOps *ops = check->workspace->ecosystem->checks;
     g_autofree char *script = g_strconcat(ops->prelude, "\n", check->command, NULL);
     UwCommand command = {script, check->workspace->path, UW_STRV("CI=true"), helpers,
-                         check->timeout_seconds};
+                         time_limit(trial)};
     side->used = true;
     UwOutput *output = uw_checkout_run(side->checkout, &command, error);
     if (output == NULL)
@@ -112,30 +125,31 @@ static UwRun *run_check(UwSide *side, const UwCheck *check, UwTree *helpers, GEr
     return run;
 }
 
-static char *series_key(const GPtrArray *checks, bool again)
+static char *series_key(const GPtrArray *trials, bool again)
 {
     GString *key = g_string_new(again ? "again" : "first");
-    UW_EACH (const UwCheck, check, checks)
-        g_string_append_printf(key, "\n%s\n%s", check->name, check->command);
+    UW_EACH (const UwTrial, trial, trials)
+        g_string_append_printf(key, "\n%s\n%s", trial->check->name, trial->check->command);
     return g_string_free(key, FALSE);
 }
 
 /* A UwRun for each check, starting from the install: a check may use what an earlier one built.
  * Borrowed from the side, which remembers it. */
-static const GPtrArray *run_series(UwSide *side, const UwPlan *plan, const GPtrArray *checks,
+static const GPtrArray *run_series(UwSide *side, const UwPlan *plan, const GPtrArray *trials,
                                    const UwWatch *watch, bool again, GError **error)
 {
-    g_autofree char *key = series_key(checks, again);
+    g_autofree char *key = series_key(trials, again);
     if (g_hash_table_contains(side->series, key))
         return g_hash_table_lookup(side->series, key);
     if (side->used && !uw_checkout_reset(side->checkout, error))
         return NULL;
     g_autoptr(UwTree) helpers = plan->ops->helpers(watch);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
-    UW_EACH (const UwCheck, check, checks) {
+    UW_EACH (const UwTrial, trial, trials) {
+        const UwCheck *check = trial->check;
         uw_progress("Running %s%s, %s the change: %s", check->name, again ? " again" : "",
                     side->name, check->command);
-        UwRun *run = run_check(side, check, helpers, error);
+        UwRun *run = run_check(side, trial, helpers, error);
         if (run == NULL)
             return NULL;
         g_ptr_array_add(runs, run);
@@ -150,14 +164,11 @@ static bool run_trials(UwTwins *twins, const UwPlan *plan, const GPtrArray *tria
 {
     static const UwWatch nothing = {0};
     bool again = watch == NULL;
-    g_autoptr(GPtrArray) checks = g_ptr_array_new();
-    UW_EACH (const UwTrial, trial, trials)
-        g_ptr_array_add(checks, (void *)trial->check);
-    const GPtrArray *before = run_series(twins->before, plan, checks, &nothing, again, error);
+    const GPtrArray *before = run_series(twins->before, plan, trials, &nothing, again, error);
     if (before == NULL)
         return false;
     const GPtrArray *after =
-        run_series(twins->after, plan, checks, again ? &nothing : watch, again, error);
+        run_series(twins->after, plan, trials, again ? &nothing : watch, again, error);
     if (after == NULL)
         return false;
     for (unsigned i = 0; i < trials->len; i++) {

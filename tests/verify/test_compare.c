@@ -32,6 +32,7 @@ static const struct Case {
     {"/new-compiler-error", UW_STRV("!a X", "!a !a !b X"), "errors 2"},
     {"/gave-up-sooner", UW_STRV("+a -b P X", "-b P X"), "failing b"},
     {"/gave-up-later", UW_STRV("-a P X", "+a -b P X", "-a P X", "+a -b P X"), "fixed a"},
+    {"/gave-up-once", UW_STRV("+a P X", "+a -b X", "+a +b", "+a -b X"), "broke b"},
     {"/gave-up-and-passed", UW_STRV("+a +b", "+a P"), "vanished b"},
     {"/time-limit", UW_STRV("+a +b", "-a T X"), ""},
 };

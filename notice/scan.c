@@ -139,6 +139,7 @@ static void prepare_cohorts(UwSurvey *survey)
         match(standing);
         if (standing->advisories != NULL)
             uw_survey_look_up(survey, standing);
+        survey->focus_is_affected |= standing->in_focus && standing->advisories != NULL;
     }
     uw_advisories_settle(survey->scan->advisories);
     uw_survey_join_trains(survey);

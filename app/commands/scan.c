@@ -16,15 +16,15 @@ typedef enum {
 
 static bool read_fail_on(const char *text, FailOn *kinds, GError **error)
 {
-    g_auto(GStrv) words = g_strsplit(text != NULL ? text : "", ",", -1);
-    for (char **word = words; *word != NULL; word++) {
-        if (!g_strv_contains(UW_STRV("security", "breaking"), *word))
-            return uw_fail(error, UW_ERROR_USAGE,
-                           "give `security`, `breaking`, or both with a comma", "--fail-on is `%s`",
-                           text);
+    if (text == NULL)
+        return true;
+    g_auto(GStrv) words = g_strsplit(text, ",", -1);
+    char **word = words;
+    for (; *word != NULL && g_strv_contains(UW_STRV("security", "breaking"), *word); word++)
         *kinds |= g_str_equal(*word, "security") ? FAIL_ON_SECURITY : FAIL_ON_BREAKING;
-    }
-    return true;
+    return (*word == NULL && *kinds != 0) ||
+           uw_fail(error, UW_ERROR_USAGE, "give `security`, `breaking`, or both with a comma",
+                   "--fail-on is `%s`", text);
 }
 
 static bool fails(const UwScan *scan, FailOn kinds)

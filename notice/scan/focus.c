@@ -38,12 +38,8 @@ bool uw_focus_mark(const UwFocus *focus, const GPtrArray *standings)
 
 bool uw_focus_needs(const UwFocus *focus, const UwStanding *standing)
 {
-    if (standing->is_namesake || (focus->companions && uw_standing_leads(standing)))
-        return true;
-    UW_EACH (const UwStanding, member, standing->cohort->members)
-        if (member->in_focus)
-            return true;
-    return false;
+    return standing->is_namesake || (focus->companions && uw_standing_leads(standing)) ||
+           uw_cohort_has_focus(standing->cohort);
 }
 
 static bool fail_absent(const UwSurvey *survey, const UwGaps *elsewhere, GError **error)
@@ -64,13 +60,32 @@ static bool fail_absent(const UwSurvey *survey, const UwGaps *elsewhere, GError 
                    "no manifest or lockfile names %s", name);
 }
 
+/* What went wrong with one copy of the focus is the error, unless another copy moves. */
+static bool pass_on_error(UwSurvey *survey, const char *name, bool unchecked, GError **error)
+{
+    if (survey->scan->changes->len == 0) {
+        if (unchecked)
+            g_prefix_error(&survey->error, "%s: ", name);
+        g_propagate_error(error, g_steal_pointer(&survey->error));
+        return false;
+    }
+    if (unchecked)
+        uw_gaps_add_error(survey->gaps, name, survey->error);
+    else
+        uw_gaps_note(survey->gaps, name, "one copy stays: %s", survey->error->message);
+    return true;
+}
+
 bool uw_focus_check(UwSurvey *survey, const UwGaps *elsewhere, GError **error)
 {
     const UwStanding *found = NULL;
+    bool unchecked = false;
     UW_EACH (const UwStanding, standing, survey->scan->standings) {
         if (!standing->in_focus)
             continue;
-        found = found != NULL ? found : standing;
+        unchecked |= standing->unchecked;
+        if (found == NULL || (standing->advisories != NULL && found->advisories == NULL))
+            found = standing;
         if (uw_standing_ecosystem(standing) == uw_standing_ecosystem(found))
             continue;
         g_autofree char *hint =
@@ -82,13 +97,11 @@ bool uw_focus_check(UwSurvey *survey, const UwGaps *elsewhere, GError **error)
     }
     if (found == NULL)
         return fail_absent(survey, elsewhere, error);
+    const char *name = found->dependency->name;
+    if (survey->error != NULL)
+        return pass_on_error(survey, name, unchecked, error);
     if (survey->scan->changes->len > 0)
         return true;
-    if (survey->error != NULL) {
-        g_propagate_error(error, g_steal_pointer(&survey->error));
-        return false;
-    }
-    const char *name = found->dependency->name;
     const UwHeld *held = uw_standing_telling_hold(found);
     if (held != NULL && survey->focus->to == NULL) {
         g_autofree char *hint =
@@ -96,6 +109,11 @@ bool uw_focus_check(UwSurvey *survey, const UwGaps *elsewhere, GError **error)
         return uw_fail(error, UW_ERROR_REFUSED, hint, "%s stays at %s, since %s is held: %s", name,
                        found->current, held->version, held->reason);
     }
+    const UwAdvisory *worst = survey->focus->to == NULL ? uw_each_at(found->advisories, 0) : NULL;
+    if (worst != NULL)
+        return uw_fail(error, UW_ERROR_REFUSED, "replace the package, or wait for a release",
+                       "%s affects %s %s, and no newer version fixes it", worst->id, name,
+                       found->current);
     bool assumed = found->dependency->version == NULL && survey->focus->from == NULL;
     return uw_fail(error, UW_ERROR_USAGE,
                    assumed ? "nothing pins it; give the version in use with --from" : NULL,

@@ -68,11 +68,14 @@ void uw_subject_free(UwSubject *subject)
 void uw_survey_give_up(UwSurvey *survey, UwStanding *standing, const GError *error)
 {
     standing->unchecked = true;
-    if (uw_survey_reports(survey, standing))
-        uw_gaps_add_error(survey->gaps, standing->dependency->name, error);
-    if (standing->in_focus && survey->error == NULL) {
+    if (survey->focus != NULL && uw_cohort_has_focus(standing->cohort)) {
+        g_clear_error(&survey->error);
         survey->error = g_error_copy(error);
-        g_prefix_error(&survey->error, "%s: ", standing->dependency->name);
+        if (!standing->in_focus)
+            g_prefix_error(&survey->error,
+                           "it shares its version with %s: ", standing->dependency->name);
+    } else if (uw_survey_reports(survey, standing)) {
+        uw_gaps_add_error(survey->gaps, standing->dependency->name, error);
     }
 }
 
@@ -119,8 +122,11 @@ static bool locate(const UwSurvey *survey, UwStanding *standing, GError **error)
         standing->current = release->version;
     }
     if (!versioning->is_valid(standing->current))
-        return uw_fail(error, UW_ERROR_MALFORMED, NULL, "`%s` in %s is no %s version",
-                       standing->current, standing->dependency->manifest, ecosystem->name);
+        return uw_fail(
+            error, UW_ERROR_MALFORMED, NULL, "`%s` in %s is no %s version", standing->current,
+            standing->in_focus && survey->focus->from != NULL ? "--from"
+                                                              : standing->dependency->manifest,
+            ecosystem->name);
     standing->installed = uw_registry_find(ecosystem, package, standing->current);
     size_t count = package->releases->len;
     /* A registry that knows nothing so new cannot say whether there is anything newer. But

@@ -13,7 +13,8 @@ typedef struct {
     GHashTable *sources; /* a list of UwSource, to what subjects.c worked out about it */
     GHashTable *users;   /* a UwDossier, to the list of its UwStanding */
     gint64 now;
-    GError *error; /* the focus cannot be moved as asked */
+    bool focus_is_affected; /* by an advisory, in any copy */
+    GError *error;          /* the focus cannot be moved as asked */
 } UwSurvey;
 
 /* One look-up, shared by the dependencies that would make the same. */
@@ -51,7 +52,7 @@ bool uw_survey_locate(UwSurvey *survey, UwStanding *standing);
 /* The newest stable release that a range admits, as the package manager would pick; or NULL. */
 const UwRelease *uw_survey_resolve(const UwSurvey *survey, const UwStanding *standing,
                                    const char *range);
-/* Leaves the standing unchecked, with a gap unless the user asked about another package. */
+/* Leaves the standing unchecked, with a gap; the focus gets `survey->error` instead. */
 void uw_survey_give_up(UwSurvey *survey, UwStanding *standing, const GError *error);
 void uw_subject_free(UwSubject *subject);
 
@@ -93,6 +94,7 @@ void uw_survey_prefetch(UwSurvey *survey, UwStanding *standing);
 void uw_cohort_refuse(UwSurvey *survey, UwCohort *cohort, char *reason);
 /* Fills in each member's `held`. */
 void uw_cohort_explain(UwCohort *cohort);
+bool uw_cohort_has_focus(const UwCohort *cohort);
 UwCohort *uw_cohort_root(UwCohort *cohort);
 void uw_cohort_join(UwCohort *a, UwCohort *b);
 void uw_cohort_free(UwCohort *cohort);

@@ -27,6 +27,14 @@ void uw_cohort_free(UwCohort *cohort)
     g_free(cohort);
 }
 
+bool uw_cohort_has_focus(const UwCohort *cohort)
+{
+    UW_EACH (const UwStanding, member, cohort->members)
+        if (member->in_focus)
+            return true;
+    return false;
+}
+
 UwCohort *uw_cohort_root(UwCohort *cohort)
 {
     while (cohort->joined != NULL) {
@@ -323,7 +331,9 @@ static UwRulingKind choose(UwSurvey *survey, UwCohort *cohort)
     UwRulingKind kind = affected != NULL && !cohort->has_no_fix
                             ? choose_fix(survey, cohort, affected)
                             : UW_RULING_HELD;
-    if (kind != UW_RULING_HELD || !(uw_standing_leads(first) || first->in_focus))
+    /* Whoever names an indirect package wants its security fix, or else its newest version. */
+    bool wants_newest = uw_standing_leads(first) || (first->in_focus && !survey->focus_is_affected);
+    if (kind != UW_RULING_HELD || !wants_newest)
         return kind;
     return cohort->candidates->len > 0 ? choose_newest(survey, cohort) : describe_installed(first);
 }
@@ -332,10 +342,13 @@ void uw_cohort_choose(UwSurvey *survey, UwCohort *cohort)
 {
     UwRulingKind kind = choose(survey, cohort);
     cohort->decided = kind != UW_RULING_WAITING;
+    bool doubtful = false;
+    UW_EACH (const UwStanding, member, cohort->members)
+        doubtful |= member->unchecked;
     UW_EACH (UwStanding, member, cohort->members) {
         bool moves = cohort->target != NULL && compare_with_current(cohort->target, member) != 0;
         member->target = moves ? release_of(member, cohort->target) : NULL;
-        member->unchecked |= kind == UW_RULING_FAILED;
+        member->unchecked |= kind == UW_RULING_FAILED || doubtful;
     }
 }
 

@@ -84,6 +84,8 @@ def test_a_terminal_gets_progress_and_colour_unless_told_otherwise(upwright, pro
         ("major", "security", 0),
         ("major", "breaking", 1),
         ("minor", "security,breaking", 0),
+        ("minor", "", 2),
+        ("minor", "security,all", 2),
     ],
 )
 def test_fail_on_is_a_gate(upwright, project, name, kind, code):

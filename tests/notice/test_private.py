@@ -119,3 +119,11 @@ def test_what_an_index_with_a_credential_has_is_not_sought_in_public(upwright, r
         ).json
     assert targets(document) == {"inner": "1.1", "patched": "9.0", "open": "9.0"}
     assert "inner" not in paths(server)
+
+
+def test_gradles_plugin_portal_is_public(upwright, repo, server):
+    configure(upwright, "privatePackages: ['com.corp*']\n")
+    write(repo, {"build.gradle": "plugins {\n id 'com.corp.x' version '1.0'\n}\n"})
+    document = upwright("scan", repo, "--json", UPWRIGHT_REGISTRY_MAVEN=server.url).json
+    assert WITHHELD in gaps(document)
+    assert server.requests == []

@@ -242,3 +242,17 @@ def test_a_fix_moves_into_no_graver_advisory_and_names_a_lesser(scan, osv, later
     document = scan({"a": "1.0.0"})
     assert targets(document) == expected
     assert any("GHSA-2 affects" in note["reason"] for note in document["notes"])
+
+
+def test_naming_an_indirect_package_moves_only_its_vulnerable_copy(upwright, repo, osv):
+    osv.add("GHSA-1", "a", fixed="1.0.0")
+    files = with_a_second_copy("1.1.0", "0.9.0", dependencies={})
+    document = upwright("impact", "a", write(repo, files), "--json").json
+    assert (document["from"], document["to"], document["notes"]) == ("0.9.0", "1.0.0", [])
+
+
+def test_naming_a_package_with_no_fix_says_so(upwright, repo, osv):
+    osv.add("GHSA-1", "a")
+    result = upwright("impact", "a", write(repo, npm_project({"a": "2.0.0"})))
+    assert result.exit == 2
+    assert "GHSA-1 affects a 2.0.0, and no newer version fixes it" in result.err

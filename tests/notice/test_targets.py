@@ -210,3 +210,19 @@ def test_each_change_alone_and_all_together_keep_the_peer_ranges(scan, registry,
         for name, major in majors.items():
             for peer, (low, high) in needs[name, major].items():
                 assert low <= majors[peer] <= high or peer in warned, (name, peer, moves)
+
+
+def test_a_named_version_says_which_copy_stays(upwright, registry, repo):
+    publish(registry, "a", "1.0.0", "1.1.0", "2.0.0")
+    write(repo / "x", npm_project({"a": "2.0.0"}))
+    write(repo / "y", npm_project({"a": "1.0.0"}))
+    document = upwright("impact", "a@1.1.0", repo, "--json").json
+    assert document["from"] == "1.0.0"
+    assert "it is at 2.0.0 already" in repr(document["notes"])
+
+
+@pytest.mark.usefixtures("osv")
+def test_a_named_package_that_cannot_be_checked_is_one_error(upwright, registry, repo):
+    registry.publish("a", "1.0.0")
+    result = upwright("impact", "a", write(repo, npm_project({"a": "1.0.0"})), "--from", "x")
+    assert (result.exit, result.err) == (2, "error: a: `x` in --from is no npm version\n")

@@ -305,3 +305,22 @@ def test_gradle_asks_a_filtered_repository_for_its_groups_only(scan, central, ot
     """
     assert targets(scan({"build.gradle.kts": script})) == {"lib": "2", "open": "2"}
     assert all(each.path.startswith("/org/demo/") for each in other.requests)
+
+
+SHARED = pom(tag("properties", tag("v", "1.0")), needs(a="${v}", b="${v}"))
+
+
+def test_a_version_that_one_sharer_lacks_costs_the_others_no_request(upwright, repo, server):
+    publish(server, "a", "1.0", "1.1", "1.2")
+    publish(server, "b", "1.0")
+    result = upwright("scan", write(repo, SHARED), "--json", UPWRIGHT_REGISTRY_MAVEN=server.url)
+    assert [each["version"] for each in find(result.json, "a")["held"]] == ["1.2", "1.1"]
+    assert not any("/1.1/" in request.path for request in server.requests)
+
+
+def test_a_sharer_that_cannot_be_checked_is_why_a_named_package_stays(upwright, repo, server):
+    publish(server, "a", "1.0", "1.1")
+    result = upwright(
+        "impact", "org.demo:a", write(repo, SHARED), UPWRIGHT_REGISTRY_MAVEN=server.url
+    )
+    assert "error: org.demo:a: it shares its version with org.demo:b: " in result.err

@@ -54,6 +54,19 @@ void uw_setup_add_tool(UwSetup *setup, const char *name, const char *version)
     g_ptr_array_add(setup->tools, g_memdup2(&tool, sizeof tool));
 }
 
+void uw_setup_add_file(UwSetup *setup, const char *path, const char *text)
+{
+    g_hash_table_insert(setup->files, g_strdup(path), uw_text_bytes(text));
+    g_hash_table_insert(setup->sealed_files, g_strdup(path), uw_text_bytes(text));
+}
+
+void uw_setup_use_proxy_variables(UwSetup *setup)
+{
+    const char *secure = g_getenv("https_proxy") ?: g_getenv("HTTPS_PROXY");
+    uw_set_string(&setup->upstream, secure ?: g_getenv("http_proxy") ?: g_getenv("HTTP_PROXY"));
+    uw_set_string(&setup->no_upstream, g_getenv("no_proxy") ?: g_getenv("NO_PROXY"));
+}
+
 bool uw_certificates_append(GString *all, const char *path, GError **error)
 {
     if (path == NULL || *path == '\0')

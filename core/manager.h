@@ -133,5 +133,9 @@ bool uw_certificates_append(GString *all, const char *path, GError **error);
 
 UwSetup *uw_setup_new(void);
 void uw_setup_add_tool(UwSetup *setup, const char *name, const char *version);
+/* A file for every command, sealed or not. Copies both. */
+void uw_setup_add_file(UwSetup *setup, const char *path, const char *text);
+/* Takes the operator's proxy from the usual variables. */
+void uw_setup_use_proxy_variables(UwSetup *setup);
 void uw_setup_free(UwSetup *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSetup, uw_setup_free)

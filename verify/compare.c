@@ -109,11 +109,13 @@ static void add_times(GPtrArray *list, const UwTestResult *test, int times)
         g_ptr_array_add(list, (void *)test);
 }
 
-static void compare_failures(const Tally *tally, UwComparison *comparison)
+static void compare_failures(const UwTrial *trial, const Tally *tally, UwComparison *comparison)
 {
     int before = failed(tally, BEFORE);
     int after = failed(tally, AFTER);
-    int always = MIN(after, failed(tally, AFTER_AGAIN));
+    bool left_out = trial->after_again != NULL && trial->after_again->report->partial &&
+                    total(tally, AFTER_AGAIN) == 0;
+    int always = left_out ? after : MIN(after, failed(tally, AFTER_AGAIN));
     int broke = MAX(0, always - MAX(before, failed(tally, BEFORE_AGAIN)));
     int gained = tally->counts[AFTER][UW_TEST_PASSED] - tally->counts[BEFORE][UW_TEST_PASSED];
     add_times(comparison->broke, tally->failure, broke);
@@ -199,7 +201,7 @@ UwComparison *uw_compare(const UwTrial *trial, UwEditedFunc is_edited, const voi
     UW_EACH (const Tally, tally, tallies)
         if (!trial->before->report->partial || tally->test->around ||
             ran(tally, BEFORE) + ran(tally, BEFORE_AGAIN) > 0)
-            compare_failures(tally, comparison);
+            compare_failures(trial, tally, comparison);
     /* Tests that a flaky failure cut short have not vanished. */
     bool fuller =
         repeated && trial->after_again->report->tests->len > trial->after->report->tests->len;

@@ -33,6 +33,8 @@ static const struct Case {
     {"/gave-up-sooner", UW_STRV("+a -b P X", "-b P X"), "failing b"},
     {"/gave-up-later", UW_STRV("-a P X", "+a -b P X", "-a P X", "+a -b P X"), "fixed a"},
     {"/gave-up-once", UW_STRV("+a P X", "+a -b X", "+a +b", "+a -b X"), "broke b"},
+    {"/gave-up-in-the-rerun", UW_STRV("+a +b", "-a -b X", "+a +b", "-a P X"),
+     "broke a b; check broke"},
     {"/gave-up-and-passed", UW_STRV("+a +b", "+a P"), "vanished b"},
     {"/time-limit", UW_STRV("+a +b", "-a T X"), ""},
 };

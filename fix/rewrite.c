@@ -123,9 +123,9 @@ static void follow_edits(const GPtrArray *sites)
 void uw_rewrite_sites(UwTree *tree, const UwChange *change, UwImpact *impact, GPtrArray *edits)
 {
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
-    for (size_t i = 0; i < impact->sites->len; i++) {
-        UwSite *site = impact->sites->pdata[i];
-        const UwSite *next = uw_each_at(impact->sites, i + 1);
+    size_t seen = 0;
+    UW_EACH (UwSite, site, impact->sites) {
+        const UwSite *next = uw_each_at(impact->sites, ++seen);
         if (passes_gate(site))
             g_ptr_array_add(batch, site);
         if (batch->len > 0 && (next == NULL || strcmp(next->file, site->file) != 0)) {

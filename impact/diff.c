@@ -172,6 +172,11 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
     const char *unseen = uw_diff_unseen(diff, value->new, next.label);
     if (inherited == INHERITS || unseen != NULL)
         return (UwEffect){.doubt = inherited == INHERITS ? NULL : unseen};
+    /* An index signature with nothing beside it often stands for the caller's own keys. */
+    g_autoptr(GPtrArray) names = uw_view_names(value->old, UW_ROLE_VALUE);
+    if (kind == UW_RULE_REMOVED_INDEX && names->len == 0)
+        return (UwEffect){.doubt =
+                              uw_diff_say(diff, "%s does not declare `%s`", diff->to, next.label)};
     next.new =
         query.role == UW_ROLE_VALUE ? uw_view_find(value->new, UW_ROLE_INDEX, NULL).view : NULL;
     bool may_remain = inherited == MAY_INHERIT || next.new != NULL;

@@ -125,7 +125,7 @@ static void meet_function(UwFlow *flow, const UwOffer *offer)
         uw_flow_give(flow, parameter,
                      is_unseen ? uw_diff_value(flow->diff, unseen)
                                : uw_diff_parameter(flow->diff, &chosen, i).value);
-        state_of(flow, parameter)->is_seeded |= offer->is_direct;
+        state_of(flow, parameter)->is_seeded |= offer->taker != NULL;
     }
 }
 
@@ -134,7 +134,8 @@ static void meet(UwFlow *flow, const UwOffer *expected, UwTerm *local)
 {
     UwOffer met = *expected;
     met.term = local;
-    met.is_direct &= expected->term->stored == local || expected->term == local;
+    if (expected->term->stored != local && expected->term != local)
+        met.taker = NULL;
     const UwOffer *offer = add_offer(flow, flow->offers, met);
     if (offer == NULL)
         return;
@@ -162,14 +163,14 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
         UwValue typed = {value->old, value->new, value->label, UW_RESOLVED_TYPE};
         value = uw_diff_value(flow->diff, typed);
         uw_flow_give(flow, term, value);
-        expect(flow, (UwOffer){term->stored, value, false, term->flags & UW_TERM_SUBCLASS, true});
+        expect(flow, (UwOffer){term->stored, value, NULL, term->flags & UW_TERM_SUBCLASS, true});
         return;
     }
     g_ptr_array_add(flow->uses, g_memdup2(&(UwUse){term, value, operand}, sizeof(UwUse)));
     if (term->kind == UW_TERM_MEMBER) {
         const UwValue *member = uw_diff_member(flow->diff, value, term->role, term->name).value;
         if (term->flags & UW_TERM_STORES)
-            expect(flow, (UwOffer){term->stored, member, true});
+            expect(flow, (UwOffer){term->stored, member, term->of});
         else
             uw_flow_give(flow, term, member);
         return;
@@ -181,7 +182,7 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
         uw_flow_give(flow, term, result);
     for (unsigned i = 0; i < length(term->parts); i++)
         expect(flow, (UwOffer){term->parts->pdata[i],
-                               uw_diff_parameter(flow->diff, &chosen, i).value, true});
+                               uw_diff_parameter(flow->diff, &chosen, i).value, term->of});
 }
 
 /* Each of these returns whether the object answers the use itself. */
@@ -356,6 +357,21 @@ static void unsettle(UwFlow *flow, UwTerm *term)
     state->is_unsure = true;
 }
 
+bool uw_flow_is_sole(const UwTerm *term)
+{
+    return uw_flow_is_sure(term) && length(uw_flow_values(term)) == 1 &&
+           uw_flow_locals(term) == NULL;
+}
+
+/* A callback's parameters are only as sure as whatever it is handed to. */
+static void unsettle_callbacks(UwFlow *flow)
+{
+    UW_EACH (const UwOffer, offer, flow->offers)
+        UW_EACH (UwTerm, field, uw_flow_is_sole(offer->taker) ? NULL : offer->term->parts)
+            if (field->role == UW_ROLE_PARAMETER)
+                unsettle(flow, field);
+}
+
 void uw_flow_settle(UwFlow *flow)
 {
     UW_EACH (const UwGraph, graph, flow->graphs)
@@ -368,6 +384,8 @@ void uw_flow_settle(UwFlow *flow)
             unsettle(flow, target->data);
         UW_EACH (UwTerm, user, ((const State *)term->state)->users)
             unsettle(flow, user);
+        if (g_queue_is_empty(&flow->pending))
+            unsettle_callbacks(flow);
     }
 }
 

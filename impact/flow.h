@@ -15,10 +15,10 @@ typedef struct {
 typedef struct {
     UwTerm *term;
     const UwValue *value;
-    bool is_direct;   /* it is written in that very place, so nothing else sees it */
-    bool is_subclass; /* it inherits from the value, or implements it */
-    bool is_declared; /* the code says that it has this type, and its uses are checked as such */
-    bool is_part;     /* it is spread into what is expected */
+    const UwTerm *taker; /* the callee or owner, where it is written in that very place; or NULL */
+    bool is_subclass;    /* it inherits from the value, or implements it */
+    bool is_declared;    /* the code says that it has this type, and its uses are checked as such */
+    bool is_part;        /* it is spread into what is expected */
 } UwOffer;
 
 typedef struct {
@@ -50,6 +50,8 @@ const GPtrArray *uw_flow_values(const UwTerm *term);
 const GPtrArray *uw_flow_locals(const UwTerm *term);
 /* Whether the term can be nothing but those. */
 bool uw_flow_is_sure(const UwTerm *term);
+/* Whether a term, which may be NULL, can be nothing but one value of the package's. */
+bool uw_flow_is_sole(const UwTerm *term);
 /* Adds the package's values that can be had from a term, but for the terms in `seen`. */
 void uw_flow_reach(const UwTerm *term, GHashTable *seen, GPtrArray *values);
 /* Whether a term gives or expects any. `barren` gathers the terms that do not, until a run. */

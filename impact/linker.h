@@ -8,7 +8,8 @@ typedef struct UwLinker UwLinker;
 /* Borrows its arguments. `sources` are the upgraded package's. */
 UwLinker *uw_linker_new(UwContext *context, const UwEcosystem *ecosystem,
                         const UwInventory *inventory, const GPtrArray *sources);
-/* A UwLinkFunc. A range stands for the version that the repository has, or else for its newest. */
-const UwShape *uw_linker_link(const UwShape *foreign, void *linker);
+/* A UwLinkFunc over a linker. A range stands for the version that the repository has, or else for
+ * its newest. */
+const UwShape *uw_linker_link(const UwShape *foreign, void *data);
 void uw_linker_free(UwLinker *linker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwLinker, uw_linker_free)

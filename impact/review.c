@@ -168,7 +168,7 @@ static void check_member(UwReview *review, const UwUse *use)
     if (step.leaks && !(term->flags & UW_TERM_FOLLOWED) && g_strcmp0(term->name, "length") != 0)
         doubt_whole(review, term, use->value, false);
     UwSite *site = uw_review_step(review, term, step, use->value->resolved);
-    if (site == NULL)
+    if (step.rule == NULL)
         return;
     if (site->replacement != NULL)
         gate_use(review, use, site);
@@ -203,6 +203,19 @@ static void check_call(UwReview *review, const UwUse *use)
             uw_review_escape(review, use->term->parts->pdata[i]);
 }
 
+static bool would_collide(UwDiff *diff, const UwOffer *offer, const UwTerm *field, const char *name)
+{
+    UW_EACH (const UwTerm, other, offer->term->parts) {
+        if (other == field || other->role != UW_ROLE_VALUE)
+            continue;
+        const UwRule *rule = uw_diff_key(diff, offer->value, other->name).rule;
+        if (strcmp(rule != NULL && rule->replacement != NULL ? rule->replacement : other->name,
+                   name) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void check_field(UwReview *review, const UwOffer *offer, const UwTerm *field)
 {
     UwDiff *diff = review->flow->diff;
@@ -216,10 +229,10 @@ static void check_field(UwReview *review, const UwOffer *offer, const UwTerm *fi
     UwSite *site = uw_review_step(review, field, step, UW_RESOLVED_TYPE);
     if (site == NULL || site->replacement == NULL)
         return;
-    if (!offer->is_direct || !(field->flags & UW_TERM_DECLARED) || field->targets != NULL)
+    if (!uw_flow_is_sole(offer->taker) || !(field->flags & UW_TERM_DECLARED) ||
+        field->targets != NULL)
         decline(site, "other code may read this key");
-    if (field->flags & UW_TERM_PINNED ||
-        uw_term_find(offer->term, UW_ROLE_VALUE, site->replacement) != NULL)
+    if (field->flags & UW_TERM_PINNED || would_collide(diff, offer, field, site->replacement))
         decline(site, "the object would have that key twice");
 }
 
@@ -289,11 +302,13 @@ static void check_term(UwReview *review, const UwTerm *term)
     UW_EACH (const UwTerm, argument, term->parts)
         if (!(argument->flags & UW_TERM_FOLLOWED))
             uw_review_escape(review, argument);
-    /* An unknown method may do anything with an object of the repository's. */
+    /* An unknown method may do anything with a list or a function. One that is inherited from
+     * elsewhere knows nothing of a subclass's fields. */
     if (callee != NULL && callee->kind == UW_TERM_MEMBER && !(callee->flags & UW_TERM_FOLLOWED) &&
-        uw_flow_locals(callee) == NULL && uw_flow_values(callee) == NULL &&
-        uw_flow_locals(callee->of) != NULL)
-        uw_review_escape(review, callee->of);
+        uw_flow_locals(callee) == NULL && uw_flow_values(callee) == NULL)
+        UW_EACH (const UwTerm, object, uw_flow_locals(callee->of))
+            if (uw_term_find(object, UW_ROLE_BASE, NULL) == NULL)
+                uw_review_escape(review, object);
 }
 
 void uw_review_flow(UwReview *review)

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define DOUBTS_PER_FILE 3
+#define TERM_LIMIT 8000000 /* about 2 GiB, or half a million lines of dense code */
 
 typedef struct {
     UwTerm *term;
@@ -24,6 +25,7 @@ typedef struct {
     GPtrArray *imports;  /* Import, of the package */
     GPtrArray *waiting;  /* Import, of files that are not loaded */
     GHashTable *holders; /* the graphs whose exports hold something of the package's */
+    size_t terms;
 } Run;
 
 static void free_import(void *data)
@@ -52,11 +54,17 @@ static void load(Run *run, const char *path, const char *name)
 {
     if (g_hash_table_contains(run->graphs, path))
         return;
+    if (run->terms > TERM_LIMIT) {
+        uw_gaps_add(run->search->code->gaps, run->search->move->name,
+                    "too much code uses it to search it all; leave some out with `ignorePaths`");
+        return;
+    }
     UwGraph *graph = uw_code_lower(run->search->code, path, name);
     if (graph != NULL || name == NULL)
         g_hash_table_insert(run->graphs, g_strdup(path), graph);
     if (graph == NULL)
         return;
+    run->terms += graph->terms->len;
     uw_flow_add_graph(run->flow, graph);
     bool may_compute = name != NULL && spells_package(run, graph);
     UW_EACH (UwTerm, term, graph->terms) {

@@ -74,6 +74,7 @@ LEFT = {
     "mixed.js": LIB + "(process.env.X ? lib : other).greet();",
     "parameter.js": LIB + "const end = (it) => it.close();\nend(new lib.Client()); end(other);",
     "shared-key.js": LIB + "const it = {retries: 1};\nnew lib.Client(it); it.retries;",
+    "mixed-callee.js": LIB + "new (process.env.X ? lib.Client : Other)({retries: 1});",
     "both-keys.js": LIB + "new lib.Client({retries: 1, attempts: 2});",
     "broken.js": LIB + "lib.greet();\nfunction ( {",
 }

@@ -142,6 +142,7 @@ USES = {
         export const many = (all: Array<Reply>) => all.map((it) => it.body); //! removed-member
         export const inline = (it: import("lib").Reply[]) => it[0].body; //! removed-member
         export const later = async (it: Client) => (await it.send<1>()).body; //! removed-member
+        export function bound(this: Client) { this.close(); } //! removed-member
         export function generic<Client>(it: Client) { (it as any).close(); }
         const options: Options = {retries: 1}; //! removed-option
         class Service {
@@ -225,6 +226,7 @@ def test_signatures_hit_only_the_calls_that_no_longer_fit(upgrade):
         export function name(): string;
         export function aged(): void;
         export function shape(): void;
+        export const state: "on" | "off";
         export function each(visit: (item: string, index: number) => void): void;
         export const flags: {[name: string]: any; known: boolean};
     """
@@ -241,6 +243,7 @@ def test_signatures_hit_only_the_calls_that_no_longer_fit(upgrade):
          */
         export function aged(): void;
         export const shape: {run(): void};
+        export const state: "on";
         export function each(visit: (item: string) => void): void;
         export const flags: {known: boolean};
     """
@@ -253,6 +256,9 @@ def test_signatures_hit_only_the_calls_that_no_longer_fit(upgrade):
             lib.swapped("a", "b"); //! moved-parameter
             lib.mode("slow"); //! rejected-value
             lib.mode("fast");
+            lib.state === "off"; //! rejected-value
+            switch (lib.state) { case "on": break; default: lib.mode("fast"); }
+            switch (lib.state) { case "off": } //! rejected-value
             lib.open({}); //! required-option
             lib.open({path: "a"});
             lib.read(); //! now-async

@@ -85,7 +85,7 @@ static char *follow_target(const UwJsPackage *package, const UwNode *target, con
                            UwJsLoad load, bool *blocked)
 {
     *blocked = uw_node_is(target, UW_NODE_NULL);
-    if (uw_node_is(target, UW_NODE_STRING)) {
+    if (target != NULL && target->kind == UW_NODE_STRING) {
         g_autoptr(GString) path = g_string_new(target->text);
         g_string_replace(path, "*", star != NULL ? star : "*", 0);
         return probe_file(package, path->str, load);

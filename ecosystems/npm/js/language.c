@@ -84,7 +84,7 @@ static void guess_imports(GBytes *text, GPtrArray *specifiers)
         size_t before = i, end = i + 1;
         while (before > 0 && g_ascii_isspace(bytes[before - 1]))
             before--;
-        if (before == 0 || memchr("(mt/", bytes[before - 1], 4) == NULL)
+        if (before == 0 || strchr("(mt/", bytes[before - 1]) == NULL)
             continue;
         while (end < size && end - i < SPECIFIER_LIMIT && !is_quote(bytes[end]) &&
                bytes[end] != '\n' && (bytes[end] != ' ' || bytes[i + 1] == '.'))

@@ -233,9 +233,9 @@ static UwTerm *lower_tag(UwJsCode at, TSNode node)
         return NULL;
     UwTerm *call = new_call(at, node, UW_ROLE_CALL, component);
     UwTerm *attributes = uw_js_term(at, name, (UwTerm){UW_TERM_OBJECT});
-    call->flags |= UW_TERM_OPEN;
     if (uw_syntax_is(node, "jsx_opening_element"))
-        uw_term_flow(NULL, uw_term_field(attributes, UW_ROLE_VALUE, "children"));
+        uw_term_field(attributes, UW_ROLE_VALUE, "children")->flags |=
+            UW_TERM_DECLARED | UW_TERM_UNKNOWN | UW_TERM_PINNED;
     UW_SYNTAX_EACH (part, node) {
         if (uw_syntax_is(part, "jsx_expression")) {
             uw_term_flow(uw_js_lower(at, uw_syntax_child(uw_syntax_child(part, 0), 0)),
@@ -263,6 +263,28 @@ static UwTerm *lower_assignment(UwJsCode at, TSNode node)
     return value;
 }
 
+/* A literal that a value is compared with should be of that value's type. */
+static void compare(UwJsCode at, UwTerm *value, UwTerm *literal)
+{
+    if (value != NULL && literal != NULL && literal->kind == UW_TERM_LITERAL)
+        uw_graph_add(at.graph, (UwTerm){UW_TERM_TYPED, .span = literal->span, .of = value,
+                                        .stored = literal});
+}
+
+static UwTerm *lower_switch(UwJsCode at, TSNode node)
+{
+    UwTerm *value = uw_js_lower_field(at, node, "value");
+    at = uw_js_enter(at);
+    UW_SYNTAX_EACH (branch, uw_syntax_field(node, "body")) {
+        TSNode label = uw_syntax_field(branch, "value");
+        UW_SYNTAX_EACH (part, branch) {
+            UwTerm *term = uw_js_lower(at, part);
+            compare(at, value, ts_node_eq(part, label) ? term : NULL);
+        }
+    }
+    return NULL;
+}
+
 /* A long chain of operators nests to the left, deeper than recursion should go. */
 static UwTerm *lower_binary(UwJsCode at, TSNode node)
 {
@@ -271,6 +293,13 @@ static UwTerm *lower_binary(UwJsCode at, TSNode node)
     for (; uw_syntax_is(node, "binary_expression"); node = uw_syntax_field(node, "left")) {
         TSNode sign = uw_syntax_field(node, "operator"), left = uw_syntax_field(node, "left");
         UwTerm *right = uw_js_lower_field(at, node, "right");
+        if (uw_js_is_any(sign, UW_STRV("===", "!==", "==", "!="))) {
+            UwTerm *other = uw_js_lower(at, left);
+            compare(at, other, right);
+            compare(at, right, other);
+            uw_term_flow(NULL, either);
+            return either;
+        }
         if (uw_syntax_is(sign, "instanceof")) {
             UwTerm *instance = part_of(at, right, UW_ROLE_INSTANCE);
             if (uw_syntax_is(left, "identifier"))
@@ -418,11 +447,11 @@ static const struct {
     {lower_last, UW_STRV("parenthesized_expression", "sequence_expression", "non_null_expression",
                          "jsx_expression", "type_annotation", "parenthesized_type", "readonly_type",
                          "literal_type", "type_query", "ambient_declaration")},
-    {lower_inert,
-     UW_STRV("program", "expression_statement", "if_statement", "else_clause", "while_statement",
-             "do_statement", "switch_statement", "switch_case", "switch_default", "try_statement",
-             "finally_clause", "labeled_statement", "unary_expression", "update_expression")},
-    {lower_block, UW_STRV("statement_block", "for_statement", "switch_body")},
+    {lower_inert, UW_STRV("program", "expression_statement", "if_statement", "else_clause",
+                          "while_statement", "do_statement", "try_statement", "finally_clause",
+                          "labeled_statement", "unary_expression", "update_expression")},
+    {lower_block, UW_STRV("statement_block", "for_statement")},
+    {lower_switch, UW_STRV("switch_statement")},
     {uw_js_lower_variables,
      UW_STRV("lexical_declaration", "variable_declaration", "using_declaration")},
     {uw_js_lower_loop, UW_STRV("for_in_statement")},

@@ -171,9 +171,12 @@ static void lower_signature(UwJsCode at, TSNode node, UwTerm *function, UwTerm *
 {
     at = uw_js_enter(at);
     at.hoisting = at.scope;
-    if (!uw_syntax_is(node, "arrow_function"))
-        set_variable(at, "this", self);
     declare_type_variables(at, node);
+    TSNode first = uw_syntax_child(uw_syntax_field(node, "parameters"), 0);
+    if (uw_syntax_is(uw_js_parameter_pattern(first), "this"))
+        set_variable(at, "this", uw_js_typed(at, self, uw_syntax_field(first, "type")));
+    else if (!uw_syntax_is(node, "arrow_function"))
+        set_variable(at, "this", self);
     g_autoptr(GArray) parameters = uw_js_parameters(node);
     for (unsigned i = 0; i < parameters->len; i++) {
         TSNode parameter = g_array_index(parameters, TSNode, i);

@@ -16,6 +16,7 @@ static const struct {
     {"[\\w)](<[^`;()\\n]*>)`", " "}, /* a tagged template's type arguments */
     {"(&)\\w+=", "_"},               /* in the URL of a JSX attribute */
     {"(\\x00)", "_"},
+    {"\\](\\? ):", " ?"},
     /* A generic signature after a member that has no semicolon. */
     {"[\\w>\\])]\\r?\\n(?:\\s*+/\\*(?:[^*]++|\\*(?!/))*+\\*/)?\\s*([ \\t])<\\w[^\\n]*>\\s*\\(",
      ";"},
@@ -28,10 +29,12 @@ static GBytes *mask(GBytes *text)
     char *copy = uw_text_dup(text);
     size_t size = g_bytes_get_size(text);
     for (size_t i = 0; i < G_N_ELEMENTS(masks); i++) {
-        g_autoptr(GRegex) regex = g_regex_new(masks[i].pattern, G_REGEX_RAW, 0, NULL);
+        static GRegex *compiled[G_N_ELEMENTS(masks)];
+        if (g_once_init_enter(&compiled[i]))
+            g_once_init_leave(&compiled[i], g_regex_new(masks[i].pattern, G_REGEX_RAW, 0, NULL));
         g_autoptr(GMatchInfo) match = NULL;
         size_t last = strlen(masks[i].fill) - 1;
-        g_regex_match_full(regex, g_bytes_get_data(text, NULL), size, 0, 0, &match, NULL);
+        g_regex_match_full(compiled[i], g_bytes_get_data(text, NULL), size, 0, 0, &match, NULL);
         for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
             int start = 0, end = 0;
             g_match_info_fetch_pos(match, 1, &start, &end);
@@ -43,22 +46,36 @@ static GBytes *mask(GBytes *text)
     return g_bytes_new_take(copy, size);
 }
 
+static UwSyntax *parse_masked(const TSLanguage *grammar, GBytes *text, GError **error)
+{
+    g_autoptr(GBytes) masked = mask(text);
+    UwSyntax *syntax = uw_syntax_parse(grammar, masked, error);
+    if (syntax != NULL) {
+        g_bytes_unref(syntax->text);
+        syntax->text = g_bytes_ref(text);
+    }
+    return syntax;
+}
+
 UwSyntax *uw_js_parse(const char *path, GBytes *text, GError **error)
 {
     bool is_typed = uw_js_is_typescript(path);
     const TSLanguage *typed =
         is_typed && !g_str_has_suffix(path, "x") ? tree_sitter_typescript() : tree_sitter_tsx();
+    /* Recovering from a fault is slow, and generated declarations are full of this one. */
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(text, &size);
+    if (uw_js_is_declarations(path) && size > 0 && memmem(bytes, size, "import(", 7) != NULL)
+        return parse_masked(typed, text, error);
     g_autoptr(UwSyntax) plain =
         uw_syntax_parse(is_typed ? typed : tree_sitter_javascript(), text, error);
     if (plain == NULL || !ts_node_has_error(plain->root))
         return g_steal_pointer(&plain);
     /* JavaScript with Flow's annotations mostly parses as TSX. */
-    g_autoptr(GBytes) masked = mask(text);
-    g_autoptr(UwSyntax) second = uw_syntax_parse(typed, masked, NULL);
+    g_autoptr(UwSyntax) second = parse_masked(typed, text, NULL);
     if (second == NULL || (!is_typed && ts_node_has_error(second->root)))
         return g_steal_pointer(&plain);
-    g_bytes_unref(second->text);
-    second->text = g_bytes_ref(text);
+
     return g_steal_pointer(&second);
 }
 

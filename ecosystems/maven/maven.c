@@ -2,6 +2,9 @@
 #include "core/base/path.h"
 #include "ecosystems/maven/reader.h"
 #include "ecosystems/maven/registry.h"
+#include "ecosystems/maven/resolved.h"
+#include "ecosystems/maven/run/checks.h"
+#include "ecosystems/maven/run/manager.h"
 #include "ecosystems/maven/version.h"
 
 #include <string.h>
@@ -16,6 +19,7 @@ static void read_builds(const UwReading *reading)
     g_autoptr(UwMavenReader) reader = uw_maven_reader_new(reading);
     uw_maven_read_poms(reader);
     uw_maven_read_gradle(reader);
+    uw_maven_finish_builds(reader);
 }
 
 const UwEcosystem uw_ecosystem_maven = {
@@ -27,4 +31,6 @@ const UwEcosystem uw_ecosystem_maven = {
     .is_manifest = is_manifest,
     .read = read_builds,
     .registry = &uw_maven_registry,
+    .manager = &uw_maven_manager,
+    .checks = &uw_maven_checks,
 };

@@ -285,3 +285,58 @@ void uw_maven_add_central(UwMavenReader *reader, GPtrArray *sources)
     if (are_readable(reader->settings))
         route(&(Router){reader, reader->settings, reader->reading->gaps, sources}, central);
 }
+
+static void write_element(GString *out, const char *name, const char *text)
+{
+    g_autofree char *escaped = text != NULL ? g_markup_escape_text(text, -1) : NULL;
+    if (escaped != NULL)
+        g_string_append_printf(out, "<%s>%s</%s>", name, escaped, name);
+}
+
+static void write_address(GString *out, const char *id, const char *url)
+{
+    g_autofree char *bare = url != NULL ? uw_url_strip_credentials(url, NULL) : NULL;
+    write_element(out, "id", id);
+    write_element(out, "url", bare ?: "file:/nowhere");
+}
+
+static void write_repositories(GString *out, const Router *router, bool for_plugins)
+{
+    const char *stem = for_plugins ? "pluginRepositor" : "repositor";
+    g_autoptr(GPtrArray) all = own_repositories(router, for_plugins, true);
+    g_string_append_printf(out, "<%sies>", stem);
+    UW_EACH (const UwMavenRepository, repository, all) {
+        g_string_append_printf(out, "<%sy>", stem);
+        write_address(out, repository->id, repository->url);
+        g_string_append_printf(out, "<releases><enabled>%s</enabled></releases></%sy>",
+                               repository->has_releases ? "true" : "false", stem);
+    }
+    g_string_append_printf(out, "</%sies>", stem);
+}
+
+char *uw_maven_public_settings(GError **error)
+{
+    g_autoptr(UwGaps) gaps = uw_gaps_new();
+    const UwReading reading = {.gaps = gaps};
+    g_autoptr(UwMavenReader) reader = uw_maven_reader_new(&reading);
+    const UwRemark *gap = uw_each_at(gaps->gaps, 0);
+    if (gap != NULL)
+        return uw_fail_null(error, UW_ERROR_MALFORMED, "correct the file", "%s: %s", gap->source,
+                            gap->reason);
+    GString *out = g_string_new("<settings><proxies/><mirrors>");
+    UW_EACH (const UwMavenSettings, file, reader->settings)
+        UW_XML_EACH (mirror, uw_node_get(file->root, "mirrors"), "mirror") {
+            g_string_append(out, "<mirror>");
+            write_address(out, uw_xml_get_text(mirror, "id"),
+                          expand(reader, file, uw_xml_get_text(mirror, "url")));
+            write_element(out, "mirrorOf", uw_xml_get_text(mirror, "mirrorOf"));
+            write_element(out, "blocked", uw_xml_get_text(mirror, "blocked"));
+            g_string_append(out, "</mirror>");
+        }
+    g_string_append(out, "</mirrors><profiles><profile><id>upwright</id>");
+    write_repositories(out, &(Router){reader, reader->settings}, false);
+    write_repositories(out, &(Router){reader, reader->settings}, true);
+    g_string_append(out, "</profile></profiles><activeProfiles><activeProfile>upwright"
+                         "</activeProfile></activeProfiles></settings>\n");
+    return g_string_free(out, false);
+}

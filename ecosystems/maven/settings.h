@@ -1,5 +1,5 @@
 /* settings.xml: from the repositories that a build names to those that Maven would ask. Every
- * result belongs to the reader. */
+ * result belongs to the reader, where there is one. */
 #pragma once
 
 #include "ecosystems/maven/reader.h"
@@ -34,3 +34,7 @@ GPtrArray *uw_maven_sources(UwMavenReader *reader, const GPtrArray *settings,
 void uw_maven_add_central(UwMavenReader *reader, GPtrArray *sources);
 /* Whether `url` is one that Upwright can ask. If not, tells `gaps`, unless that is NULL. */
 bool uw_maven_can_ask(UwGaps *gaps, const char *source, const char *id, const char *url);
+
+/* A settings.xml with the user's mirrors and the repositories of their active profiles, and with
+ * no credential. The caller owns it. */
+char *uw_maven_public_settings(GError **error);

@@ -1,0 +1,191 @@
+#include "ecosystems/maven/run/manager.h"
+
+#include "core/base/embedded.h"
+#include "core/base/path.h"
+#include "core/sandbox/system.h"
+#include "ecosystems/maven/resolved.h"
+#include "ecosystems/maven/run/edits.h"
+#include "ecosystems/maven/run/toolchain.h"
+#include "ecosystems/maven/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define SCRIPTS "/upwright/jvm/"
+#define NEVER "(?!)"
+
+static const char *const scripts[] = {
+    "Lister.java", "gradle-resolve.sh", "gradle.sh", "init.gradle",
+    "install.sh",  "maven-resolve.sh",  "mvn.sh",
+};
+
+static void add_file(UwSetup *setup, const char *path, const char *text)
+{
+    g_hash_table_insert(setup->files, g_strdup(path), uw_text_bytes(text));
+}
+
+static char *first_variable(const char *const *names)
+{
+    while (*names != NULL && g_getenv(*names) == NULL)
+        names++;
+    return *names != NULL ? g_strdup(g_getenv(*names)) : NULL;
+}
+
+/* Takes `install`. An after side starts from the baseline's downloads, which never change. */
+static void add_common(UwSetup *setup, const char *home, const char *program, char *install)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
+        g_autofree char *source = g_strconcat("ecosystems/maven/data/", scripts[i], NULL);
+        g_autofree char *path = g_strconcat(SCRIPTS, scripts[i], NULL);
+        add_file(setup, path, uw_embedded(source));
+    }
+    g_hash_table_insert(setup->programs, g_strdup(program),
+                        g_strconcat(SCRIPTS, program, ".sh", NULL));
+    g_ptr_array_add(setup->environment, g_strconcat("UPWRIGHT_JVM_TOOL=", home, NULL));
+    g_ptr_array_add(setup->environment, g_strdup("UPWRIGHT_JVM_STORE=" UW_JVM_STORE));
+    g_ptr_array_add(setup->environment, g_strdup("UPWRIGHT_JVM_LIST=" UW_MAVEN_RESOLVED));
+    setup->upstream =
+        first_variable(UW_STRV("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"));
+    setup->no_upstream = first_variable(UW_STRV("no_proxy", "NO_PROXY"));
+    setup->unsealed_because = g_strdup("a build can run code of its own");
+    setup->download = install;
+    g_ptr_array_add(setup->update, g_strdup(install));
+}
+
+static bool set_up_maven(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
+                         G_GNUC_UNUSED const GPtrArray *registries, GError **error)
+{
+    g_autofree char *home = uw_jvm_add_tools(setup, tree, workspace, error);
+    g_autofree char *settings = home != NULL ? uw_maven_public_settings(error) : NULL;
+    if (settings == NULL)
+        return false;
+    add_common(setup, home, "mvn", g_strdup(SCRIPTS "install.sh maven"));
+    setup->install = g_strdup("mvn test -DskipTests");
+    add_file(setup, SCRIPTS "settings.xml", settings);
+    /* The installation's own may hold credentials, in a folder that every sandbox has. */
+    g_autofree char *own = g_build_filename(home, "conf/settings.xml", NULL);
+    g_autofree char *real = realpath(own, NULL);
+    if (real != NULL && uw_system_has(real))
+        add_file(setup, real, settings);
+    return true;
+}
+
+bool uw_jvm_has_tests(UwTree *tree, const UwWorkspace *top)
+{
+    g_autoptr(GRegex) pattern = g_regex_new(
+        "(^|/)(src/\\w*[tT]est|tests?)/.*\\.(java|kt|groovy|scala)$", G_REGEX_RAW, 0, NULL);
+    UW_EACH (const char, path, uw_tree_paths(tree)) {
+        const char *below = uw_path_below(top->root, path);
+        if (below != NULL && g_regex_match(pattern, below, 0, NULL))
+            return true;
+    }
+    return false;
+}
+
+const char *uw_gradle_task(UwTree *tree, const UwWorkspace *top)
+{
+    return uw_jvm_has_tests(tree, top) ? "test" : "assemble";
+}
+
+static bool set_up_gradle(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
+                          const GPtrArray *registries, GError **error)
+{
+    g_autofree char *home = uw_jvm_add_tools(setup, tree, workspace, error);
+    if (home == NULL)
+        return false;
+    const char *task = uw_gradle_task(tree, workspace);
+    add_common(setup, home, "gradle", g_strconcat(SCRIPTS "install.sh gradle ", task, NULL));
+    setup->install = g_strdup("gradle testClasses");
+    for (unsigned i = 0; i < registries->len; i++) {
+        const UwSource *source = workspace->sources->pdata[i];
+        const UwRegistry *registry = registries->pdata[i];
+        if (source->kind == UW_SOURCE_USER)
+            g_ptr_array_add(setup->environment,
+                            g_strconcat("UPWRIGHT_JVM_MIRROR=", registry->url, NULL));
+    }
+    return true;
+}
+
+static char *resolved_path(G_GNUC_UNUSED UwTree *tree, const UwWorkspace *workspace)
+{
+    return uw_path_join(workspace->root, UW_MAVEN_RESOLVED);
+}
+
+static char *resolve_maven(G_GNUC_UNUSED const UwResolving *resolving)
+{
+    return g_strdup(SCRIPTS "maven-resolve.sh");
+}
+
+static GPtrArray *gradle_lockfiles(UwTree *tree, const UwWorkspace *workspace)
+{
+    GPtrArray *paths = uw_strings_new();
+    UW_EACH (const char, path, uw_tree_paths(tree))
+        if (g_str_has_suffix(path, "gradle.lockfile") && uw_path_below(workspace->root, path))
+            g_ptr_array_add(paths, g_strdup(path));
+    return paths;
+}
+
+static char *resolve_gradle(const UwResolving *resolving)
+{
+    g_autoptr(GPtrArray) lockfiles = gradle_lockfiles(resolving->tree, resolving->workspace);
+    g_autoptr(GPtrArray) names = uw_strings_new();
+    for (unsigned i = 0; resolving->targets != NULL && i < resolving->targets->len; i++)
+        uw_strings_add_once(names, g_array_index(resolving->targets, UwForce, i).name);
+    if (lockfiles->len == 0 || names->len == 0)
+        return g_strdup(SCRIPTS "gradle-resolve.sh");
+    g_autofree char *list = uw_strings_join(names, ",");
+    g_autofree char *quoted = g_shell_quote(list);
+    return g_strconcat(SCRIPTS "gradle-resolve.sh --update-locks ", quoted, NULL);
+}
+
+static char *holder(GBytes *lockfile, const UwForce *force)
+{
+    g_autoptr(GPtrArray) resolved = uw_maven_resolved_parse(lockfile);
+    UW_EACH (const UwMavenResolved, one, resolved)
+        if (one->parent != NULL && strcmp(one->name, force->name) == 0 &&
+            strcmp(one->version, force->from) == 0)
+            return g_strdup_printf("`%s` %s brings %s", one->parent, one->parent_version,
+                                   one->version);
+    return NULL;
+}
+
+static const UwManager maven = {
+    .name = "maven",
+    .programs = ".mvn/bin",
+    .settings = ".mvn/maven.config",
+    .unsealed = true,
+    .outage = "^\\[(ERROR|FATAL)\\].*Could not transfer (artifact|metadata)(?!.*Blocked mirror)",
+    .needs_unseal = NEVER,
+    .too_young = NEVER,
+    .complaint = "^\\[(?:ERROR|FATAL)\\] +(?!To see the full|Re-run Maven|For more information|"
+                 "\\[Help \\d|After correcting|mvn <)(\\S.*)$",
+    .set_up = set_up_maven,
+    .lockfile = resolved_path,
+    .resolve = resolve_maven,
+    .holder = holder,
+    .override = uw_maven_override,
+    .version_command = UW_STRV("mvn", "--batch-mode", "--quiet", "--version"),
+};
+
+static const UwManager gradle = {
+    .name = "gradle",
+    .programs = "gradle/bin",
+    .settings = "gradle.properties",
+    .unsealed = true,
+    .outage = "> Could not (GET|HEAD) '",
+    .needs_unseal = NEVER,
+    .too_young = NEVER,
+    .complaint = "(?:^\\* What went wrong:\\n|^ *> (?!Task |Run with |Get more help|Configure "
+                 "project))(\\S.*)$",
+    .set_up = set_up_gradle,
+    .lockfile = resolved_path,
+    .companions = gradle_lockfiles,
+    .resolve = resolve_gradle,
+    .holder = holder,
+    .override = uw_gradle_override,
+};
+
+const UwManagerOps uw_maven_manager = {
+    .managers = (const UwManager *const[]){&maven, &gradle, NULL},
+    .rewrite = uw_maven_rewrite,
+};

@@ -63,6 +63,22 @@ void uw_report_add_error(UwReport *report, const char *file, unsigned line, cons
     g_ptr_array_add(report->errors, error);
 }
 
+void uw_report_find_errors(UwReport *report, const char *log, const char *pattern)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    /* A file that is built both for itself and for its tests has each error twice. */
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (g_regex_match(regex, log, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *file = g_match_info_fetch_named(match, "file");
+        g_autofree char *line = g_match_info_fetch_named(match, "line");
+        g_autofree char *message = g_match_info_fetch_named(match, "message");
+        if (g_hash_table_add(seen, g_match_info_fetch(match, 0)))
+            uw_report_add_error(report, file, (unsigned)g_ascii_strtoull(line, NULL, 10), message);
+    }
+}
+
 unsigned uw_report_count(const UwReport *report, UwTestStatus status)
 {
     unsigned count = 0;

@@ -57,6 +57,8 @@ UwReport *uw_report_new(void);
 UwTestResult *uw_report_add_test(UwReport *report, const char *file, const char *name,
                                  UwTestStatus status, const char *error);
 void uw_report_add_error(UwReport *report, const char *file, unsigned line, const char *message);
+/* Adds an error for each match in a log. `pattern` has the groups `file`, `line` and `message`. */
+void uw_report_find_errors(UwReport *report, const char *log, const char *pattern);
 unsigned uw_report_count(const UwReport *report, UwTestStatus status);
 void uw_report_free(UwReport *report);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwReport, uw_report_free)

@@ -1,3 +1,5 @@
+#include "ecosystems/go/checks.h"
+#include "ecosystems/go/manager.h"
 #include "ecosystems/go/module.h"
 #include "ecosystems/go/read.h"
 #include "ecosystems/go/releases.h"
@@ -27,4 +29,6 @@ const UwEcosystem uw_ecosystem_go = {
     .is_manifest = uw_go_is_manifest,
     .read = uw_go_read,
     .registry = &registry,
+    .manager = &uw_go_manager,
+    .checks = &uw_go_checks,
 };

@@ -156,6 +156,13 @@ static bool read_go(Parser *parser, const Token *arguments, unsigned count)
     return true;
 }
 
+static bool read_toolchain(Parser *parser, const Token *arguments, unsigned count)
+{
+    if (count == 1)
+        parser->file->toolchain = arguments[0].text;
+    return count == 1;
+}
+
 static UwGoModule module_of(const Token *tokens, unsigned count)
 {
     if (count == 1)
@@ -240,7 +247,7 @@ static const Directive directives[] = {
     {"retract", "VERSION`, or `retract [LOW, HIGH]", read_retract},
     {"use", "FOLDER", read_use},
     {"tool", "PACKAGE", read_tool},
-    {"toolchain"},
+    {"toolchain", "NAME", read_toolchain},
     {"godebug"},
     {"ignore"},
 };

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     const char *module;
     const char *deprecated; /* the module's `Deprecated:` paragraph */
-    const char *go;
+    const char *go, *toolchain;
     GPtrArray *requirements; /* UwGoRequire */
     GPtrArray *replacements; /* UwGoReplace */
     GPtrArray *exclusions;   /* UwGoModule */

@@ -3,12 +3,10 @@
 #include "core/base/path.h"
 #include "ecosystems/go/modfile.h"
 #include "ecosystems/go/module.h"
+#include "ecosystems/go/project.h"
 #include "ecosystems/go/settings.h"
 
 #include <string.h>
-
-/* From this `go` line on, go.mod lists every module that the build needs. */
-#define COMPLETE_GRAPH_SINCE "1.17"
 
 typedef struct {
     const UwGoReplace *replace;
@@ -217,7 +215,7 @@ static GHashTable *find_tools(const UwGoModFile *file)
 }
 
 static void add_requirement(const Reader *reader, const Build *build, const UwWorkspace *workspace,
-                            const UwGoRequire *require, bool is_tool)
+                            const UwGoRequire *require, const char *file, bool is_tool)
 {
     const UwGoModule *module = &require->module;
     UwDependency *dependency =
@@ -225,7 +223,7 @@ static void add_requirement(const Reader *reader, const Build *build, const UwWo
     dependency->direct = !require->indirect || is_tool;
     dependency->section = g_intern_static_string(require->indirect && is_tool ? "tool" : "require");
     dependency->range = g_strdup(module->version);
-    dependency->place = (UwPlace){g_strdup(workspace->manifest), module->span};
+    dependency->place = (UwPlace){g_strdup(file), module->span};
 
     const Replacement *replacement = find_replacement(build, module);
     const UwGoModule *used = replacement != NULL ? &replacement->replace->new : module;
@@ -247,6 +245,42 @@ static void add_requirement(const Reader *reader, const Build *build, const UwWo
     set_from_proxy(reader, build, dependency, used->version);
 }
 
+/* What the go command has listed for a module whose go.mod does not say it all. */
+static bool add_listed(Reader *reader, const Build *build, const UwWorkspace *workspace,
+                       const UwGoModFile *file)
+{
+    g_autofree char *path = uw_path_join(build->root, UW_GO_LISTING);
+    const UwGoModFile *listing =
+        uw_tree_has(reader->reading->tree, path) ? load(reader, path) : NULL;
+    if (listing == NULL)
+        return false;
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    UW_EACH (const UwGoRequire, require, file->requirements)
+        g_hash_table_add(named, replacement_key(&require->module));
+    UW_EACH (const UwGoRequire, require, listing->requirements)
+        if (g_hash_table_add(named, replacement_key(&require->module)))
+            add_requirement(reader, build, workspace, require, path, false);
+    return true;
+}
+
+static UwWorkspace *add_workspace(const Reader *reader, const char *manifest)
+{
+    UwWorkspace *workspace =
+        uw_inventory_add_workspace(reader->reading->inventory, &uw_ecosystem_go, manifest);
+    workspace->manager = "go";
+    workspace->sources = g_ptr_array_ref(reader->settings->proxies);
+    return workspace;
+}
+
+/* Where no module lies beside a go.work, that file stands for the folder in which Go runs. */
+static void add_top(const Reader *reader, const char *path)
+{
+    const Build *build = g_hash_table_lookup(reader->builds, path);
+    g_autofree char *beside = build != NULL ? uw_path_join(build->root, "go.mod") : NULL;
+    if (build != NULL && !uw_tree_has(reader->reading->tree, beside))
+        add_workspace(reader, path)->lists_transitive = true;
+}
+
 static void read_module(Reader *reader, const char *manifest)
 {
     const UwGoModFile *file = load(reader, manifest);
@@ -258,22 +292,19 @@ static void read_module(Reader *reader, const char *manifest)
         build = alone = build_new(manifest);
         add_member(alone, file, manifest);
     }
-    UwWorkspace *workspace =
-        uw_inventory_add_workspace(reader->reading->inventory, &uw_ecosystem_go, manifest);
+    UwWorkspace *workspace = add_workspace(reader, manifest);
     uw_set_string(&workspace->root, build->root);
     workspace->name = g_strdup(file->module);
-    workspace->manager = "go";
     workspace->floor = g_strdup(file->go);
-    workspace->sources = g_ptr_array_ref(reader->settings->proxies);
-    workspace->lists_transitive =
-        file->requirements->len == 0 ||
-        (file->go != NULL && uw_go_supports_floor(COMPLETE_GRAPH_SINCE, file->go));
     g_autofree char *sums = uw_path_join(workspace->path, "go.sum");
     if (uw_tree_has(reader->reading->tree, sums))
         workspace->lockfile = g_steal_pointer(&sums);
     g_autoptr(GHashTable) tools = find_tools(file);
     UW_EACH (const UwGoRequire, require, file->requirements)
-        add_requirement(reader, build, workspace, require, g_hash_table_contains(tools, require));
+        add_requirement(reader, build, workspace, require, manifest,
+                        g_hash_table_contains(tools, require));
+    workspace->lists_transitive =
+        uw_go_lists_all(file) || add_listed(reader, build, workspace, file);
 }
 
 void uw_go_read(const UwReading *reading)
@@ -290,4 +321,6 @@ void uw_go_read(const UwReading *reading)
     UW_EACH (const char, path, reading->paths)
         if (g_str_has_suffix(path, "go.mod"))
             read_module(&reader, path);
+        else
+            add_top(&reader, path);
 }

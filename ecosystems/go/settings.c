@@ -39,6 +39,12 @@ static const char *setting(GStrv file, const char *name)
     return value;
 }
 
+char *uw_go_setting(const char *name)
+{
+    g_auto(GStrv) file = read_env_file();
+    return g_strdup(setting(file, name));
+}
+
 static GPtrArray *parse_proxies(const char *list)
 {
     GPtrArray *sources = uw_sources_new();

@@ -13,6 +13,8 @@ typedef struct {
 } UwGoSettings;
 
 UwGoSettings *uw_go_settings_load(void);
+/* One setting by its name; empty if it is unset. The caller owns it. */
+char *uw_go_setting(const char *name);
 bool uw_go_settings_is_private(const UwGoSettings *settings, const char *path);
 /* Why no proxy may be asked for the module, or NULL if one may. Static. */
 const char *uw_go_settings_why_unproxied(const UwGoSettings *settings, const char *path);

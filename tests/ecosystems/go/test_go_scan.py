@@ -1,33 +1,18 @@
 """Go's targets and settings, against a module proxy on loopback."""
 
-import re
-
 import pytest
 
 from support.cli import write
-from support.scanning import basic, days_ago, dependency, gaps, held, targets
-from support.server import Response, Server
+from support.go_proxy import GoProxy
+from support.scanning import basic, dependency, gaps, held, targets
+from support.server import Response
 
 A = "mods.example/a"
 
 
-class Proxy(Server):
-    def publish(self, path, *versions, mod="go 1.16\n", days=100, module=None):
-        base = "/" + re.sub("[A-Z]", lambda match: "!" + match[0].lower(), path)
-        listed = self.routes.get(f"{base}/@v/list", Response("")).body
-        self.routes[f"{base}/@v/list"] = Response("".join(f"{v}\n" for v in versions) + listed)
-        for version in versions:
-            info = Response.json({"Version": version, "Time": days_ago(days)})
-            self.routes[f"{base}/@v/{version}.info"] = self.routes[f"{base}/@latest"] = info
-            rest = "\n" if version.endswith("+incompatible") else f" {mod}"
-            if not rest.startswith(" //"):
-                rest = "\n" + rest
-            self.routes[f"{base}/@v/{version}.mod"] = Response(f"module {module or path}{rest}")
-
-
 @pytest.fixture
 def proxy(upwright):
-    with Proxy() as running:
+    with GoProxy() as running:
         upwright.env["GOPROXY"] = running.url
         yield running
 

@@ -3,6 +3,8 @@
 #include "app/scan_document.h"
 #include "impact/impact.h"
 
+#include <string.h>
+
 #define SCHEMA "https://json.schemastore.org/sarif-2.1.0.json"
 
 typedef struct {
@@ -96,6 +98,28 @@ static json_t *spell_invocation(const UwGaps *gaps)
                      "toolExecutionNotifications", notifications);
 }
 
+static bool continues_a_name(const char *text, size_t size, size_t at)
+{
+    return at < size &&
+           (g_ascii_isalnum(text[at]) || text[at] == '-' || text[at] == '_' || text[at] == '.');
+}
+
+/* Where no version is written, as under a BOM: the first mention of the name's last part. */
+static UwPlace find_mention(UwTree *tree, const UwDependency *dependency)
+{
+    const char *colon = strrchr(dependency->name, ':');
+    const char *word = colon != NULL ? colon + 1 : dependency->name;
+    g_autoptr(GBytes) bytes = uw_tree_read(tree, dependency->manifest, UW_LOCKFILE_LIMIT, NULL);
+    size_t size = 0;
+    const char *text = bytes != NULL ? g_bytes_get_data(bytes, &size) : NULL;
+    UwSpan span = {0};
+    while (text != NULL && (span = uw_text_find(bytes, (UwSpan){span.end, size}, word)).end > 0)
+        if (!continues_a_name(text, size, span.start - 1) &&
+            !continues_a_name(text, size, span.end))
+            break;
+    return (UwPlace){dependency->manifest, span};
+}
+
 json_t *uw_sarif_log(const UwSession *session, const UwScan *scan, const GPtrArray *impacts)
 {
     g_autoptr(json_t) by_id = json_object();
@@ -103,12 +127,14 @@ json_t *uw_sarif_log(const UwSession *session, const UwScan *scan, const GPtrArr
     g_autoptr(UwPlaces) places = uw_places_new();
     UW_EACH (const UwStanding, standing, scan->standings) {
         const UwDependency *dependency = standing->dependency;
-        UW_EACH (const UwAdvisory, advisory, standing->advisories) {
-            UwPosition position = uw_places_find(places, session->tree, &dependency->place);
-            add_advisory(&log, standing, advisory,
-                         position.line > 0 ? dependency->place.path : dependency->manifest,
-                         position);
-        }
+        if (standing->advisories == NULL)
+            continue;
+        const UwPlace place = dependency->place.path != NULL && dependency->place.span.end > 0
+                                  ? dependency->place
+                                  : find_mention(session->tree, dependency);
+        UwPosition position = uw_places_find(places, session->tree, &place);
+        UW_EACH (const UwAdvisory, advisory, standing->advisories)
+            add_advisory(&log, standing, advisory, place.path, position);
     }
     for (unsigned i = 0; impacts != NULL && i < impacts->len; i++)
         add_sites(&log, scan->changes->pdata[i], impacts->pdata[i]);

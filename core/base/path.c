@@ -29,6 +29,12 @@ const char *uw_path_name(const char *path)
     return slash != NULL ? slash + 1 : path;
 }
 
+bool uw_path_has_extension(const char *path, const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    return dot != NULL && g_ascii_strcasecmp(dot, extension) == 0;
+}
+
 const char *uw_path_below(const char *folder, const char *path)
 {
     if (strcmp(folder, ".") == 0)

@@ -75,6 +75,20 @@ static bool needs_credential(UwContext *context, UwAsker *asker, const UwLookUp 
     return false;
 }
 
+/* `failure` is NULL where no source was asked. */
+static void explain(const GError *failure, GError **error)
+{
+    if (failure == NULL)
+        uw_fail(error, UW_ERROR_UNSUPPORTED, "check the package manager's settings",
+                "the settings name no registry that Upwright can ask");
+    else if (uw_error_is(failure, UW_ERROR_MISSING) && uw_error_hint(failure) == NULL)
+        uw_fail(error, UW_ERROR_MISSING,
+                "check its name, and that the package manager's settings name its registry",
+                "the registry does not have it (%s)", failure->message);
+    else
+        g_propagate_error(error, g_error_copy(failure));
+}
+
 UwPackage *uw_registry_look_up(UwContext *context, UwAsker *asker, const UwLookUp *query,
                                GError **error)
 {
@@ -104,19 +118,10 @@ UwPackage *uw_registry_look_up(UwContext *context, UwAsker *asker, const UwLookU
     }
     if (uw_asker_is_waiting(asker))
         return NULL;
-    if (fatal == NULL && !found && uw_error_is(passed_over, UW_ERROR_MISSING) &&
-        uw_error_hint(passed_over) == NULL)
-        return uw_fail_null(
-            error, UW_ERROR_MISSING,
-            "check its name, and that the package manager's settings name its registry",
-            "the registry does not have it (%s)", passed_over->message);
-    if (fatal != NULL || (!found && passed_over != NULL)) {
-        g_propagate_error(error, fatal ? g_steal_pointer(&fatal) : g_steal_pointer(&passed_over));
+    if (fatal != NULL || !found) {
+        explain(fatal != NULL ? fatal : passed_over, error);
         return NULL;
     }
-    if (!found)
-        return uw_fail_null(error, UW_ERROR_UNSUPPORTED, "check the package manager's settings",
-                            "the settings name no registry that Upwright can ask");
     bool had_any = package->releases->len > 0;
     tidy(package, query->ecosystem->versioning);
     if (had_any && package->releases->len == 0)

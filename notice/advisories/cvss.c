@@ -10,8 +10,8 @@ static double weight(const char *vector, const char *metric, const char *letters
                      const double *weights)
 {
     const char *at = strstr(vector, metric);
-    const char *letter = at != NULL ? memchr(letters, at[strlen(metric)], strlen(letters)) : NULL;
-    return letter != NULL ? weights[letter - letters] : NAN;
+    const char *letter = at != NULL ? strchr(letters, at[strlen(metric)]) : NULL;
+    return letter != NULL && *letter != '\0' ? weights[letter - letters] : NAN;
 }
 
 double uw_cvss_score(const char *vector)

@@ -12,7 +12,7 @@
 
 static bool is_zip(const char *path)
 {
-    return g_str_has_suffix(path, ".zip");
+    return uw_path_has_extension(path, ".zip");
 }
 
 static void fail_files(UwAdvisories *advisories, const GError *error)
@@ -44,7 +44,7 @@ static void read_folder(UwAdvisories *advisories, const char *folder, GString *s
         g_autofree char *path = g_build_filename(folder, name, NULL);
         if (*name == '.')
             continue;
-        if (is_zip(name) || g_str_has_suffix(name, ".json"))
+        if (is_zip(name) || uw_path_has_extension(name, ".json"))
             read_file(advisories, path, is_zip(name), sheet);
         else if (g_file_test(path, G_FILE_TEST_IS_DIR))
             read_folder(advisories, path, sheet);
@@ -59,7 +59,7 @@ void uw_osv_read_files(UwAdvisories *advisories, const char *path)
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         read_folder(advisories, path, text);
     else
-        read_file(advisories, path, !g_str_has_suffix(path, ".json"), text);
+        read_file(advisories, path, !uw_path_has_extension(path, ".json"), text);
     g_autoptr(GBytes) sheet = g_string_free_to_bytes(text);
     uw_advisories_take(advisories, sheet);
     if (g_bytes_get_size(sheet) == 0 && !advisories->files_failed)

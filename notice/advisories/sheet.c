@@ -1,6 +1,7 @@
 #include "notice/advisories/sheet.h"
 
 #include "core/base/archive.h"
+#include "core/base/path.h"
 #include "core/change.h"
 #include "core/syntax/json.h"
 #include "ecosystems/ecosystems.h"
@@ -117,7 +118,7 @@ bool uw_sheet_add_osv(GString *sheet, GBytes *json, GError **error)
 
 static bool is_record(const char *path)
 {
-    return g_str_has_suffix(path, ".json") && !g_str_has_prefix(path, "__MACOSX/");
+    return uw_path_has_extension(path, ".json") && !g_str_has_prefix(path, "__MACOSX/");
 }
 
 static bool add_zipped(const char *path, GBytes *content, void *sheet, GError **error)

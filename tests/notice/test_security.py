@@ -121,7 +121,7 @@ def test_a_hit_whose_record_is_lost_stays_a_hit_with_no_fix(scan, osv):
 @pytest.mark.parametrize("place", ["records", "records.zip"])
 def test_records_on_disk_need_no_service(scan, osv, upwright, tmp_path, place):
     record = osv.add("GHSA-1", "a", fixed="1.0.1")
-    write(tmp_path, {"records/npm/GHSA-1.json": record, "records.zip": zipped(osv.records)})
+    write(tmp_path, {"records/npm/GHSA-1.JSON": record, "records.zip": zipped(osv.records)})
     upwright.env["UPWRIGHT_OSV_URL"] = str(tmp_path / place)
     assert targets(scan({}, {"a": "1.0.0"})) == {"a": "1.0.1"}
     assert osv.requests == []

@@ -324,3 +324,13 @@ def test_a_sharer_that_cannot_be_checked_is_why_a_named_package_stays(upwright, 
         "impact", "org.demo:a", write(repo, SHARED), UPWRIGHT_REGISTRY_MAVEN=server.url
     )
     assert "error: org.demo:a: it shares its version with org.demo:b: " in result.err
+
+
+def test_sarif_points_at_a_dependency_whose_version_a_bom_gives(upwright, repo, central, osv):
+    managed = tag("dependencyManagement", needs(**{"web": "1.0", "web-extra": "1.0"}))
+    publish(central, "bom", "1", body=managed)
+    publish(central, "web", "1.0")
+    osv.add("GHSA-1", "org.demo:web", ecosystem="Maven")
+    used = needs(**{"web-extra": None, "web": None}).replace("<dependency>", "\n<dependency>")
+    (run,) = upwright("scan", write(repo, pom(imports("bom", "1"), used)), "--sarif").json["runs"]
+    assert run["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 3

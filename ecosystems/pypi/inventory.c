@@ -112,6 +112,13 @@ static UwDependency *add_dependency(const Listing *listing, const UwPypiEntry *e
     if (dependency->origin != UW_ORIGIN_REGISTRY)
         return dependency;
     dependency->version = g_strdup(pin->version);
+    const UwPypiProject *resolution = listing->project->resolution;
+    UW_EACH (UwPypiEntry, resolved, resolution ? namesakes(resolution, entry->name) : NULL) {
+        if (dependency->version == NULL && admits(entry->range, resolved->version))
+            dependency->version = g_strdup(resolved->version);
+        resolved->listed |= dependency->version != NULL &&
+                            uw_pypi_compare(dependency->version, resolved->version) == 0;
+    }
     const UwPypiEntry *redirect = find_redirect(listing, entry->name);
     const char *declared = entry->role != UW_PYPI_LOCKED ? entry->index : NULL;
     dependency->sources = g_ptr_array_ref(uw_pypi_sources_for(
@@ -274,6 +281,15 @@ static void list_undeclared(const Listing *listing)
     }
 }
 
+/* What only pip's resolution names. The first workspace of the folder lists it. */
+static void list_resolved(const Listing *listing)
+{
+    const UwPypiProject *resolution = listing->project->resolution;
+    UW_EACH (const UwPypiEntry, entry, resolution != NULL ? resolution->entries : NULL)
+        if (!entry->listed)
+            list_transitive(listing, entry);
+}
+
 /* A file of constraints installs nothing. But where no file names it, it is given on the command
  * line, and its pins are all that says which versions are used. */
 static void recast_constraints(UwPypiProject *project)
@@ -293,15 +309,16 @@ static Listing *listing_new(UwPypiProject *project)
     UwPypiSources *sources = uw_pypi_sources_new(project);
     UwWorkspace *workspace = uw_inventory_add_workspace(project->reader->reading->inventory,
                                                         &uw_ecosystem_pypi, project->manifest);
-    if (whole->members->len > 0)
-        uw_set_string(&workspace->root, whole->root);
+    uw_set_string(&workspace->path, project->root);
+    uw_set_string(&workspace->root, whole->members->len > 0 ? whole->root : project->root);
     workspace->name = g_strdup(project->name);
     workspace->manager = project->manager;
     workspace->lockfile = g_strdup(lock != NULL ? lock->manifest : NULL);
     workspace->floor = g_strdup(project->floor);
     workspace->minimum_age = uw_pypi_sources_minimum_age(sources);
-    workspace->lists_transitive = lock != NULL || project->is_complete ||
-                                  project->only_constrains || project->entries->len == 0;
+    workspace->lists_transitive = lock != NULL || project->resolution != NULL ||
+                                  project->is_complete || project->only_constrains ||
+                                  project->entries->len == 0;
     workspace->sources = g_ptr_array_ref(uw_pypi_sources_all(sources));
     return g_memdup2(&(Listing){project, whole, locks, workspace, sources}, sizeof(Listing));
 }
@@ -312,14 +329,28 @@ static void free_listing(void *data)
     g_free(data);
 }
 
+UwPypiReader uw_pypi_reader_start(const UwReading *reading)
+{
+    return (UwPypiReader){
+        reading,
+        g_string_chunk_new(16 * UW_KIB),
+        g_ptr_array_new_with_free_func((GDestroyNotify)uw_pypi_project_free),
+        g_ptr_array_new(),
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)uw_pypi_user_free),
+    };
+}
+
+void uw_pypi_reader_clear(UwPypiReader *reader)
+{
+    g_hash_table_unref(reader->users);
+    g_ptr_array_unref(reader->list_paths);
+    g_ptr_array_unref(reader->projects);
+    g_string_chunk_free(reader->strings);
+}
+
 void uw_pypi_read(const UwReading *reading)
 {
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(16 * UW_KIB);
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)uw_pypi_project_free);
-    g_autoptr(GPtrArray) list_paths = g_ptr_array_new();
-    g_autoptr(GHashTable) users =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)uw_pypi_user_free);
-    UwPypiReader reader = {reading, strings, all, list_paths, users};
+    g_auto(UwPypiReader) reader = uw_pypi_reader_start(reading);
     g_autoptr(GPtrArray) projects = uw_pypi_find_projects(&reader);
     g_autoptr(GPtrArray) listings = g_ptr_array_new_with_free_func(free_listing);
     UW_EACH (UwPypiProject, project, projects) {
@@ -330,4 +361,6 @@ void uw_pypi_read(const UwReading *reading)
         list_declared(listing);
     UW_EACH (const Listing, listing, listings)
         list_undeclared(listing);
+    UW_EACH (const Listing, listing, listings)
+        list_resolved(listing);
 }

@@ -2,6 +2,7 @@
 
 #include "core/base/path.h"
 #include "ecosystems/pypi/formats.h"
+#include "ecosystems/pypi/install.h"
 #include "ecosystems/pypi/settings.h"
 
 #include <string.h>
@@ -71,6 +72,34 @@ static char *output_of(const char *path)
     return g_strdup_printf("%.*s.txt", (int)(strrchr(path, '.') - path), path);
 }
 
+/* Whether NAME.txt, for NAME.in or itself, has a compiler's header. */
+static bool is_compiled(UwTree *tree, const char *path)
+{
+    g_autofree char *output = output_of(path);
+    g_autoptr(GBytes) text = uw_tree_read(tree, output, UW_MIB, NULL);
+    size_t size = 0;
+    const char *data = text != NULL ? g_bytes_get_data(text, &size) : NULL;
+    g_autofree char *head = g_strndup(data, MIN(size, HEADER_BYTES));
+    return head != NULL && uw_pypi_compiler_named(head) != NULL;
+}
+
+bool uw_pypi_is_list(UwTree *tree, const char *path)
+{
+    return is_list_name(path) || (may_be_compiled(path) && is_compiled(tree, path));
+}
+
+char *uw_pypi_folder_of_list(UwTree *tree, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    bool is_part =
+        g_strv_contains(UW_STRV("requirements", "reqs", "test", "tests"), uw_path_name(folder));
+    for (size_t i = 0; is_part && i < G_N_ELEMENTS(packaging_files); i++) {
+        g_autofree char *manifest = uw_path_join(folder, packaging_files[i].name);
+        is_part = !uw_tree_has(tree, manifest);
+    }
+    return is_part ? g_path_get_dirname(folder) : g_steal_pointer(&folder);
+}
+
 static bool is_installed_copy(const char *path)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", -1);
@@ -124,6 +153,8 @@ static UwPypiProject *read_list(Layout *layout, const char *path, bool installed
     UwPypiProject *list = g_hash_table_lookup(layout->by_path, path);
     if (list == NULL) {
         list = add_file(layout, path);
+        g_autofree char *folder = uw_pypi_folder_of_list(layout->reader->reading->tree, path);
+        list->root = uw_pypi_keep(layout->reader, folder);
         list->only_constrains = true;
         g_ptr_array_add(layout->lists, list);
         uw_pypi_read_requirements(list);
@@ -135,11 +166,7 @@ static UwPypiProject *read_list(Layout *layout, const char *path, bool installed
 static void read_if_compiled(Layout *layout, const char *path)
 {
     g_autofree char *output = output_of(path);
-    g_autoptr(GBytes) text = uw_tree_read(layout->reader->reading->tree, output, UW_MIB, NULL);
-    size_t size = 0;
-    const char *data = text != NULL ? g_bytes_get_data(text, &size) : NULL;
-    g_autofree char *head = g_strndup(data, MIN(size, HEADER_BYTES));
-    if (head != NULL && uw_pypi_compiler_named(head) != NULL) {
+    if (is_compiled(layout->reader->reading->tree, path)) {
         read_list(layout, path, true);
         read_list(layout, output, true);
     }
@@ -320,7 +347,9 @@ static void inherit_floor(const Layout *layout, UwPypiProject *project)
 static void tie_together(Layout *layout)
 {
     UW_EACH (UwPypiProject, project, layout->found)
-        if (uw_pypi_lockfile_manager(uw_path_name(project->manifest)) != NULL)
+        if (strcmp(uw_path_name(project->manifest), UW_PYPI_RESOLUTION) == 0)
+            project->is_lock = true;
+        else if (uw_pypi_lockfile_manager(uw_path_name(project->manifest)) != NULL)
             tie_lockfile(layout, project);
     UW_EACH (UwPypiProject, list, layout->lists) {
         tie_compiled(layout, list);
@@ -343,6 +372,21 @@ static void tie_together(Layout *layout)
     }
 }
 
+/* A folder's first manifest decides how it is installed. */
+static int rank(const UwPypiProject *project)
+{
+    if (project->locks->len > 0)
+        return uw_pypi_lockfile_manager(uw_path_name(
+                   ((const UwPypiProject *)project->locks->pdata[0])->manifest)) == NULL;
+    return project->only_constrains ? 4 : strcmp(project->manager, "pip") == 0 ? 3 : 2;
+}
+
+static int by_folder_and_rank(const void *a, const void *b)
+{
+    const UwPypiProject *left = *(UwPypiProject *const *)a, *right = *(UwPypiProject *const *)b;
+    return strcmp(left->root, right->root) ?: rank(left) - rank(right);
+}
+
 GPtrArray *uw_pypi_find_projects(UwPypiReader *reader)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new(), lists = g_ptr_array_new();
@@ -357,7 +401,10 @@ GPtrArray *uw_pypi_find_projects(UwPypiReader *reader)
             continue;
         uw_pypi_read_settings_file(project);
         inherit_floor(&layout, project);
+        g_autofree char *resolution = uw_path_join(project->root, UW_PYPI_RESOLUTION);
+        project->resolution = g_hash_table_lookup(by_path, resolution);
         g_ptr_array_add(projects, project);
     }
+    g_ptr_array_sort(projects, by_folder_and_rank);
     return projects;
 }

@@ -14,6 +14,10 @@ typedef struct {
     GHashTable *users;     /* a manager's name to its UwPypiUser, read when first needed */
 } UwPypiReader;
 
+UwPypiReader uw_pypi_reader_start(const UwReading *reading);
+void uw_pypi_reader_clear(UwPypiReader *reader);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UwPypiReader, uw_pypi_reader_clear)
+
 typedef enum {
     UW_PYPI_REQUIRED,
     UW_PYPI_LOCKED,     /* there because something else needs it, for all that the file says */
@@ -84,6 +88,7 @@ struct UwPypiProject {
     UwPypiProject *top; /* the workspace or requirements file that it is part of; may be NULL */
     GPtrArray *parts;   /* what a requirements file includes, however indirectly */
     GPtrArray *bounds;  /* the files that it, or a part of it, takes as constraints */
+    UwPypiProject *resolution; /* what pip made of its folder's manifests together; may be NULL */
     UwPypiProject *configured_by; /* the project whose uv settings a compiled file obeys */
 
     GPtrArray *members, *non_members; /* the globs of a workspace */

@@ -1,7 +1,9 @@
 /* Python: pip, uv, Poetry, PDM and Pipenv. */
+#include "ecosystems/pypi/checks.h"
 #include "ecosystems/pypi/floor.h"
 #include "ecosystems/pypi/inventory.h"
 #include "ecosystems/pypi/layout.h"
+#include "ecosystems/pypi/manager.h"
 #include "ecosystems/pypi/range.h"
 #include "ecosystems/pypi/registry.h"
 #include "ecosystems/pypi/requirement.h"
@@ -29,4 +31,6 @@ const UwEcosystem uw_ecosystem_pypi = {
     .is_manifest = uw_pypi_is_manifest,
     .read = uw_pypi_read,
     .registry = &uw_pypi_registry,
+    .manager = &uw_pypi_manager,
+    .checks = &uw_pypi_checks,
 };

@@ -208,3 +208,79 @@ GPtrArray *uw_pypi_exclusions(const char *range)
                                             clause.wildcard ? ".*" : ""));
     return versions;
 }
+
+/* The numbers of a release. The caller owns them. */
+static GStrv numbers_of(const UwPypiVersion *version)
+{
+    g_autofree char *release = g_strndup(version->release.start, version->release.length);
+    return g_strsplit(release, ".", -1);
+}
+
+/* The first `parts` numbers of `to`. With `step` below `parts`, the number there is the next one,
+ * and zeros follow. */
+static void append_numbers(GString *out, const UwPypiVersion *to, size_t parts, size_t step)
+{
+    g_auto(GStrv) numbers = numbers_of(to);
+    if (to->epoch.start != NULL)
+        g_string_append_printf(out, "%.*s!", (int)to->epoch.length, to->epoch.start);
+    for (size_t i = 0; i < parts; i++) {
+        guint64 number = i < to->parts && i <= step ? g_ascii_strtoull(numbers[i], NULL, 10) : 0;
+        g_string_append_printf(out, "%s%" G_GUINT64_FORMAT, i > 0 ? "." : "", number + (i == step));
+    }
+}
+
+/* A ceiling keeps its grain: <2.0 moves by majors, and <0.28.0 by minors. */
+static size_t grain_of(const UwPypiVersion *ceiling)
+{
+    g_auto(GStrv) numbers = numbers_of(ceiling);
+    size_t last = ceiling->parts - 1;
+    while (last > 0 && g_ascii_strtoull(numbers[last], NULL, 10) == 0)
+        last--;
+    return last;
+}
+
+/* Appends what is to stand for the clause's version. `fits` says that the clause admits `to`. */
+static void append_raised(GString *out, const Clause *clause, const char *to,
+                          const UwPypiVersion *target, bool fits)
+{
+    const Operator relation = clause->relation;
+    const size_t parts = clause->version.parts;
+    const bool is_series = relation == COMPATIBLE || (relation == TILDE && parts == 1);
+    if (relation == UNEQUAL || (fits && (relation == BELOW || relation == AT_MOST)))
+        g_string_append_len(out, clause->text.start, (gssize)clause->text.length);
+    else if (relation == BELOW)
+        append_numbers(out, target, parts, grain_of(&clause->version));
+    else if (clause->wildcard || (is_series && !uw_pypi_version_is_prerelease(target)))
+        append_numbers(out, target, parts, parts);
+    else if (relation == EQUAL || relation == IDENTICAL)
+        g_string_append(out, to);
+    else
+        g_string_append_len(out, to, (gssize)strcspn(to, "+")); /* only a pin may name a build */
+}
+
+char *uw_pypi_range_raise(const char *range, const char *to)
+{
+    UwPypiVersion target;
+    if (!uw_pypi_range_is_valid(range) || !uw_pypi_version_parse(to, &target))
+        return g_strdup(range);
+    /* Of alternatives, the earlier ones stay. */
+    const char *at = strrchr(range, '|') != NULL ? strrchr(range, '|') + 1 : range;
+    if (at != range && uw_pypi_admits(range, to) == UW_RANGE_ADMITS)
+        return g_strdup(range);
+    GString *out = g_string_new_len(range, at - range);
+    for (const char *next; *at != '\0'; at = next) {
+        Clause clause;
+        next = scan_clause(at, &clause);
+        const char *copied = at;
+        if (clause.relation != ANY) {
+            g_autofree char *alone = g_strndup(at, (size_t)(next - at));
+            g_string_append_len(out, at, clause.text.start - at);
+            if (clause.relation == ABOVE)
+                g_string_insert_c(out, strrchr(out->str, '>') + 1 - out->str, '=');
+            append_raised(out, &clause, to, &target, uw_pypi_admits(alone, to) == UW_RANGE_ADMITS);
+            copied = clause.text.start + clause.text.length;
+        }
+        g_string_append_len(out, copied, next - copied);
+    }
+    return g_string_free(out, false);
+}

@@ -13,3 +13,6 @@ char *uw_pypi_pinned(const char *range);
 /* What the range rules out with `!=`: versions, and series such as "1.2.*". The caller owns the
  * list. */
 GPtrArray *uw_pypi_exclusions(const char *range);
+/* The range in its own style, with its floor at `to` and its ceiling above that. One that admits
+ * all stays. The caller owns it. */
+char *uw_pypi_range_raise(const char *range, const char *to);

@@ -112,6 +112,9 @@ static void check_target(const Audit *audit, const UwMove *move, const UwDepende
     const UwLocker *locker = audit->locker;
     const UwDependency *now = uw_upgrade_find_declared(audit->after, dependency);
     const bool is_own = dependency->direct && !dependency->follows;
+    /* A manifest that the install leaves out locks nothing, and no check will load its package. */
+    if (now != NULL && now->version == NULL && now->workspace->lockfile == NULL && copies->len == 0)
+        return;
     if (!dependency->direct && uw_strings_has(copies, dependency->version))
         fail_for_copy(locker, move, dependency->version, "was to move");
     else if (is_own ? now == NULL || g_strcmp0(now->version, move->to) != 0

@@ -1,0 +1,183 @@
+"""`upwright fix` with each of Python's managers, in the real sandbox."""
+
+import re
+import subprocess
+
+import pytest
+
+from support.cli import commit, git
+from support.npm_project import stored
+from support.pypi_project import ADD, CODE, LOCKERS, WRONG, lock, manifest
+from support.scanning import dependency
+from support.server import Response
+
+
+@pytest.fixture
+def start(upwright, packages, repo):
+    def run(manager, needs=("total >=1.0",), files=None):
+        return lock(
+            upwright,
+            repo,
+            manager,
+            CODE | manifest(manager, packages.simple, needs) | (files or {}),
+        )
+
+    return run
+
+
+def changed(repo, found):
+    return git(repo, "diff", "--name-only", "main", found["branch"]).split()
+
+
+def sees(**versions):
+    """A test that passes on both sides, and fails if `total` 1.1 comes with other versions."""
+    return {
+        "test_versions.py": "import unittest\nfrom importlib.metadata import distributions\n"
+        "class Versions(unittest.TestCase):\n  def test_versions(self):\n"
+        "    found = {it.name: it.version for it in distributions() if it.name != 'pip'}\n"
+        f"    if found.pop('total') == '1.1': self.assertEqual(found | OLD, {versions} | OLD)\n"
+        "OLD = {'setuptools': ''}\n"
+    }
+
+
+@pytest.mark.parametrize("manager", LOCKERS)
+def test_a_bump_is_verified_and_moves_only_what_it_must(upwright, packages, repo, start, manager):
+    for name in ("other", "dropped"):
+        packages.publish(name, "1.0")
+    packages.publish("total", "1.0", ADD, needs=["dropped"])
+    needs = ["total ==1.0" if manager == "pip" else "total >=1.0", "other >=1.0"]
+    start(manager, needs, sees(other="1.1" if manager == "pip" else "1.0", leaf="53.0.0"))
+    packages.publish("other", "1.1")
+    packages.publish("leaf", "53.0.0", days=20)
+    packages.publish("leaf", "53.0.1", days=0.04)
+    packages.publish("total", "1.1", ADD, needs=["leaf>=53"], days=10)
+    packages.publish("total", "1.2", WRONG)
+
+    result = upwright("fix", "total@1.1", repo, "--json")
+
+    found = result.json
+    assert (found["evidence"], found["gaps"], result.exit) == ("verified", [], 0), found["reasons"]
+    ((path, text),) = manifest(manager, packages.simple, needs).items()
+    assert stored(repo, found["branch"], path).decode() == text.replace("=1.0", "=1.1", 1)
+    assert len(changed(repo, found)) == (1 if manager == "pip" else 2)
+    assert "upwright" not in git(repo, "diff", "main", found["branch"])
+
+
+def publish_total(packages, new=ADD, **fields):
+    return packages.publish("total", "1.0", ADD), packages.publish("total", "1.1", new, **fields)
+
+
+def fix(upwright, repo, target="total@1.1", *flags):
+    return upwright("fix", target, repo, "--json", *flags).json
+
+
+def test_a_real_break_is_a_regression_that_names_the_test(upwright, packages, repo, start):
+    packages.publish("total", "1.0", ADD)
+    start("uv")
+    packages.publish("total", "1.1", WRONG)
+    found = fix(upwright, repo)
+    assert found["evidence"] == "regression"
+    assert found["tests"]["broke"] == ["test_app.py: test_app.Twice.test_doubles"]
+    assert "First error: AssertionError: 0 != 4" in found["reasons"][0]
+
+
+def test_hashes_are_renewed_in_a_file_from_powershell(upwright, packages, repo):
+    old, new = publish_total(packages)
+    text = "\ufeff# é\r\nTotal == {} \\\r\n  --hash=sha256:{}  # why\r\n"
+    files = {"requirements/base.txt": text.format("1.0", old).encode("utf-16-le")}
+    lock(upwright, repo, "pip", CODE | files)
+    found = fix(upwright, repo)
+    assert found["evidence"] == "verified", found["reasons"]
+    written = stored(repo, found["branch"], "requirements/base.txt")
+    assert written == text.format("1.1", new).encode("utf-16-le")
+
+
+def test_false_green_a_hashed_file_that_lacks_a_new_package(upwright, packages, repo):
+    packages.publish("leaf", "1.0")
+    old, _ = publish_total(packages, needs=["leaf"])
+    lock(upwright, repo, "pip", CODE | {"requirements.txt": f"total==1.0 --hash=sha256:{old}\n"})
+    found = fix(upwright, repo)
+    assert found["evidence"] == "regression"
+    assert "--require-hashes" in found["reasons"][0]
+
+
+def test_a_lockfile_keeps_its_line_endings_and_wheels_are_fetched_once(
+    upwright, packages, repo, start
+):
+    packages.publish("other", "1.0")
+    packages.publish("total", "1.0", ADD | {"old.pth": "import os; os.mkdir('/repo/spoilt')\n"})
+    start("uv", ["total >=1.0,<1.1", "other >=1"])
+    test = "import os\nassert 'old.pth' in os.listdir(os.path.dirname(app.total.__file__)) or "
+    test += "not os.path.exists('spoilt')\n"
+    files = {
+        it: (repo / it).read_bytes().replace(b"\n", b"\r\n") for it in ("uv.lock", "pyproject.toml")
+    }
+    commit(repo, files | {"test_app.py": CODE["test_app.py"] + test})
+    packages.publish("total", "1.1", ADD)
+    packages.requests.clear()
+
+    found = fix(upwright, repo)
+
+    assert found["evidence"] == "verified", found["reasons"]
+    manifest = stored(repo, found["branch"], "pyproject.toml")
+    assert manifest == files["pyproject.toml"].replace(b">=1.0,<1.1", b">=1.1,<1.2")
+    assert not re.search(rb"(?<!\r)\n", stored(repo, found["branch"], "uv.lock"))
+    assert packages.downloads("other") <= 2  # to lock, and for the baseline
+
+
+def test_layered_compiled_files_move_together(upwright, packages, repo, start):
+    packages.publish("total", "1.0", ADD)
+    packages.publish("tool", "1.0", needs=["total"])
+    start("uv-pip", files={"dev-requirements.in": "-c requirements.txt\ntool\n"})
+    command = "uv pip compile -q dev-requirements.in -o dev-requirements.txt"
+    subprocess.run(command.split(), cwd=repo, env=upwright.env, check=True)
+    commit(repo, {})
+    packages.publish("total", "1.1", ADD)
+    found = fix(upwright, repo)
+    assert found["evidence"] == "verified", found["reasons"]
+    assert changed(repo, found) == ["dev-requirements.txt", "requirements.in", "requirements.txt"]
+    assert len(found["checks"]) == 1
+
+
+@pytest.mark.parametrize(
+    ("limit", "moved"), [("", ["uv.lock"]), ("<1.1", ["pyproject.toml", "uv.lock"])]
+)
+def test_a_transitive_fix_takes_the_least_force(upwright, packages, osv, repo, start, limit, moved):
+    packages.publish("total", "1.0", ADD)
+    packages.publish("top", "1.0", needs=[f"total{limit}"])
+    start("uv", ["top ==1.0"], {"test_top.py": "import top\n"})
+    packages.publish("top", "1.0.1", needs=["total"])
+    packages.publish("total", "1.1", ADD)
+    packages.publish("total", "1.2", WRONG)
+    osv.add("GHSA-aaaa-bbbb-cccc", "total", fixed="1.1", ecosystem="PyPI")
+    found = fix(upwright, repo, "pypi/total/1.1")
+    assert (found["evidence"], changed(repo, found)) == ("verified", moved), found["reasons"]
+
+
+def test_a_young_package_that_nothing_can_replace_is_named(upwright, packages, repo, start):
+    packages.publish("total", "1.0", ADD)
+    start("uv")
+    packages.publish("leaf", "1.0", days=0.04)
+    packages.publish("total", "1.1", ADD, needs=["leaf"])
+    found = fix(upwright, repo)
+    assert found["evidence"] == "verified"
+    assert "younger than the cooldown" in str(found) and "`leaf` 1.0 added" in str(found)
+
+
+def test_scan_resolves_what_pip_would_install(upwright, packages, osv, repo, start):
+    publish_total(packages)
+    packages.publish("top", "1.0", needs=["total<1.1"])
+    start("pip", ["top >=1"])
+    osv.add("GHSA-aaaa-bbbb-cccc", "total", fixed="1.1", ecosystem="PyPI")
+    found = upwright("scan", repo, "--resolve", "--json").json
+    assert dependency(found, "total")["version"] == "1.0"
+    assert "GHSA-aaaa-bbbb-cccc" in str(found["changes"])
+
+
+def test_a_registry_that_fails_is_no_evidence(upwright, packages, repo, start):
+    publish_total(packages)
+    start("pip", ["total ==1.0"])
+    packages.routes["/files/total-1.0-py3-none-any.whl"] = Response("no", 403)
+    result = upwright("fix", "total@1.1", repo)
+    assert result.exit > 1
+    assert "no usable answer from the registry" in result.err

@@ -10,7 +10,7 @@ from support.server import Response, Server
 
 
 def escaped(path: str) -> str:
-    return "/" + re.sub("[A-Z]", lambda match: "!" + match[0].lower(), path)
+    return re.sub("[A-Z]", lambda match: "!" + match[0].lower(), f"/{path}")
 
 
 class GoProxy(Server):

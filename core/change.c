@@ -67,3 +67,11 @@ const char *uw_risk_name(UwRisk risk)
                                         "high",    "critical", "malicious"};
     return names[risk];
 }
+
+bool uw_change_moves(const UwChange *change, const char *name)
+{
+    UW_EACH (const UwMove, move, change->moves)
+        if (g_str_equal(move->name, name))
+            return true;
+    return false;
+}

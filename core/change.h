@@ -64,6 +64,7 @@ UwMove *uw_change_add_move(UwChange *change, const char *name, const char *from,
                            const UwRelease *target);
 /* The first move. */
 const UwMove *uw_change_lead(const UwChange *change);
+bool uw_change_moves(const UwChange *change, const char *name);
 void uw_change_free(UwChange *change);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwChange, uw_change_free)
 

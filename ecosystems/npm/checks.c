@@ -5,8 +5,11 @@
 #include "core/base/path.h"
 #include "core/patch.h"
 #include "core/syntax/json.h"
+#include "ecosystems/npm/managers/program.h"
 #include "ecosystems/npm/reach.h"
 #include "ecosystems/npm/reports.h"
+
+#include <string.h>
 
 /* The scripts that stand for each kind of check, the likeliest first. */
 static const char *const *const script_names[UW_CHECK_KINDS] = {
@@ -18,9 +21,9 @@ static const char *const *const script_names[UW_CHECK_KINDS] = {
 };
 
 static const char *const helper_files[] = {
-    "checks-hook.cjs",     "checks-prepare.sh",  "checks-shared.cjs",
-    "reach.cjs",           "reach-maps.cjs",     "reports-jest.cjs",
-    "reports-runners.cjs", "reports-vitest.mjs", "reports-tsc.cjs",
+    "checks-hook.cjs", "checks-prepare.sh", "checks-shared.cjs",   "reach.cjs",
+    "reach-maps.cjs",  "reports-jest.cjs",  "reports-runners.cjs", "reports-vitest.mjs",
+    "reports-tsc.cjs", "reach-bun.cjs",
 };
 
 /* What `npm init` writes, and what never ends. */
@@ -69,8 +72,21 @@ static char *imply_typecheck(UwTree *tree, const UwWorkspace *workspace, const U
     if (!declares_typescript(tree, workspace->path) && !declares_typescript(tree, workspace->root))
         return NULL;
     g_autofree char *settings = uw_text_dup(bytes);
-    return g_strdup(matches("(?m)^[^/\\n]*\"references\"\\s*:", settings) ? "tsc -b"
-                                                                          : "tsc --noEmit -p .");
+    /* Plug'n'Play has no folder of programs. */
+    const char *launcher = !g_str_equal(workspace->manager, "yarn-berry") ? ""
+                           : declares_typescript(tree, workspace->path)   ? "yarn "
+                                                                          : "yarn run -T ";
+    const bool builds = matches("(?m)^[^/\\n]*\"references\"\\s*:", settings);
+    return g_strconcat(launcher, builds ? "tsc -b" : "tsc --noEmit -p .", NULL);
+}
+
+static bool has_tests_for_bun(UwTree *tree, const UwWorkspace *workspace)
+{
+    g_autoptr(GRegex) regex = g_regex_new("[._](test|spec)\\.[cm]?[jt]sx?$", G_REGEX_RAW, 0, NULL);
+    UW_EACH (const char, path, uw_tree_paths(tree))
+        if (uw_path_below(workspace->path, path) != NULL && g_regex_match(regex, path, 0, NULL))
+            return true;
+    return false;
 }
 
 static char *find(UwTree *tree, const UwWorkspace *workspace, UwCheckKind kind)
@@ -78,7 +94,11 @@ static char *find(UwTree *tree, const UwWorkspace *workspace, UwCheckKind kind)
     g_autoptr(UwDocument) manifest = read_manifest(tree, workspace->manifest);
     const UwNode *script = find_script(manifest, kind);
     if (script != NULL)
-        return g_strdup_printf("%s run %s", workspace->manager, script->key);
+        return g_strdup_printf("%.*s run %s", (int)strcspn(workspace->manager, "-"),
+                               workspace->manager, script->key);
+    if (kind == UW_CHECK_TEST && g_str_equal(workspace->manager, "bun") &&
+        has_tests_for_bun(tree, workspace))
+        return g_strdup("bun test");
     return kind == UW_CHECK_TYPECHECK ? imply_typecheck(tree, workspace, manifest) : NULL;
 }
 
@@ -148,7 +168,12 @@ static void pin(UwTree *before, UwTree *after, const UwWorkspace *workspace, con
 static char *allowed_tool(UwTree *tree, const UwWorkspace *workspace, const char *tool)
 {
     g_autoptr(UwDocument) manifest = read_manifest(tree, workspace->manifest);
-    return g_strdup(uw_node_text(uw_node_at(manifest->root, "engines", tool)));
+    const char *range = uw_node_text(uw_node_at(manifest->root, "engines", tool));
+    g_autofree char *pinned = uw_npm_pinned_version(tree, workspace->path, tool);
+    /* Corepack holds a project to its `packageManager`, but not where that is npm. */
+    if (range == NULL && pinned != NULL && !g_str_equal(tool, "npm"))
+        return g_strdup_printf("%.*s.x", (int)strcspn(pinned, "."), pinned);
+    return g_strdup(range);
 }
 
 static UwTree *helpers(const UwWatch *watch)
@@ -171,12 +196,14 @@ const UwCheckOps uw_npm_checks = {
     .find = find,
     .pin = pin,
     .allowed_tool = allowed_tool,
-    .prelude = "helpers=" UW_SANDBOX_HELPERS "; . $helpers/checks-prepare.sh",
+    .prelude = "helpers=" UW_SANDBOX_HELPERS " reports=" UW_SANDBOX_REPORTS
+               "; . $helpers/checks-prepare.sh",
     .helpers = helpers,
     .read = uw_npm_read_reports,
-    .error_line = "^[ \\t]*(Uncaught )?\\w*Error( \\[\\w+\\])?: |\\berror TS\\d+|"
-                  "^[ \\t]*\\d+:\\d+ +error |^(ba)?sh: |"
-                  "^npm (error|ERR!) (?!(code|errno|syscall|path|command) )\\S",
+    .error_line =
+        "^[ \\t]*(Uncaught )?\\w*Error( \\[\\w+\\])?: |\\berror TS\\d+|"
+        "^[ \\t]*\\d+:\\d+ +error |^(ba)?sh: |^error:? |\\bERR_PNPM_|\\bYN00(01|09|18|28|35): |"
+        "^npm (error|ERR!) (?!(code|errno|syscall|path|command) )\\S",
     .refused_loopback = "ECONNREFUSED (127\\.|::1|0\\.0\\.0\\.0|localhost)",
     .unreachable_host = "\\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH)\\b",
     .role = uw_npm_role,

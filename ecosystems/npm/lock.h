@@ -3,6 +3,7 @@
 
 #include "core/gaps.h"
 #include "core/inventory.h"
+#include "core/syntax/node.h"
 #include "core/tree.h"
 
 /* The strings belong to the lock. */
@@ -66,3 +67,5 @@ bool uw_npm_lock_read_npm(UwNpmLock *lock, GBytes *text, GError **error);
 bool uw_npm_lock_read_pnpm(UwNpmLock *lock, GBytes *text, GError **error);
 bool uw_npm_lock_read_yarn(UwNpmLock *lock, GBytes *text, GError **error);
 bool uw_npm_lock_read_bun(UwNpmLock *lock, GBytes *text, GError **error);
+/* The JSON of bun.lock, which has trailing commas. */
+UwDocument *uw_npm_lock_parse_bun(GBytes *text, GError **error);

@@ -52,10 +52,15 @@ static void install(UwNpmLock *lock, const char *chain, UwNpmLocked *locked, GHa
         uw_npm_lock_install(lock, folder, slash + 1, locked);
 }
 
-bool uw_npm_lock_read_bun(UwNpmLock *lock, GBytes *text, GError **error)
+UwDocument *uw_npm_lock_parse_bun(GBytes *text, GError **error)
 {
     g_autoptr(GBytes) strict = without_trailing_commas(text);
-    g_autoptr(UwDocument) document = uw_json_read(strict, error);
+    return uw_json_read(strict, error);
+}
+
+bool uw_npm_lock_read_bun(UwNpmLock *lock, GBytes *text, GError **error)
+{
+    g_autoptr(UwDocument) document = uw_npm_lock_parse_bun(text, error);
     if (document == NULL)
         return false;
     const UwNode *packages = uw_node_get(document->root, "packages");

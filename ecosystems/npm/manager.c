@@ -6,6 +6,8 @@
 #include "core/syntax/json.h"
 #include "ecosystems/npm/manager_lock.h"
 #include "ecosystems/npm/manager_setup.h"
+#include "ecosystems/npm/managers/common.h"
+#include "ecosystems/npm/managers/override.h"
 #include "ecosystems/npm/range_edit.h"
 
 #include <string.h>
@@ -30,9 +32,7 @@ static char *lockfile_path(UwTree *tree, const UwWorkspace *workspace)
                                          : uw_path_join(workspace->root, "package-lock.json");
 }
 
-/* `npm rebuild` runs the install scripts of every package, the project's included. An install goes
- * on to these. NULL if the project has none. */
-static char *prepare_script(UwTree *tree, const UwWorkspace *workspace)
+char *uw_npm_prepare_script(UwTree *tree, const UwWorkspace *workspace)
 {
     g_autoptr(GBytes) text = uw_tree_read(tree, workspace->manifest, UW_MANIFEST_LIMIT, NULL);
     g_autoptr(UwDocument) manifest = text != NULL ? uw_json_read(text, NULL) : NULL;
@@ -43,7 +43,7 @@ static char *prepare_script(UwTree *tree, const UwWorkspace *workspace)
                                     : UW_STRV("prepublish", "preprepare", "postprepare");
     for (; *events != NULL; events++)
         if (uw_node_get(scripts, *events) != NULL)
-            g_ptr_array_add(steps, g_strconcat("npm run ", *events, NULL));
+            g_ptr_array_add(steps, g_strconcat(workspace->manager, " run ", *events, NULL));
     return steps->len > 0 ? uw_strings_join(steps, " && ") : NULL;
 }
 
@@ -53,7 +53,7 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     g_autoptr(UwNpmrc) user = uw_npmrc_read_user(NULL);
     g_autoptr(UwNpmrc) project = uw_npmrc_read_project(tree, workspace->root, NULL);
     if (!uw_npm_find_toolchain(setup, user, error) ||
-        !uw_npm_pass_settings(setup, user, project, registries, error))
+        !uw_npm_pass_settings(setup, user, project, registries, NULL, error))
         return false;
     g_autofree char *npmrc = uw_path_join(workspace->root, ".npmrc");
     if (uw_tree_mode(tree, npmrc) != UW_MODE_ABSENT)
@@ -76,7 +76,7 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     }
     if (!is_set(user, project, "ignore-scripts", "true")) {
         setup->build = g_strdup("npm rebuild");
-        setup->prepare = prepare_script(tree, workspace);
+        setup->prepare = uw_npm_prepare_script(tree, workspace);
     }
     return true;
 }
@@ -134,13 +134,31 @@ static GBytes *restyle(const UwResolving *resolving, GBytes *written)
     return uw_npm_lock_restyle(resolving->original, released, !omit);
 }
 
+static bool override(UwTree *tree, const UwWorkspace *workspace, const UwForce *force)
+{
+    g_autofree char *path = lockfile_path(tree, workspace);
+    g_autoptr(GPtrArray) parents =
+        uw_npm_parents_to_override(uw_npm_lock_parents, tree, path, force);
+    UW_EACH (const UwNpmParent, parent, parents)
+        if (!uw_npm_set_in_manifest(tree, workspace->root,
+                                    UW_STRV("overrides", parent->name, force->name), force->to))
+            return false;
+    return parents->len > 0;
+}
+
 static char *rewrite(const UwDependency *dependency, const char *written, const char *to, bool pin)
 {
-    if (pin)
+    g_autofree char *range = g_strcmp0(dependency->section, "peerDependencies") == 0
+                                 ? uw_npm_range_widen(written, to)
+                                 : uw_npm_range_raise(written, to);
+    if (!pin)
+        return g_steal_pointer(&range);
+    if (!g_str_has_prefix(dependency->workspace->manager, "yarn"))
         return g_strdup(to);
-    return g_strcmp0(dependency->section, "peerDependencies") == 0
-               ? uw_npm_range_widen(written, to)
-               : uw_npm_range_raise(written, to);
+    /* Yarn locks ranges, not packages, so its pin carries the range that is to be locked. */
+    if (g_strcmp0(dependency->version, to) == 0)
+        return g_strdup(written);
+    return strcmp(range, to) != 0 ? uw_npm_lock_narrow(range, to) ?: g_strdup(to) : g_strdup(to);
 }
 
 static const UwManager npm = {
@@ -160,9 +178,11 @@ static const UwManager npm = {
     .force = uw_npm_lock_force,
     .is_installed = uw_npm_lock_is_installed,
     .holder = uw_npm_lock_holder,
+    .override = override,
 };
 
 const UwManagerOps uw_npm_manager = {
-    .managers = (const UwManager *const[]){&npm, NULL},
+    .managers = (const UwManager *const[]){&npm, &uw_npm_pnpm, &uw_npm_yarn, &uw_npm_berry,
+                                           &uw_npm_bun, NULL},
     .rewrite = rewrite,
 };

@@ -4,6 +4,7 @@
 #include "core/base/url.h"
 #include "core/patch.h"
 #include "core/syntax/json.h"
+#include "ecosystems/npm/managers/override.h"
 #include "ecosystems/npm/range.h"
 #include "ecosystems/npm/spec.h"
 
@@ -12,9 +13,7 @@
 #define RESOLVED "\"resolved\": \""
 #define INSTALLED "node_modules/"
 
-/* A narrowed range is the one version, this, and the range that it was in hexadecimal: an
- * alternative that no package meets. npm reads a version of at most 256 characters. */
-#define NARROWED " || 0.0.0-upwright-"
+/* npm reads a version of at most 256 characters. */
 #define LONGEST_NARROWED 120
 
 static const char *const needs[] = {"dependencies", "optionalDependencies", "peerDependencies",
@@ -121,6 +120,16 @@ static const char *version_seen(GHashTable *entries, const char *place, const ch
     }
 }
 
+char *uw_npm_lock_narrow(const char *range, const char *version)
+{
+    if (strlen(range) > LONGEST_NARROWED)
+        return NULL;
+    GString *text = g_string_append(g_string_new(version), UW_NPM_NARROWED);
+    for (const char *at = range; *at != '\0'; at++)
+        g_string_append_printf(text, "%02x", (guchar)*at);
+    return g_string_free(text, false);
+}
+
 /* Narrows an `edge` of the entry at `place`, if it leads to a forced package: to the target where
  * it may move, and else to the version that it has. True if it moves. */
 static bool narrow(UwPatch *patch, GHashTable *entries, const char *place, const UwNode *edge,
@@ -135,16 +144,15 @@ static bool narrow(UwPatch *patch, GHashTable *entries, const char *place, const
             continue;
         seen = version_seen(entries, place, edge->key);
         if (g_strcmp0(seen, force->from) == 0 &&
-            uw_npm_range_admits(spec.range, force->to) == UW_RANGE_ADMITS)
+            (force->is_overridden || uw_npm_range_admits(spec.range, force->to) == UW_RANGE_ADMITS))
             target = force->to;
     }
-    if (seen == NULL || spec.origin != UW_ORIGIN_REGISTRY || strlen(spec.range) > LONGEST_NARROWED)
+    g_autofree char *text = seen != NULL && spec.origin == UW_ORIGIN_REGISTRY
+                                ? uw_npm_lock_narrow(spec.range, target ?: seen)
+                                : NULL;
+    if (text == NULL)
         return false;
-    g_autoptr(GString) text = g_string_new(target ?: seen);
-    g_string_append(text, NARROWED);
-    for (const char *at = spec.range; *at != '\0'; at++)
-        g_string_append_printf(text, "%02x", (guchar)*at);
-    uw_patch_replace(patch, (UwSpan){edge->span.start + spec.offset, edge->span.end}, text->str);
+    uw_patch_replace(patch, (UwSpan){edge->span.start + spec.offset, edge->span.end}, text);
     return target != NULL;
 }
 
@@ -174,8 +182,8 @@ GPtrArray *uw_npm_lock_narrowed(GBytes *lockfile)
 {
     GPtrArray *names = uw_strings_new();
     g_autofree char *text = uw_text_dup(lockfile);
-    g_autoptr(GRegex) regex =
-        g_regex_new("\"([\\w@][\\w./~-]*+)\": \"[^\" ]++\\Q" NARROWED "\\E", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(
+        "\"([\\w@][\\w./~-]*+)\": \"[^\" ]++\\Q" UW_NPM_NARROWED "\\E", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
@@ -197,8 +205,9 @@ static gboolean append_range(const GMatchInfo *match, GString *out, G_GNUC_UNUSE
 GBytes *uw_npm_lock_release(GBytes *lockfile)
 {
     g_autofree char *text = uw_text_dup(lockfile);
-    g_autoptr(GRegex) narrowed = g_regex_new(
-        "(?<=[\"@])[\\w.+-]++\\Q" NARROWED "\\E((?:[0-9a-f]{2})*+)(?=\")", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) narrowed =
+        g_regex_new("(?<=[\"@:])[\\w.+-]++\\Q" UW_NPM_NARROWED "\\E((?:[0-9a-f]{2})*+)(?=\")",
+                    G_REGEX_RAW, 0, NULL);
     char *released = g_regex_replace_eval(narrowed, text, -1, 0, 0, append_range, NULL, NULL);
     return released != NULL ? g_bytes_new_take(released, strlen(released)) : g_bytes_ref(lockfile);
 }
@@ -228,7 +237,8 @@ bool uw_npm_lock_is_installed(GBytes *lockfile, const UwLayer *layer, const char
     return true;
 }
 
-static char *holder_among(const UwNode *entries, const char *const *sections, const UwForce *force)
+static void add_parents(GPtrArray *parents, const UwNode *entries, const char *const *sections,
+                        const UwForce *force)
 {
     UW_NODE_EACH (entry, entries) {
         for (const char *const *section = sections; entry->key && *section != NULL; section++) {
@@ -236,33 +246,35 @@ static char *holder_among(const UwNode *entries, const char *const *sections, co
             const char *name = g_strrstr(entry->key, INSTALLED);
             bool is_package = name != NULL || strcmp(*section, "requires") == 0;
             if (is_package && range != NULL &&
-                uw_npm_range_admits(range, force->from) == UW_RANGE_ADMITS &&
-                uw_npm_range_admits(range, force->to) == UW_RANGE_EXCLUDES)
-                return g_strdup_printf("`%s` %s needs %s",
-                                       name != NULL ? name + strlen(INSTALLED) : entry->key,
-                                       uw_node_get_text(entry, "version") ?: "", range);
+                uw_npm_range_admits(range, force->from) == UW_RANGE_ADMITS)
+                uw_npm_parents_add(parents, name != NULL ? name + strlen(INSTALLED) : entry->key,
+                                   uw_node_get_text(entry, "version"), range);
         }
     }
-    return NULL;
 }
 
 /* Version 1 nests its entries. */
-static char *nested_holder(const UwNode *parent, const UwForce *force)
+static void add_nested(GPtrArray *parents, const UwNode *above, const UwForce *force)
 {
-    const UwNode *entries = uw_node_get(parent, "dependencies");
-    char *holder = holder_among(entries, UW_STRV("requires"), force);
-    for (const UwNode *entry = uw_node_first(entries); holder == NULL && entry; entry = entry->next)
-        holder = nested_holder(entry, force);
-    return holder;
+    const UwNode *entries = uw_node_get(above, "dependencies");
+    add_parents(parents, entries, UW_STRV("requires"), force);
+    UW_NODE_EACH (entry, entries)
+        add_nested(parents, entry, force);
+}
+
+GPtrArray *uw_npm_lock_parents(GBytes *lockfile, const UwForce *force)
+{
+    GPtrArray *parents = uw_npm_parents_new();
+    g_autoptr(UwDocument) document = uw_json_read(lockfile, NULL);
+    const UwNode *root = document != NULL ? document->root : NULL;
+    if (uw_node_get(root, "packages") != NULL)
+        add_parents(parents, uw_node_get(root, "packages"), needs, force);
+    else
+        add_nested(parents, root, force);
+    return parents;
 }
 
 char *uw_npm_lock_holder(GBytes *lockfile, const UwForce *force)
 {
-    g_autoptr(UwDocument) document = uw_json_read(lockfile, NULL);
-    if (document == NULL)
-        return NULL;
-    const UwNode *packages = uw_node_get(document->root, "packages");
-    if (packages == NULL)
-        return nested_holder(document->root, force);
-    return holder_among(packages, needs, force);
+    return uw_npm_parents_holder(uw_npm_lock_parents, lockfile, force);
 }

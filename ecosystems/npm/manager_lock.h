@@ -3,6 +3,14 @@
 
 #include "core/manager.h"
 
+/* A narrowed range is the one version, this, and the range that it was in hexadecimal: an
+ * alternative that no package meets. */
+#define UW_NPM_NARROWED " || 0.0.0-upwright-"
+
+/* NULL if the range is too long. The caller owns it. */
+char *uw_npm_lock_narrow(const char *range, const char *version);
+/* A UwNpmParentsFunc. */
+GPtrArray *uw_npm_lock_parents(GBytes *lockfile, const UwForce *force);
 /* 1, 2 or 3; 0 if it does not say. */
 int uw_npm_lock_version(GBytes *lockfile);
 /* Whether any package is there only as another's peer. */

@@ -4,13 +4,13 @@
 #include "core/base/json.h"
 #include "core/base/process.h"
 #include "core/base/url.h"
+#include "core/sandbox/system.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define USER_FILE "/upwright/npm/.npmrc"
-#define CA_FILE "/upwright/npm/ca.pem"
+#define USER_FILE UW_SANDBOX_HOME "/.npmrc"
 #define EXTRA_CA_FILE "/upwright/npm/extra-ca.pem"
 
 /* These decide what is installed. None runs a program, names a file or weakens a connection. */
@@ -131,28 +131,32 @@ static bool names_registry(const char *key)
 }
 
 /* Adds what is safe of one layer; later lines win. */
-static void add_layer(GString *file, const UwNpmrc *npmrc, UwNpmrcLayer layer)
+static void add_layer(GString *file, const UwNpmrc *npmrc, UwNpmrcLayer layer, UwNpmKeyFunc also)
 {
     UW_EACH (const UwNpmrcSetting, setting, npmrc->settings) {
         if (setting->layer != layer)
             continue;
         g_autofree char *url =
             names_registry(setting->key) ? uw_url_strip_credentials(setting->value, NULL) : NULL;
+        if (url == NULL && names_registry(setting->key))
+            continue;
         if (url != NULL || g_strv_contains(harmless, setting->key) ||
+            (also != NULL && also(setting->key)) ||
             (layer != UW_NPMRC_PROJECT && g_strv_contains(users_only, setting->key)))
             add_line(file, setting->key, url ?: setting->value);
     }
 }
 
-static GString *settings_file(const UwNpmrc *user, const UwNpmrc *project, bool has_ca)
+static GString *settings_file(const UwNpmrc *user, const UwNpmrc *project, UwNpmKeyFunc also,
+                              bool has_ca)
 {
     GString *file = g_string_new(defaults);
-    add_layer(file, user, UW_NPMRC_GLOBAL);
-    add_layer(file, user, UW_NPMRC_USER);
-    add_layer(file, project, UW_NPMRC_PROJECT);
-    add_layer(file, user, UW_NPMRC_ENVIRONMENT);
+    add_layer(file, user, UW_NPMRC_GLOBAL, also);
+    add_layer(file, user, UW_NPMRC_USER, also);
+    add_layer(file, project, UW_NPMRC_PROJECT, also);
+    add_layer(file, user, UW_NPMRC_ENVIRONMENT, also);
     if (has_ca)
-        add_line(file, "cafile", CA_FILE);
+        add_line(file, "cafile", UW_NPM_CA_FILE);
     return file;
 }
 
@@ -191,7 +195,7 @@ static bool add_authorities(UwSetup *setup, const char *cafile, const GPtrArray 
             !uw_certificates_append(own->len > 0 ? own : extra, registry->ca_file, error))
             return false;
     if (own->len > 0)
-        add_everywhere(setup, CA_FILE, own);
+        add_everywhere(setup, UW_NPM_CA_FILE, own);
     if (extra->len > 0) {
         add_everywhere(setup, EXTRA_CA_FILE, extra);
         g_ptr_array_add(setup->environment, g_strdup("NODE_EXTRA_CA_CERTS=" EXTRA_CA_FILE));
@@ -212,12 +216,12 @@ static char *first_set(const UwNpmrc *user, const char *const *keys, const char 
 }
 
 bool uw_npm_pass_settings(UwSetup *setup, const UwNpmrc *user, const UwNpmrc *project,
-                          const GPtrArray *registries, GError **error)
+                          const GPtrArray *registries, UwNpmKeyFunc also, GError **error)
 {
     if (!add_authorities(setup, uw_npmrc_get(user, "cafile"), registries, error))
         return false;
     g_autoptr(GString) file =
-        settings_file(user, project, g_hash_table_contains(setup->files, CA_FILE));
+        settings_file(user, project, also, g_hash_table_contains(setup->files, UW_NPM_CA_FILE));
     add_everywhere(setup, USER_FILE, file);
     UW_EACH (const UwRegistry, registry, registries)
         add_credential(file, registry);

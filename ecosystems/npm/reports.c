@@ -2,6 +2,7 @@
 
 #include "core/base/json.h"
 #include "core/base/path.h"
+#include "core/syntax/xml.h"
 
 #include <string.h>
 
@@ -108,6 +109,36 @@ static void read_events(char *text, UwTree *tree, UwReport *report)
     report->unfinished |= reader.running > 0;
 }
 
+/* Bun nests a suite for each `describe`. The XML reader bounds the depth. */
+static void read_bun_suite(const UwNode *suite, UwReport *report)
+{
+    UW_XML_EACH (test, suite, "testcase") {
+        const UwNode *failure = uw_node_get(test, "failure") ?: uw_node_get(test, "error");
+        const char *group = uw_xml_get_text(test, "@classname");
+        const char *own = uw_xml_get_text(test, "@name") ?: "";
+        g_autofree char *name =
+            group != NULL ? g_strconcat(group, " > ", own, NULL) : g_strdup(own);
+        const UwTestStatus status = failure != NULL                        ? UW_TEST_FAILED
+                                    : uw_node_get(test, "skipped") != NULL ? UW_TEST_SKIPPED
+                                                                           : UW_TEST_PASSED;
+        UwTestResult *result =
+            uw_report_add_test(report, uw_xml_get_text(test, "@file") ?: "", name, status,
+                               uw_xml_get_text(failure, "@message"));
+        result->around = failure != NULL && uw_node_get(test, "@line") == NULL;
+    }
+    UW_XML_EACH (inner, suite, "testsuite")
+        read_bun_suite(inner, report);
+}
+
+static void read_bun(GBytes *text, UwReport *report)
+{
+    g_autoptr(UwDocument) document = uw_xml_read(text, NULL);
+    uw_strings_add_once(report->runners, "bun test");
+    if (document != NULL)
+        read_bun_suite(document->root, report);
+    report->unfinished |= document == NULL;
+}
+
 void uw_npm_read_reports(const UwOutput *output, UwTree *tree, UwReport *report)
 {
     UW_EACH (const char, path, uw_tree_paths(output->reports)) {
@@ -120,6 +151,8 @@ void uw_npm_read_reports(const UwOutput *output, UwTree *tree, UwReport *report)
         char *rest = text;
         if (g_str_equal(path, "events.jsonl"))
             read_events(text, tree, report);
+        else if (g_str_has_prefix(path, "bun-"))
+            read_bun(bytes, report);
         else if (g_str_has_suffix(path, ".tap") && strsep(&rest, "\n") != NULL)
             uw_npm_read_tap(text, rest, report);
     }

@@ -102,14 +102,6 @@ static const UwRelease *newest_compatible(const UwUpgrading *job, const UwDepend
     return NULL;
 }
 
-static bool has_move(const UwChange *change, const char *name)
-{
-    UW_EACH (const UwMove, move, change->moves)
-        if (strcmp(move->name, name) == 0)
-            return true;
-    return false;
-}
-
 static void add_move(UwChange *change, const char *from, UwPackage *package,
                      const UwRelease *target, GPtrArray *dependencies)
 {
@@ -135,8 +127,9 @@ static bool add_ancestor(const UwUpgrading *job, const UwUpgrade *base, UwTree *
         g_autoptr(UwPackage) package = uw_registry_fetch(job->context, &query, NULL);
         if (package == NULL || package->releases->len == 0)
             return false;
-        const UwRelease *release =
-            has_move(wider, parent->name) ? NULL : newest_compatible(job, parent, &query, package);
+        const UwRelease *release = uw_change_moves(wider, parent->name)
+                                       ? NULL
+                                       : newest_compatible(job, parent, &query, package);
         g_free(wanted);
         wanted = g_strdup((release ?: uw_package_at(package, package->releases->len - 1))->version);
         stuck.force = (UwForce){parent->name, parent->version, wanted};

@@ -4,6 +4,7 @@
 #include "core/base/clock.h"
 #include "core/patch.h"
 #include "fix/upgrade/audit.h"
+#include "fix/upgrade/cool.h"
 #include "fix/upgrade/record.h"
 #include "fix/upgrade/screen.h"
 #include "notice/inventory.h"
@@ -308,7 +309,8 @@ UwUpgrade *uw_upgrade_attempt(const UwUpgrading *job, const UwChange *change,
     if (!edit_manifests(upgrade->after, moving, upgrade->edits, error))
         return NULL;
     UW_EACH (UwLocker, locker, lockers)
-        if (!relock(locker, inventory, change, overridden, error))
+        if (!relock(locker, inventory, change, overridden, error) ||
+            !uw_cool_down(locker, job, change, error))
             return NULL;
     uw_upgrade_read_back(upgrade, context, config, change->ecosystem, tops, gaps);
     UW_EACH (const UwLocker, locker, lockers)

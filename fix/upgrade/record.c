@@ -170,7 +170,7 @@ static char *version_key(const UwDependency *dependency)
                      dependency->name, dependency->version, NULL);
 }
 
-GPtrArray *uw_upgrade_list_versions(const UwUpgrade *upgrade, const UwInventory *inventory,
+GPtrArray *uw_upgrade_list_versions(const GPtrArray *tops, const UwInventory *inventory,
                                     const UwInventory *except)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -179,7 +179,7 @@ GPtrArray *uw_upgrade_list_versions(const UwUpgrade *upgrade, const UwInventory 
     GPtrArray *found = g_ptr_array_new();
     UW_EACH (UwDependency, dependency, inventory->dependencies)
         if (dependency->origin == UW_ORIGIN_REGISTRY && dependency->version != NULL &&
-            uw_upgrade_is_among(dependency->workspace, upgrade->tops) &&
+            uw_upgrade_is_among(dependency->workspace, tops) &&
             g_hash_table_add(seen, version_key(dependency)))
             g_ptr_array_add(found, dependency);
     return found;

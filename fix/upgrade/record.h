@@ -21,9 +21,9 @@ void uw_upgrade_read_back(UwUpgrade *upgrade, UwContext *context, const UwConfig
 /* Remarks on the packages of an install that moved, other than those in `upgraded`. */
 void uw_upgrade_remark_on_rest(UwUpgrade *upgrade, const UwWorkspace *top);
 
-/* One UwDependency of `inventory` for each registry version that the upgrade's installs have, and
+/* One UwDependency of `inventory` for each registry version that the installs of `tops` have, and
  * that they lack in `except`, which may be NULL. The caller owns the list. */
-GPtrArray *uw_upgrade_list_versions(const UwUpgrade *upgrade, const UwInventory *inventory,
+GPtrArray *uw_upgrade_list_versions(const GPtrArray *tops, const UwInventory *inventory,
                                     const UwInventory *except);
 /* Whether a copy defeats a security move. The advisories were matched against the old copies only,
  * so a new one below the fix does too. */

@@ -55,8 +55,8 @@ static Hit find_hit(UwContext *context, const GPtrArray *dependencies, const GPt
 
 bool uw_screen_new(UwUpgrade *upgrade, UwContext *context, const UwChange *change, UwGaps *gaps)
 {
-    g_autoptr(GPtrArray) gained =
-        uw_upgrade_list_versions(upgrade, upgrade->after_inventory, upgrade->before_inventory);
+    g_autoptr(GPtrArray) gained = uw_upgrade_list_versions(upgrade->tops, upgrade->after_inventory,
+                                                           upgrade->before_inventory);
     g_auto(Hit) hit = find_hit(context, gained, change ? change->advisories : NULL, gaps);
     if (hit.is_malicious)
         uw_upgrade_fail(upgrade,
@@ -73,7 +73,8 @@ void uw_screen_baseline(UwUpgrade *upgrade, UwContext *context, UwGaps *gaps)
 {
     if (uw_upgrade_has_failed(upgrade))
         return;
-    g_autoptr(GPtrArray) all = uw_upgrade_list_versions(upgrade, upgrade->before_inventory, NULL);
+    g_autoptr(GPtrArray) all =
+        uw_upgrade_list_versions(upgrade->tops, upgrade->before_inventory, NULL);
     g_auto(Hit) hit = find_hit(context, all, NULL, gaps);
     if (hit.is_malicious)
         upgrade->baseline_failure = g_strdup_printf(

@@ -169,10 +169,14 @@ def test_a_fix_reaches_below_a_workspace_and_moves_no_other_copy(upwright, regis
     assert packages["node_modules/top"]["dependencies"] == needs
 
 
+# No override can go below `top` here.
+UNWRITABLE = {"package.json": {"dependencies": {"top": "^1.0.0"}, "overrides": {"top": "$top"}}}
+
+
 @pytest.mark.parametrize(
     ("needed", "files", "reason"),
     [
-        ("~1.0.0", {}, "still vulnerable: `top` 1.0.0 needs ~1.0.0"),
+        ("~1.0.0", UNWRITABLE, "still vulnerable: `top` 1.0.0 needs ~1.0.0"),
         ("^1.0.0", {".npmrc": "min-release-age=14\n"}, "minimum release age"),
     ],
 )
@@ -240,15 +244,3 @@ def test_a_broken_lockfile_is_not_replaced(upwright, registry, repo):
 
     assert result.exit == 2
     assert "error: package-lock.json: line 1" in result.err
-
-
-def test_another_manager_is_refused(upwright, registry, repo):
-    registry.publish("top", "1.0.0")
-    registry.publish("top", "2.0.0")
-    write(repo, {"yarn.lock": '# yarn lockfile v1\n\ntop@^1.0.0:\n  version "1.0.0"\n'})
-    commit(repo, {"package.json": {"dependencies": {"top": "^1.0.0"}}})
-
-    result = upwright("fix", "top", repo)
-
-    assert result.exit == 2
-    assert "managed by yarn" in result.err

@@ -1,4 +1,4 @@
-# Sourced before a check, with the helpers' folder as $helpers.
+# Sourced before a check, with the helpers' folder as $helpers and the reports' as $reports.
 
 # Tools that look after a project ask git for its origin, and the sandbox's repository is a new one.
 if [ -d .git ] && ! grep -qs '^.remote' .git/config && grep -qs '"repository"' package.json; then
@@ -20,4 +20,17 @@ exec "$real" "\$@"
 SHIM
     chmod +x "$UPWRIGHT_SHIM/node"
     export UPWRIGHT_SHIM PATH="$UPWRIGHT_SHIM:$PATH"
+fi
+
+# `bun test` is no Node.js process. It writes its report only once it has run every test.
+if bun=$(command -v bun) && [ -n "$real" ]; then
+    cat >"$UPWRIGHT_SHIM/bun" <<SHIM
+#!/bin/sh
+[ "\$1" = test ] && [ -z "\$UPWRIGHT_RUNNER" ] || exec "$bun" "\$@"
+shift
+: >$reports/bun-\$\$.xml
+UPWRIGHT_RUNNER=bun exec "$bun" test --preload $helpers/reach-bun.cjs \\
+    --reporter=junit --reporter-outfile=$reports/bun-\$\$.xml "\$@"
+SHIM
+    chmod +x "$UPWRIGHT_SHIM/bun"
 fi

@@ -195,7 +195,8 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     setup->install = g_strdup("pnpm install --frozen-lockfile");
     setup->download = sealed(tree, workspace, "--frozen-lockfile");
     if (g_strcmp0(uw_npm_layers_get(&layers, "ignore-scripts"), "true") != 0)
-        setup->build = g_strdup("pnpm rebuild --pending --recursive --store-dir=/tmp/store");
+        setup->build = g_strdup("pnpm_config_trust_lockfile=true " /* the download has checked it */
+                                "pnpm rebuild --pending --recursive --store-dir=/tmp/store");
     return true;
 }
 

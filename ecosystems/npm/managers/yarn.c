@@ -14,10 +14,10 @@
 
 #include <string.h>
 
-#define CLASSIC(arguments)                                                   \
-    UW_NPM_WITH_CACHE                                                        \
-        "exec yarn install --ignore-scripts --ignore-engines --no-progress " \
-        "--non-interactive --cache-folder $cache --mutex file:$cache/.mutex " arguments
+#define CLASSIC(arguments)                                               \
+    UW_NPM_WITH_CACHE                                                    \
+    "exec yarn install --ignore-scripts --ignore-engines --no-progress " \
+    "--non-interactive --cache-folder $cache --mutex file:$cache/.mutex " arguments
 #define BERRY UW_NPM_WITH_CACHE "export YARN_GLOBAL_FOLDER=$cache; "
 #define BERRY_FILE ".yarnrc.yml"
 #define FIRST_WITH_AGE "4.10.0"
@@ -219,7 +219,9 @@ static void check_berry_file(UwSetup *setup, UwTree *tree, const char *path)
                                           G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *rest = g_regex_replace(login, text, -1, 0, "", 0, NULL);
     uw_npm_blank_variables(setup, text);
-    uw_npm_cover(setup, tree, path, rest ?: "");
+    /* A cover would also hide an upgrade's edit of a catalog. */
+    if (uw_node_get(document->root, "npmRegistries") != NULL && strstr(text, "catalog") == NULL)
+        uw_npm_cover(setup, tree, path, rest ?: "");
 }
 
 static json_t *berry_scopes(const UwNpmLayers *layers)

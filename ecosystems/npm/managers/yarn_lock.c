@@ -213,6 +213,14 @@ GBytes *uw_npm_yarn_release(GBytes *written)
         }
     UW_EACH (const Entry, entry, lock.entries)
         rewrite_entry(&lock, entry, claimed);
+    /* Yarn 3 writes a range without quotes where it can, and the released one may need them. */
+    for (char **line = lock.lines; *line != NULL; line++) {
+        const char *colon = g_str_has_prefix(*line, "    ") ? strstr(*line, ": ") : NULL;
+        if (colon == NULL || colon[2] == '"' || strstr(colon, UW_NPM_NARROWED) == NULL)
+            continue;
+        g_autofree char *plain = *line;
+        *line = g_strdup_printf("%.*s: \"%s\"", (int)(colon - plain), plain, colon + 2);
+    }
     g_autoptr(GBytes) text = join(&lock);
     return uw_npm_lock_release(text);
 }

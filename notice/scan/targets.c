@@ -74,6 +74,14 @@ static bool is_successor(const UwSurvey *survey, const UwStanding *member, const
             versioning->succeeds(member->current, release->version));
 }
 
+/* Between pre-releases the order of names says little: an old `canary` outranks a new `beta`. */
+static bool is_stale_prerelease(const UwStanding *member, const UwRelease *release)
+{
+    return member->installed != NULL && release->published != 0 &&
+           release->published < member->installed->published &&
+           !uw_standing_ecosystem(member)->versioning->is_stable(member->current);
+}
+
 static GPtrArray *list_candidates(const UwSurvey *survey, const UwCohort *cohort)
 {
     const UwVersioning *versioning = versioning_of(cohort);
@@ -86,7 +94,8 @@ static GPtrArray *list_candidates(const UwSurvey *survey, const UwCohort *cohort
             if (versioning->compare(release->version, member->current) <= 0)
                 break;
             if (is_successor(survey, member, release) &&
-                (versioning->is_stable(release->version) || prereleases++ < PRERELEASES_LISTED))
+                (versioning->is_stable(release->version) ||
+                 (!is_stale_prerelease(member, release) && prereleases++ < PRERELEASES_LISTED)))
                 g_ptr_array_add(all, (char *)release->version);
         }
     }

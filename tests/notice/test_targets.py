@@ -177,7 +177,9 @@ def test_a_package_that_is_declared_twice_has_one_target(scan):
 
 def test_a_pre_release_with_a_later_one_is_not_up_to_date(scan, registry):
     publish(registry, "a", "1.0.0-beta.1", "1.0.0-beta.2")
+    registry.publish("a", "1.0.0-canary.1", age=300)
     assert dependency(scan({"a": "1.0.0-beta.1"}), "a")["status"] == "held"
+    assert dependency(scan({"a": "1.0.0-beta.2"}), "a")["status"] == "current"
 
 
 def random_project(chance, registry, osv, prefix):

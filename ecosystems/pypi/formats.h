@@ -22,6 +22,8 @@ UwOrigin uw_pypi_table_origin(const UwNode *table);
 /* These fill in the project of the file itself. */
 void uw_pypi_read_requirements(UwPypiProject *project);
 void uw_pypi_read_lockfile(UwPypiProject *project);
+/* The file as UTF-8, if it is UTF-16 with its mark, as PowerShell saves it; else NULL. */
+GBytes *uw_pypi_from_utf16(GBytes *stored);
 /* The manager whose header for a compiled requirements file is in `text`, or NULL. Static. */
 const char *uw_pypi_compiler_named(const char *text);
 /* The manager that writes a lockfile of this name; NULL for any other file. Static. */

@@ -21,7 +21,9 @@ char *uw_pypi_text_in(UwTree *tree, const char *folder, const char *name)
 {
     g_autofree char *path = uw_path_join(folder, name);
     g_autoptr(GBytes) text = uw_tree_read(tree, path, UW_MANIFEST_LIMIT, NULL);
-    return text != NULL ? uw_text_dup(text) : g_strdup("");
+    g_autoptr(GBytes) narrow = text != NULL ? uw_pypi_from_utf16(text) : NULL;
+    g_autofree char *whole = text != NULL ? uw_text_dup(narrow ?: text) : NULL;
+    return g_strdup(whole != NULL ? whole + uw_text_mark_length(narrow ?: text) : "");
 }
 
 const char *uw_pypi_installer(const UwWorkspace *workspace)

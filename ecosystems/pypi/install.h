@@ -7,7 +7,7 @@
 /* pip's resolution, which only the two sides of an upgrade have. */
 #define UW_PYPI_RESOLUTION "pylock.upwright.toml"
 
-/* The text of a file in a folder; empty if there is none. The caller owns it. */
+/* A folder's file as UTF-8 with no mark; empty if there is none. The caller owns it. */
 char *uw_pypi_text_in(UwTree *tree, const char *folder, const char *name);
 /* The manager that installs a workspace, which is pip for compiled requirements too. Static. */
 const char *uw_pypi_installer(const UwWorkspace *workspace);

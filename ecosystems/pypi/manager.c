@@ -91,9 +91,10 @@ static void write_commands(UwSetup *setup, UwTree *tree, const UwWorkspace *work
     }
 }
 
-static void add_file(UwSetup *setup, const char *folder, const char *name, GBytes *text)
+static void add_file(UwSetup *setup, const char *folder, const char *name, const char *text)
 {
-    g_hash_table_insert(setup->files, g_strconcat(folder, name, NULL), text);
+    g_autofree char *path = g_strconcat(folder, name, NULL);
+    uw_setup_add_file(setup, path, text);
 }
 
 /* One that is missing matters only if its file must be written again, and the driver says so. */
@@ -130,15 +131,16 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
         json_array_append_new(indexes, uw_json_string(registry->url));
     json_object_set_new(job, "indexes", indexes);
     write_commands(setup, tree, workspace, job);
-    add_file(setup, FOLDER, "job.json", uw_json_dump(job, false));
+    g_autofree char *text = json_dumps(job, JSON_COMPACT);
+    add_file(setup, FOLDER, "job.json", text);
     for (size_t i = 0; i < G_N_ELEMENTS(driver_files); i++) {
         g_autofree char *path = g_strconcat("ecosystems/pypi/data/", driver_files[i], NULL);
-        add_file(setup, FOLDER, driver_files[i], uw_text_bytes(uw_embedded(path)));
+        add_file(setup, FOLDER, driver_files[i], uw_embedded(path));
     }
     /* For an `install` command in upwright.yml. */
     for (const char *const *name = UW_STRV("/pip", "/pip3"); *name != NULL; name++)
         add_file(setup, UW_SANDBOX_PROGRAMS, *name,
-                 uw_text_bytes("#!/bin/sh\nexec " UW_SANDBOX_PROGRAMS "/" DRIVER "pip \"$@\"\n"));
+                 "#!/bin/sh\nexec " UW_SANDBOX_PROGRAMS "/" DRIVER "pip \"$@\"\n");
     return true;
 }
 
@@ -213,7 +215,7 @@ static char *rewrite(G_GNUC_UNUSED const UwDependency *dependency, const char *w
     "\\((40[138]|429))|Read timed out|CERTIFICATE_VERIFY_FAILED|invalid peer certificate|"   \
     "\\(401 Unauthorized\\)|Server error '5\\d\\d|Authorization error"
 #define BEYOND "Upwright cannot go on|--no-build|[Bb]uilding source distributions.* disabled"
-#define TOO_YOUNG "^error: no version.* is old enough"
+#define TOO_YOUNG "^error: no version.* is old enough|No matching distribution|ResolutionImpossible"
 #define COMPLAINT                                                                                 \
     "^ *((?:ERROR|error|\\[?\\w*(?:Error|Exception|Failure)\\]?|cause|Caused by): .*|Because .*|" \
     "(?:\\xc3\\x97|\\xe2\\x95\\xb0) .*|.*\\b(?:depends on|requested) .*)$"

@@ -42,11 +42,6 @@ static void set(UwSetup *setup, const char *name, const char *value)
         g_ptr_array_add(setup->environment, g_strconcat(name, "=", value, NULL));
 }
 
-static void add_file(UwSetup *setup, const char *path, const GString *text)
-{
-    g_hash_table_insert(setup->files, g_strdup(path), uw_text_bytes(text->str));
-}
-
 static void add_line(GString *toml, const char *key, const char *value)
 {
     g_autoptr(json_t) string = uw_json_string(value);
@@ -68,7 +63,7 @@ static void pass_to_pip(UwSetup *setup, const UwWorkspace *workspace, const GPtr
             g_string_append_printf(file, " %s", ((const UwRegistry *)registries->pdata[i])->url);
     g_string_append_printf(file, "\n%s%s\n", registries->len > 0 ? "index-url = " : "no-index = 1",
                            registries->len > 0 ? ((UwRegistry *)registries->pdata[main])->url : "");
-    add_file(setup, "/etc/pip.conf", file);
+    uw_setup_add_file(setup, "/etc/pip.conf", file->str);
 }
 
 /* A variable outranks the project's settings, and a file does not. */
@@ -97,7 +92,7 @@ static void pass_to_uv(UwSetup *setup, const UwPypiUser *user)
         add_line(file, "name", index->name);
         add_line(file, "url", url);
     }
-    add_file(setup, "/etc/uv/uv.toml", file);
+    uw_setup_add_file(setup, "/etc/uv/uv.toml", file->str);
 }
 
 static void pass_to_pdm(UwSetup *setup, const UwPypiUser *user)
@@ -110,7 +105,7 @@ static void pass_to_pdm(UwSetup *setup, const UwPypiUser *user)
         if (uw_pypi_is_name(name))
             add_line(file, key ?: "url", url);
     }
-    add_file(setup, PDM_FILE, file);
+    uw_setup_add_file(setup, PDM_FILE, file->str);
     set(setup, "PDM_CONFIG_FILE", PDM_FILE);
 }
 
@@ -147,31 +142,32 @@ static bool pass_authorities(UwSetup *setup, const GPtrArray *registries, GError
     uw_certificates_append(all, SYSTEM_CA_FILE, NULL);
     if (all->len == 0)
         return true;
-    add_file(setup, CA_FILE, all);
+    uw_setup_add_file(setup, CA_FILE, all->str);
     for (const char *const *name = UW_STRV("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT");
          *name != NULL; name++)
         set(setup, *name, CA_FILE);
     return true;
 }
 
-static char *first_set(const char *const *names)
-{
-    for (; *names != NULL; names++)
-        if (g_getenv(*names) != NULL)
-            return g_strdup(g_getenv(*names));
-    return NULL;
-}
-
 bool uw_pypi_pass_settings(UwSetup *setup, const UwWorkspace *workspace,
                            const GPtrArray *registries, GError **error)
 {
+    /* Without it, a manager might take a public package for the private one of that name. */
+    UW_EACH (const UwRegistry, registry, registries) {
+        g_autofree char *origin = uw_url_origin(registry->url);
+        if (registry->authorization != NULL)
+            return uw_fail(error, UW_ERROR_UNSUPPORTED,
+                           "use a mirror of it that needs none, or make this upgrade by hand",
+                           "the index at %s has a password, which %s cannot be given: it runs the "
+                           "code of packages while it resolves them",
+                           origin, workspace->manager);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         g_ptr_array_add(setup->environment, g_strdup(fixed[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
         set(setup, harmless[i], g_getenv(harmless[i]));
     pass_to_pip(setup, workspace, registries);
     pass_indexes(setup);
-    setup->upstream = first_set(UW_STRV("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"));
-    setup->no_upstream = first_set(UW_STRV("no_proxy", "NO_PROXY"));
+    uw_setup_use_proxy_variables(setup);
     return pass_authorities(setup, registries, error);
 }

@@ -264,12 +264,15 @@ char *uw_pypi_range_raise(const char *range, const char *to)
     if (!uw_pypi_range_is_valid(range) || !uw_pypi_version_parse(to, &target))
         return g_strdup(range);
     /* Of alternatives, the earlier ones stay. */
-    const char *at = strrchr(range, '|') != NULL ? strrchr(range, '|') + 1 : range;
+    const char *at = range;
+    Clause clause;
+    for (const char *next = range; *next != '\0';)
+        if (*(next = scan_clause(next, &clause)) != '\0' && clause.last)
+            at = next;
     if (at != range && uw_pypi_admits(range, to) == UW_RANGE_ADMITS)
         return g_strdup(range);
     GString *out = g_string_new_len(range, at - range);
     for (const char *next; *at != '\0'; at = next) {
-        Clause clause;
         next = scan_clause(at, &clause);
         const char *copied = at;
         if (clause.relation != ANY) {

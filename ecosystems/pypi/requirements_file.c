@@ -266,8 +266,7 @@ static void mark_transitive(const List *list)
     }
 }
 
-/* The file as UTF-8, if it is UTF-16 with its mark, as PowerShell saves it; else NULL. */
-static GBytes *from_utf16(GBytes *stored)
+GBytes *uw_pypi_from_utf16(GBytes *stored)
 {
     size_t size = 0, length = 0;
     const char *data = g_bytes_get_data(stored, &size);
@@ -295,7 +294,7 @@ void uw_pypi_read_requirements(UwPypiProject *project)
     g_auto(UwPypiFile) file = {0};
     if (!uw_pypi_file_open(&file, project, project->manifest, UW_MANIFEST_LIMIT))
         return;
-    GBytes *narrow = from_utf16(file.text);
+    GBytes *narrow = uw_pypi_from_utf16(file.text);
     if (narrow != NULL) {
         g_bytes_unref(file.text);
         file.text = narrow;

@@ -26,7 +26,7 @@ static const struct {
                        "*[\"']([^\"'|]+)[\"']"},
     {"setup.cfg", "^python_requires *= *(\\S[^\\r\\n#]*)"},
     {"setup.py", "\\bpython_requires *= *[\"']([^\"']+)[\"'] *[,)]"},
-    {".python-version", "\\A(?:\\s|#.*+|\\xef\\xbb\\xbf)*(?:c?python[-@]?)?(\\d\\.\\d+)", true},
+    {".python-version", "\\A(?:\\s|#.*+)*(?:c?python[-@]?)?(\\d\\.\\d+)", true},
     {"Pipfile", "^python(?:_full)?_version *= *[\"'](\\d\\.\\d+)", true},
 };
 

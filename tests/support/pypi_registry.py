@@ -47,13 +47,10 @@ def source_archive(stem: str, files: Mapping[str, bytes]) -> bytes:
 
 
 class PypiRegistry(Server):
-    """With `authorization` set, it answers 401 to every request that lacks that header."""
-
     def __init__(self) -> None:
         super().__init__(self._serve)
         self.pages: dict[str, list[dict[str, Any]]] = {}
         self.files: dict[str, bytes] = {}
-        self.authorization: str | None = None
 
     @property
     def simple(self) -> str:
@@ -110,8 +107,6 @@ class PypiRegistry(Server):
         return digest
 
     def _serve(self, request: Request) -> Response | None:
-        if self.authorization not in (None, request.headers.get("authorization")):
-            return Response("who are you?", 401)
         kind, _, name = request.path.strip("/").partition("/")
         if kind == "files" and name in self.files:
             return Response(self.files[name])

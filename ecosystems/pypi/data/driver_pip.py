@@ -25,7 +25,6 @@ from driver_shared import (
 )
 
 DRIVER = os.path.join(os.path.dirname(__file__), "driver.py")
-PASSED_OVER = "/tmp/passed-over"
 ENTRY = r'name = "(.+)"\nversion = "(.+)"(?:\nwheels = \[\{url = "(.+?)", .*sha256 = "(\w+)")?'
 
 
@@ -51,8 +50,6 @@ def steer(job):
             return found
         name = canonical(found[0].name)
         young = too_young(job, name) - {locked.get(name)}
-        if any(str(it.version) in young for it in found):
-            write(PASSED_OVER, "")
         found = [it for it in found if str(it.version) not in young]
         return sorted(found, key=lambda it: str(it.version) == locked.get(name))
 
@@ -103,12 +100,7 @@ def lock(job):
     free = job["targets"].keys() - pinned
     write("/tmp/targets.txt", "".join(f"{name}=={job['targets'][name]}\n" for name in free))
     options = ("--dry-run", "--report=/tmp/report.json", "--constraint=/tmp/targets.txt")
-    try:
-        install_all(job, *options, steered=True)
-    except SystemExit:
-        if os.path.exists(PASSED_OVER):
-            fail("no versions fit of which each is old enough")
-        raise
+    install_all(job, *options, steered=True)
     items = json.loads(read("/tmp/report.json") or '{"install": []}')["install"]
     entries = sorted(describe(item) for item in items if not item["is_direct"])
     whole = len(entries) == len(items) and all("wheels" in entry for entry in entries)

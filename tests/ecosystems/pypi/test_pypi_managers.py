@@ -181,3 +181,13 @@ def test_a_registry_that_fails_is_no_evidence(upwright, packages, repo, start):
     result = upwright("fix", "total@1.1", repo)
     assert result.exit > 1
     assert "no usable answer from the registry" in result.err
+
+
+def test_an_index_with_a_password_is_refused(upwright, packages, repo, start):
+    publish_total(packages)
+    start("pip", ["total ==1.0"])
+    private = packages.simple.replace("//", "//me:a-long-secret@")
+    result = upwright("fix", "total@1.1", repo, PIP_INDEX_URL=private)
+    assert result.exit == 2
+    assert "has a password" in result.err and "a-long-secret" not in result.err + result.out
+    assert not [it for it in packages.requests if it.method == "GET" and "/files/" in it.path]

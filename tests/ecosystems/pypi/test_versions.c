@@ -62,6 +62,31 @@ static void test_ranges(void)
         g_assert_cmpint(uw_pypi_admits(*bad, "1"), ==, UW_RANGE_INVALID);
 }
 
+static void test_raising(void)
+{
+    static const char *const rows[][3] = {
+        {"== 1.0", "2.1+cpu", "== 2.1+cpu"},
+        {"1.0", "2.1", "2.1"},
+        {"==1.2.*", "2.3.4", "==2.3.*"},
+        {"~=1.4", "2.3.4", "~=2.3"},
+        {"~=1.4.2", "2", "~=2.0.0"},
+        {">1, !=1.5,<3", "2.1+cpu", ">=2.1, !=1.5,<3"},
+        {">=1.6.4,<2.0", "2.0.0", ">=2.0.0,<3.0"},
+        {"<0.28.0,>=0.20.0", "0.28.1", "<0.29.0,>=0.28.1"},
+        {"<=1.4", "1.9", "<=1.9"},
+        {"^1.9", "2.1.1", "^2.1.1"},
+        {"~1", "2.1", "~2"},
+        {"^1 || ^2", "2.5", "^1 || ^2"},
+        {"^1 || ^2", "3.1", "^1 || ^3.1"},
+        {"*", "2", "*"},
+        {"", "2", ""},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *raised = uw_pypi_range_raise(rows[i][0], rows[i][1]);
+        g_assert_cmpstr(raised, ==, rows[i][2]);
+    }
+}
+
 static void test_floors(void)
 {
     static const char *const rows[][3] = {
@@ -112,6 +137,9 @@ static void test_properties(void)
         g_assert_true(pinned == NULL || uw_pypi_range_is_valid(c));
         if (!uw_pypi_is_valid(a) || !uw_pypi_is_valid(b))
             continue;
+        g_autofree char *raised = uw_pypi_range_raise(c, a);
+        if (uw_pypi_range_is_valid(c) && uw_pypi_admits(raised, a) != UW_RANGE_ADMITS)
+            g_test_fail_printf("`%s`, raised to %s, is `%s`", c, a, raised);
         g_autofree char *equal = g_strconcat("==", a, NULL), *other = g_strconcat("!=", a, NULL);
         g_assert_cmpint(uw_pypi_admits(equal, a), ==, UW_RANGE_ADMITS);
         g_assert_cmpint(uw_pypi_admits(equal, b), !=, uw_pypi_admits(other, b));
@@ -124,6 +152,7 @@ int main(int argc, char **argv)
     g_test_add_func("/order", test_order);
     g_test_add_func("/kinds-of-step", test_kinds_of_step);
     g_test_add_func("/ranges", test_ranges);
+    g_test_add_func("/raising", test_raising);
     g_test_add_func("/floors", test_floors);
     g_test_add_func("/properties", test_properties);
     return g_test_run();

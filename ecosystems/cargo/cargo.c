@@ -1,3 +1,5 @@
+#include "ecosystems/cargo/checks.h"
+#include "ecosystems/cargo/manager.h"
 #include "ecosystems/cargo/registry.h"
 #include "ecosystems/cargo/versions.h"
 #include "ecosystems/cargo/workspaces.h"
@@ -13,4 +15,6 @@ const UwEcosystem uw_ecosystem_cargo = {
     .is_manifest = uw_cargo_is_manifest,
     .read = uw_cargo_read,
     .registry = &uw_cargo_registry,
+    .manager = &uw_cargo_manager,
+    .checks = &uw_cargo_checks,
 };

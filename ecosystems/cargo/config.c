@@ -10,6 +10,7 @@
 struct UwCargoConfig {
     UwGaps *gaps;
     GPtrArray *repository; /* UwNode: its settings, nearest first */
+    GPtrArray *folders;    /* where each of those applies */
     const UwNode *user, *credentials;
     GHashTable *sources; /* index to a list of one UwSource */
     GPtrArray *ordered;  /* the same lists, borrowed */
@@ -64,11 +65,14 @@ UwCargoConfig *uw_cargo_config_new(UwCargoFiles *files, const char *folder)
     UwCargoConfig *config = g_new0(UwCargoConfig, 1);
     config->gaps = files->reading->gaps;
     config->repository = g_ptr_array_new();
+    config->folders = uw_strings_new();
     for (char *at = g_strdup(folder), *above = NULL; at != NULL; g_free(at), at = above) {
         g_autofree char *path = uw_path_join(at, ".cargo/config");
         const UwNode *settings = read_either(files, path);
-        if (settings != NULL)
+        if (settings != NULL) {
             g_ptr_array_add(config->repository, (void *)settings);
+            g_ptr_array_add(config->folders, g_strdup(at));
+        }
         above = uw_path_join(at, "..");
     }
     config->user = read_user_file(files, "config");
@@ -79,8 +83,18 @@ UwCargoConfig *uw_cargo_config_new(UwCargoFiles *files, const char *folder)
     return config;
 }
 
+void uw_cargo_config_each(const UwCargoConfig *config,
+                          void (*visit)(const UwNode *settings, const char *folder, void *data),
+                          void *data)
+{
+    visit(config->user, NULL, data);
+    for (unsigned i = config->repository->len; i-- > 0;)
+        visit(config->repository->pdata[i], config->folders->pdata[i], data);
+}
+
 void uw_cargo_config_free(UwCargoConfig *config)
 {
+    g_ptr_array_unref(config->folders);
     g_ptr_array_unref(config->repository);
     g_ptr_array_unref(config->ordered);
     g_hash_table_unref(config->sources);

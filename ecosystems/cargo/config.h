@@ -20,6 +20,13 @@ GPtrArray *uw_cargo_config_sources(UwCargoConfig *config, const char *index);
 /* Every source asked for so far. The caller owns the list. */
 GPtrArray *uw_cargo_config_all_sources(const UwCargoConfig *config);
 void uw_cargo_config_free(UwCargoConfig *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwCargoConfig, uw_cargo_config_free)
+
+/* Calls `visit` for the user's settings, with NULL for `folder`, and then for each file of the
+ * repository's, the nearest last. */
+void uw_cargo_config_each(const UwCargoConfig *config,
+                          void (*visit)(const UwNode *settings, const char *folder, void *data),
+                          void *data);
 
 /* Whether an index, as settings or a lockfile spell it, is the default registry's. */
 bool uw_cargo_is_default_index(const char *index);

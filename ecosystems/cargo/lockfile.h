@@ -28,3 +28,4 @@ const UwCargoLocked *uw_cargo_lock_member(const UwCargoLock *lock, const char *n
 GHashTable *uw_cargo_lock_references(const UwCargoLocked *member);
 bool uw_cargo_lock_is_referenced(GHashTable *references, const UwCargoLocked *package);
 void uw_cargo_lock_free(UwCargoLock *lock);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwCargoLock, uw_cargo_lock_free)

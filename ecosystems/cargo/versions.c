@@ -155,6 +155,64 @@ char *uw_cargo_pinned(const char *requirement)
     return is_pin ? g_strdup(comparators->text) : NULL;
 }
 
+static void append_numbers(GString *out, const UwSemver *version, int count)
+{
+    const guint64 numbers[] = {version->major, version->minor, version->patch};
+    for (int i = 0; i < MIN(count, 3); i++)
+        g_string_append_printf(out, "%s%" G_GUINT64_FORMAT, i > 0 ? "." : "", numbers[i]);
+}
+
+/* The first version that may break with `to`, in at least `count` numbers. */
+static void append_ceiling(GString *out, const UwSemver *to, int count)
+{
+    const int place = to->major ? 1 : to->minor ? 2 : 3;
+    const UwSemver next = {to->major + (place == 1), place == 2 ? to->minor + 1 : 0,
+                           place == 3 ? to->patch + 1 : 0};
+    append_numbers(out, &next, MAX(count, place));
+}
+
+/* `text` is one comparator, with the spaces around it. */
+static void append_raised(GString *out, const char *text, const UwSemver *to)
+{
+    Comparator comparator;
+    const char *end = text;
+    read_comparator(&end, &comparator);
+    const bool is_ceiling = comparator.sides & BELOW;
+    if (comparator.given == 0 || comparator.sides == ABOVE ||
+        (is_ceiling && holds(&comparator, to))) {
+        g_string_append(out, text);
+        return;
+    }
+    const char *start = text + strcspn(text, "0123456789");
+    const char *rest = start + strcspn(start, " ");
+    g_string_append_len(out, text, start - text);
+    if (comparator.sides == BELOW) {
+        append_ceiling(out, to, comparator.given);
+    } else if (to->pre != NULL) {
+        append_numbers(out, to, 3);
+        g_string_append_printf(out, "-%.*s", (int)to->pre_length, to->pre);
+    } else {
+        append_numbers(out, to, comparator.given);
+        const char *wildcard = comparator.given < 3 ? strpbrk(start, "*xX") : NULL;
+        rest = wildcard != NULL ? wildcard - 1 : rest;
+    }
+    g_string_append(out, rest);
+}
+
+char *uw_cargo_raise(const char *requirement, const char *to)
+{
+    UwSemver target;
+    if (admits(requirement, to) == UW_RANGE_INVALID || !uw_semver_parse(to, &target))
+        return g_strdup(requirement);
+    g_auto(GStrv) comparators = g_strsplit(requirement, ",", -1);
+    GString *out = g_string_new(NULL);
+    for (char **each = comparators; *each != NULL; each++) {
+        g_string_append(out, each > comparators ? "," : "");
+        append_raised(out, *each, &target);
+    }
+    return g_string_free(out, false);
+}
+
 static bool read_rust_version(const char *text, Comparator *version)
 {
     bool has_wildcard = false;

@@ -1,12 +1,12 @@
 """`scan` of Cargo projects, against a sparse index on loopback."""
 
 import json
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from support.cargo_index import CargoIndex
 from support.cli import write
-from support.server import Response, Server
+from support.server import Response
 
 # The default registry's name and index are told by their shape.
 DEFAULT_NAME = "crates-xx"
@@ -14,37 +14,16 @@ DEFAULT_SOURCE = "registry+https://github.com/rust-lang/example-index"
 TOKEN = "token-of-the-operator"
 
 
-class Index(Server):
-    def __init__(self):
-        super().__init__()
-        self.routes["/config.json"] = Response.json({"dl": f"{self.url}/archives"})
-        self.address = f"sparse+{self.url}/"
-
-    def publish(self, name, *versions, age=30, **fields):
-        folder = {1: "1", 2: "2", 3: f"3/{name[0]}"}.get(len(name), f"{name[:2]}/{name[2:4]}")
-        path = f"/{folder}/{name}".lower()
-        when = (datetime.now(UTC) - timedelta(days=age)).strftime("%Y-%m-%dT%H:%M:%SZ")
-        text = self.routes[path].body if path in self.routes else ""
-        for version in versions:
-            line = {"name": name, "vers": version, "deps": [], "yanked": False, "pubtime": when}
-            text += json.dumps(line | fields) + "\n"
-        self.routes[path] = Response(text)
-
-    @property
-    def tokens(self):
-        return {request.headers.get("authorization") for request in self.requests}
-
-
 @pytest.fixture
 def index(upwright):
-    with Index() as running:
+    with CargoIndex() as running:
         upwright.env["UPWRIGHT_REGISTRY_CARGO"] = running.url
         yield running
 
 
 @pytest.fixture
 def other():
-    with Index() as running:
+    with CargoIndex() as running:
         running.publish("ours", "1.0.0", "1.1.0")
         yield running
 

@@ -96,6 +96,41 @@ static void test_any_pin_is_admitted(void)
     g_assert_cmpint(pins, >, 10);
 }
 
+static void test_raise(void)
+{
+    static const char *const rows[][3] = {
+        {"1.2", "1.3.4", "1.3"},
+        {"1", "1.3.4", "1"},
+        {"^0.8.5", "0.9.0+build", "^0.9.0"},
+        {"= 1.0.0", "2.0.1", "= 2.0.1"},
+        {"~1.2", "2.0.0-rc.1", "~2.0.0-rc.1"},
+        {"1.0.0-rc.1", "1.0.0", "1.0.0"},
+        {"1.*", "2.1.0", "2.*"},
+        {"*", "2.1.0", "*"},
+        {">=0.5, <0.7", "0.8.2", ">=0.8, <0.9"},
+        {">1, <4", "2.0.0", ">1, <4"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
+        g_autofree char *raised = uw_cargo_raise(rows[i][0], rows[i][1]);
+        g_assert_cmpstr(raised, ==, rows[i][2]);
+    }
+}
+
+static void test_a_raised_requirement_admits_its_target(void)
+{
+    static const char *const signs[] = {"", "^", "~", "=", ">=", "<", "<=", ">= 0, <"};
+    g_autoptr(GRand) random = uw_test_random();
+    for (int turn = 0; turn < 5000; turn++) {
+        g_autofree char *from = random_version(random);
+        g_autofree char *to = random_version(random);
+        const char *sign = signs[g_rand_int_range(random, 0, G_N_ELEMENTS(signs))];
+        g_autofree char *range =
+            g_strdup_printf("%s%.*s", sign, 1 + 2 * g_rand_int_range(random, 0, 3), from);
+        g_autofree char *raised = uw_cargo_raise(range, to);
+        assert_each(raised, to, UW_RANGE_ADMITS);
+    }
+}
+
 int main(int argc, char **argv)
 {
     uw_test_init(&argc, &argv);
@@ -104,5 +139,7 @@ int main(int argc, char **argv)
     g_test_add_func("/floor", test_floor);
     g_test_add_func("/property/caret", test_caret_admits_what_breaks_nothing);
     g_test_add_func("/property/pins", test_any_pin_is_admitted);
+    g_test_add_func("/raise", test_raise);
+    g_test_add_func("/property/raise", test_a_raised_requirement_admits_its_target);
     return g_test_run();
 }

@@ -7,9 +7,9 @@
 #define MOST_USES 50
 
 static UwRoleRule roles[] = {
-    {"(^|/)(vendor/|go\\.(sum|work\\.sum)$)|^\\.github/|^_examples?/", UW_ROLE_EXEMPT},
+    {"(^|/)(vendor/|go\\.(sum|work|work\\.sum)$)|^\\.github/|^_examples?/", UW_ROLE_EXEMPT},
     {"(^|/)testdata/|\\.golden$", UW_ROLE_EXPECTATION},
-    {"(^|/)(go\\.work|(GNUm|M|m)akefile|\\.golangci\\.\\w+)$", UW_ROLE_SETTINGS},
+    {"(^|/)((GNUm|M|m)akefile|\\.golangci\\.\\w+)$", UW_ROLE_SETTINGS},
     {"_test\\.go$", UW_ROLE_TEST},
     {"^(docs?|examples?|samples?)/", UW_ROLE_EXEMPT},
     {"\\.(go|s|c|cc|cpp|h|sh)$", UW_ROLE_SOURCE},

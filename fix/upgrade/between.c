@@ -61,8 +61,13 @@ static bool resolve_alike(UwContext *context, UwUpgrade *upgrade, const UwWorksp
         return true;
     uw_strings_add_once(upgrade->scratch, locker->lockfile);
     uw_locker_copy(locker, upgrade->before, upgrade->after);
-    return uw_locker_run(locker, upgrade->after, error) &&
-           (locker->complaint == NULL || uw_locker_blame(locker, error));
+    /* A side's own settings decide whether its manager may have credentials. */
+    g_autoptr(UwLocker) own = uw_locker_new(context, upgrade->after, top, upgrade, error);
+    if (own == NULL || !uw_locker_run(own, upgrade->after, error))
+        return false;
+    locker->complaint = g_steal_pointer(&own->complaint);
+    locker->is_beyond = own->is_beyond;
+    return locker->complaint == NULL || uw_locker_blame(locker, error);
 }
 
 static void list_upgraded(UwUpgrade *upgrade)

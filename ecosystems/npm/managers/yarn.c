@@ -110,11 +110,12 @@ const UwManager uw_npm_yarn = {
     .name = "yarn",
     .programs = "node_modules/.bin",
     .settings = ".npmrc",
+    /* Yarn 1 reports a refused credential as a package that it cannot find. */
     .outage = "^error .*(Request failed \\\\?\"(5\\d\\d|40[138]|429)|ECONNRESET|ETIMEDOUT|"
-              "ESOCKETTIMEDOUT|certificate|malformed response|authentication required)",
+              "ESOCKETTIMEDOUT|certificate|malformed response|Couldn't find package)",
     .needs_unseal = "\\bspawn\\b.* EPERM",
     .too_young = "(*FAIL)",
-    .complaint = "^error (.*)$",
+    .complaint = "^error (.*?)( required by \"[^\"]*-upwright-.*)?$",
     .set_up = set_up_classic,
     .lockfile = lockfile_path,
     .resolve = resolve_classic,

@@ -3,7 +3,7 @@
 #include "ecosystems/npm/checks.h"
 #include "ecosystems/npm/inventory.h"
 #include "ecosystems/npm/js/language.h"
-#include "ecosystems/npm/manager.h"
+#include "ecosystems/npm/managers/npm.h"
 #include "ecosystems/npm/projects.h"
 #include "ecosystems/npm/range.h"
 #include "ecosystems/npm/registry.h"

@@ -1,10 +1,10 @@
 #include "core/base/path.h"
 #include "core/syntax/toml.h"
 #include "ecosystems/npm/lock.h"
-#include "ecosystems/npm/manager_setup.h"
 #include "ecosystems/npm/managers/common.h"
 #include "ecosystems/npm/managers/override.h"
 #include "ecosystems/npm/managers/program.h"
+#include "ecosystems/npm/managers/setup.h"
 #include "ecosystems/npm/spec.h"
 
 #include <string.h>

@@ -2,10 +2,10 @@
 #include "core/base/path.h"
 #include "core/syntax/json.h"
 #include "core/syntax/yaml.h"
-#include "ecosystems/npm/manager_setup.h"
 #include "ecosystems/npm/managers/common.h"
 #include "ecosystems/npm/managers/override.h"
 #include "ecosystems/npm/managers/program.h"
+#include "ecosystems/npm/managers/setup.h"
 
 #include <string.h>
 

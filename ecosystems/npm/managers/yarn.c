@@ -5,11 +5,11 @@
 #include "core/base/process.h"
 #include "core/base/url.h"
 #include "core/sandbox/system.h"
-#include "ecosystems/npm/manager.h"
-#include "ecosystems/npm/manager_setup.h"
 #include "ecosystems/npm/managers/common.h"
+#include "ecosystems/npm/managers/npm.h"
 #include "ecosystems/npm/managers/override.h"
 #include "ecosystems/npm/managers/program.h"
+#include "ecosystems/npm/managers/setup.h"
 #include "ecosystems/npm/managers/yarn_lock.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "ecosystems/npm/managers/yarn_lock.h"
 
-#include "ecosystems/npm/manager_lock.h"
+#include "ecosystems/npm/managers/npm_lock.h"
 #include "ecosystems/npm/managers/override.h"
 #include "ecosystems/npm/range.h"
 #include "ecosystems/npm/spec.h"

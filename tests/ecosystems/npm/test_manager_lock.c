@@ -1,4 +1,4 @@
-#include "ecosystems/npm/manager_lock.h"
+#include "ecosystems/npm/managers/npm_lock.h"
 #include "tests/support/test.h"
 
 #define MARK "\xef\xbb\xbf"

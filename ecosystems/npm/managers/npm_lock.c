@@ -1,4 +1,4 @@
-#include "ecosystems/npm/manager_lock.h"
+#include "ecosystems/npm/managers/npm_lock.h"
 
 #include "core/base/json.h"
 #include "core/base/url.h"

@@ -1,4 +1,4 @@
-#include "ecosystems/npm/manager_setup.h"
+#include "ecosystems/npm/managers/setup.h"
 
 #include "core/base/files.h"
 #include "core/base/json.h"

@@ -1,13 +1,13 @@
-#include "ecosystems/npm/manager.h"
+#include "ecosystems/npm/managers/npm.h"
 
 #include "core/base/clock.h"
 #include "core/base/path.h"
 #include "core/sandbox/command.h"
 #include "core/syntax/json.h"
-#include "ecosystems/npm/manager_lock.h"
-#include "ecosystems/npm/manager_setup.h"
 #include "ecosystems/npm/managers/common.h"
+#include "ecosystems/npm/managers/npm_lock.h"
 #include "ecosystems/npm/managers/override.h"
+#include "ecosystems/npm/managers/setup.h"
 #include "ecosystems/npm/range_edit.h"
 
 #include <string.h>

@@ -126,8 +126,12 @@ static void list_resolved(const Build *build, const char *path)
         added->sources = g_ptr_array_ref(build->top->sources);
     }
     UW_EACH (UwWorkspace, workspace, build->workspaces) {
-        if (workspace->manager != build->top->manager)
+        if (strcmp(workspace->manager, build->top->manager) != 0) {
+            uw_gaps_add(reader->reading->gaps, workspace->manifest,
+                        "it shares its folder with %s, and only that build is resolved and checked",
+                        build->top->manifest);
             continue;
+        }
         workspace->lists_transitive = true;
         workspace->lockfile = workspace->lockfile ?: g_strdup(path);
     }

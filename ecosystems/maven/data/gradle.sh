@@ -6,6 +6,8 @@ if [ -n "$https_proxy" ]; then
     for protocol in http https; do
         network="$network -D$protocol.proxyHost=127.0.0.1 -D$protocol.proxyPort=${https_proxy##*:}"
     done
+    # This reaches the daemon too, which does not live long enough to gain from the better compiler.
+    export JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1
 fi
 export GRADLE_USER_HOME="$UPWRIGHT_JVM_STORE/gradle"
 export GRADLE_OPTS="-XX:TieredStopAtLevel=1 $GRADLE_OPTS"

@@ -90,6 +90,10 @@ const char *uw_gradle_task(UwTree *tree, const UwWorkspace *top)
 static bool set_up_gradle(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
                           const GPtrArray *registries, GError **error)
 {
+    UW_EACH (const char, path, uw_tree_paths(tree))
+        if (strstr(path, "gradle/dependency-locks/") && uw_path_below(workspace->root, path))
+            return uw_fail(error, UW_ERROR_UNSUPPORTED, "run `gradle dependencies --write-locks`",
+                           "%s is a lockfile of a kind that Gradle no longer writes", path);
     g_autofree char *home = uw_jvm_add_tools(setup, tree, workspace, error);
     if (home == NULL)
         return false;

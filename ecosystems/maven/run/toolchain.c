@@ -18,9 +18,9 @@
 static const struct {
     const char *tool, *file, *pattern;
 } wishes[] = {
-    {"java", ".java-version", "^\\D*(?:64-)?(?:1\\.)?(\\d+)"},
-    {"java", ".sdkmanrc", "^\\W*java *= *(\\d+)"},
-    {"java", ".tool-versions", "^\\W*java +\\D*(\\d+)"},
+    {"java", ".java-version", "\\A\\D*(?:64-)?(?:1\\.)?(\\d+)"},
+    {"java", ".sdkmanrc", "^[^\\w#\\n]*java\\h*=\\h*(\\d+)"},
+    {"java", ".tool-versions", "^[^\\w#\\n]*java\\h+[^\\d\\n]*(\\d+)"},
     {"maven", ".mvn/wrapper/maven-wrapper.properties", "^[^#\\n]*/apache-maven-(\\S+)-bin\\."},
     {"gradle", "gradle/wrapper/gradle-wrapper.properties",
      "^[^#\\n]*/gradle-(\\S+)-(?:bin|all)\\."},
@@ -124,7 +124,8 @@ static bool add_jdk(UwSetup *setup, const char *wanted, GError **error)
     uw_setup_add_tool(setup, "java", version);
     uw_strings_add_once(setup->toolchain, home);
     /* Debian's JDKs link to these. A build may pick any of them as its toolchain. */
-    static const char *const linked[] = {"security", "*.properties", "jvm*.cfg", "*.conf"};
+    static const char *const linked[] = {"security", "*.properties", "jvm*.cfg", "*.conf",
+                                         "management/*.properties"};
     for (size_t i = 0; i < G_N_ELEMENTS(linked); i++)
         admit(setup, "/etc/java-*", linked[i]);
     g_autoptr(GPtrArray) programs = find_all(home, "bin/*");

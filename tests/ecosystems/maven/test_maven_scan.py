@@ -8,24 +8,12 @@ from email.utils import formatdate
 import pytest
 
 from support.cli import write
+from support.maven_repository import names, needs, tag
 from support.server import Response, Server
 
 BASIC = "Basic " + base64.b64encode(b"me:hush").decode()
 SERVER = "<servers><server><id>corp</id><username>me</username>"
 SERVER += "<password>${env.CORP_PASSWORD}</password></server></servers>"
-
-
-def tag(name, *children):
-    return f"<{name}>{''.join(children)}</{name}>"
-
-
-def names(artifact, version=None):
-    text = tag("groupId", "org.demo") + tag("artifactId", artifact)
-    return text + (tag("version", version) if version else "")
-
-
-def needs(**versions):
-    return tag("dependencies", *(tag("dependency", names(*each)) for each in versions.items()))
 
 
 def imports(artifact, version):

@@ -16,13 +16,10 @@
     "patch\\n.+\\n.+\\n(path|git|branch|tag|rev|version|package|registry))\\z"
 #define DEEPEST 4
 
-static const char *const *const fixed = UW_STRV(
-    /* In the checkout, where checks find it, and in a folder that no tool of a project looks into.
-     */
-    "CARGO_HOME=" UW_SANDBOX_TREE "/.git/cargo",
-    "CARGO_TERM_COLOR=never", "CARGO_NET_RETRY=1",
-    /* Both only slow down a build that is made once. */
-    "CARGO_INCREMENTAL=0", "CARGO_PROFILE_DEV_DEBUG=0");
+/* Cargo's home is in the checkout, where checks find it. The last two speed up a single build. */
+static const char *const *const fixed =
+    UW_STRV(("CARGO_HOME=" UW_SANDBOX_TREE "/.git/cargo"), "CARGO_TERM_COLOR=never",
+            "CARGO_NET_RETRY=1", "CARGO_INCREMENTAL=0", "CARGO_PROFILE_DEV_DEBUG=0");
 
 /* Keys as in PASSED_ON to their values. The later file wins. */
 typedef struct {

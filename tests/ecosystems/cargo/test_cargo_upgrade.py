@@ -185,9 +185,7 @@ def test_a_toolchain_that_is_not_installed_is_told(index, project, fix, repo):
 
 
 def test_vendored_crates_are_refused(upwright, index, project, repo):
-    project(
-        commands="mkdir .cargo && cargo vendor 2>/dev/null >settings && mv settings .cargo/config.toml"
-    )
+    project(commands="cargo vendor >s && install -D s .cargo/config.toml")
     index.publish("sum", "2.0.0", source=ADD)
     result = upwright("fix", "sum@2.0.0", repo)
     assert result.exit == 2 and "vendored folder" in result.err

@@ -66,7 +66,7 @@ bool uw_pypi_uses_pytest(UwTree *tree, const UwWorkspace *workspace)
 {
     g_autoptr(GPtrArray) files = test_files(tree, workspace);
     g_autofree char *settings = settings_of(tree, workspace, "pytest", UW_STRV("pytest.ini"));
-    if (settings != NULL || (files->len > 0 && uw_pypi_requires(tree, workspace, "pytest")))
+    if (settings != NULL || (files->len > 0 && uw_pypi_requires(tree, workspace, "pytest(-\\w+)?")))
         return true;
     for (unsigned i = 0; i < MIN(files->len, MOST_SAMPLED); i++) {
         g_autofree char *text = uw_pypi_text_in(tree, workspace->path, files->pdata[i]);
@@ -111,14 +111,31 @@ static char *unittest_command(UwTree *tree, const UwWorkspace *workspace)
     return files->len > 0 ? g_strdup("python -m unittest") : NULL;
 }
 
+/* One file that cannot be imported must not keep every test from running. The tests of a project
+ * further down need that project's packages. */
+static char *pytest_command(UwTree *tree, const UwWorkspace *workspace)
+{
+    GString *command = g_string_new("python -m pytest --continue-on-collection-errors");
+    g_autoptr(GPtrArray) files = test_files(tree, workspace);
+    g_autofree char *last = NULL;
+    UW_EACH (const char, path, files) {
+        g_autofree char *folder = g_strndup(path, strcspn(path, "/"));
+        g_autofree char *manifest = g_strconcat(folder, "/pyproject.toml", NULL);
+        if (g_strcmp0(folder, last) != 0 && !matches("\\A(tests?|src)\\z|[^\\w.-]", folder) &&
+            has_file(tree, workspace, manifest))
+            g_string_append_printf(command, " --ignore=%s", folder);
+        uw_set_string(&last, folder);
+    }
+    return g_string_free(command, false);
+}
+
 static char *find_test(UwTree *tree, const UwWorkspace *workspace)
 {
     char *task = test_task(tree, workspace);
     if (task != NULL)
         return task;
-    /* One file that cannot be imported would otherwise keep every test from running. */
     if (uw_pypi_uses_pytest(tree, workspace))
-        return g_strdup("python -m pytest --continue-on-collection-errors");
+        return pytest_command(tree, workspace);
     g_autofree char *manage = uw_pypi_text_in(tree, workspace->path, "manage.py");
     return strstr(manage, "django") != NULL ? g_strdup("python manage.py test")
                                             : unittest_command(tree, workspace);

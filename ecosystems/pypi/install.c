@@ -199,7 +199,7 @@ static bool names_package(UwTree *tree, const char *folder, const char *file, co
 {
     g_autofree char *text = uw_pypi_text_in(tree, folder, file);
     g_autofree char *pattern =
-        g_strdup_printf("(?i)(^[ \\t]*|[\"'])%s(-\\w+)? *([\"'<>=~;\\[\\r]|$)", name);
+        g_strdup_printf("(?i)(^[ \\t]*|[\"'])%s *([\"'<>=~;\\[\\r]|$)", name);
     return matches(pattern, text);
 }
 

@@ -18,5 +18,6 @@ GPtrArray *uw_pypi_lists_of(UwTree *tree, const char *root);
 GPtrArray *uw_pypi_check_groups(UwTree *tree, const UwWorkspace *workspace, bool extras);
 /* For the driver: `lists`, `installed`, `constraints`, `editable` and `requirements`. */
 json_t *uw_pypi_describe_install(UwTree *tree, const UwWorkspace *workspace);
-/* Whether a manifest that is installed in `folder` seems to require the package `name`. */
+/* Whether a manifest that is installed for the workspace seems to require a package whose name
+ * matches the pattern `name`. */
 bool uw_pypi_requires(UwTree *tree, const UwWorkspace *workspace, const char *name);

@@ -1,0 +1,80 @@
+#include "ecosystems/pypi/checks.h"
+#include "ecosystems/pypi/inventory.h"
+#include "tests/support/test.h"
+
+#define PYTEST "python -m pytest --continue-on-collection-errors"
+
+static const struct Case {
+    const char *name;
+    const char *const *files; /* paths and texts, in turn */
+    UwCheckKind kind;
+    const char *command;
+} cases[] = {
+    {"/none", UW_STRV("app.py", ""), UW_CHECK_TEST, NULL},
+    {"/unittest", UW_STRV("tests/test_a.py", "import unittest\n"), UW_CHECK_TEST,
+     "python -m unittest discover -s tests"},
+    {"/django", UW_STRV("manage.py", "import django\n", "a/tests.py", ""), UW_CHECK_TEST,
+     "python manage.py test"},
+    {"/pytest/by-style", UW_STRV("a_test.py", "def test_a():\n"), UW_CHECK_TEST, PYTEST},
+    {"/pytest/required", UW_STRV("test_a.py", "", "requirements/dev.txt", "PyTest==8\n"),
+     UW_CHECK_TEST, PYTEST},
+    {"/pytest/another-project",
+     UW_STRV("tox.ini", "[pytest]\n", "b/pyproject.toml", "", "b/test_a.py", "", "b/test_b.py", ""),
+     UW_CHECK_TEST, PYTEST " --ignore=b"},
+    {"/task", UW_STRV("pyproject.toml", "[tool.pdm.scripts]\ntest = {cmd = 'pytest unit'}\n"),
+     UW_CHECK_TEST, "pytest unit"},
+    {"/task/tox", UW_STRV("pyproject.toml", "[tool.poe.tasks]\ntest = 'tox -e pytest'\n"),
+     UW_CHECK_TEST, NULL},
+    {"/mypy/own-package",
+     UW_STRV("setup.cfg", "[mypy]\n", "requirements.txt", "mypy\n", "my_app/__init__.py", ""),
+     UW_CHECK_TYPECHECK, "mypy my_app"},
+    {"/mypy/not-installed", UW_STRV("mypy.ini", "", "requirements.txt", "mypy-extensions==1\n"),
+     UW_CHECK_TYPECHECK, NULL},
+    {"/pyright", UW_STRV("pyproject.toml", "dev = ['pyright>=1']\n[tool.pyright]\n"),
+     UW_CHECK_TYPECHECK, "pyright"},
+    {"/ruff/not-configured", UW_STRV("requirements.txt", "ruff\n"), UW_CHECK_LINT, NULL},
+};
+
+/* As written, and with a byte-order mark and CRLF. */
+static void check_case(const void *data)
+{
+    const struct Case *c = data;
+    for (int windows = 0; windows < 2; windows++) {
+        g_autoptr(UwTree) tree = uw_tree_new(NULL);
+        for (const char *const *file = c->files; *file != NULL; file += 2) {
+            g_autoptr(GString) text = g_string_new(windows ? "\xef\xbb\xbf" : "");
+            g_string_replace(g_string_append(text, file[1]), "\n", windows ? "\r\n" : "\n", 0);
+            g_autoptr(GBytes) bytes = uw_text_bytes(text->str);
+            uw_tree_put(tree, file[0], bytes);
+        }
+        g_autoptr(UwInventory) inventory = uw_inventory_new();
+        UwWorkspace *workspace =
+            uw_inventory_add_workspace(inventory, &uw_ecosystem_pypi, "pyproject.toml");
+        workspace->name = g_strdup("my-app");
+        g_autofree char *command = uw_pypi_checks.find(tree, workspace, c->kind);
+        g_assert_cmpstr(command, ==, c->command);
+    }
+}
+
+static void test_pyright_errors(void)
+{
+    g_autoptr(UwTree) nothing = uw_tree_new(NULL);
+    g_autoptr(GBytes) log = uw_text_bytes(
+        "/repo/a/b.py\n  /repo/a/b.py:3:7 - error: \"x\" is not defined (reportUndefinedVariable)\n"
+        "  /repo/a/b.py:4:1 - warning: unused\n1 error, 1 warning, 0 informations\n");
+    g_autoptr(UwReport) report = uw_report_new();
+    uw_pypi_checks.read(&(UwOutput){.exit = 1, .log = log, .reports = nothing}, nothing, report);
+    g_assert_cmpuint(report->errors->len, ==, 1);
+    const UwCompilerError *error = report->errors->pdata[0];
+    g_assert_cmpstr(error->file, ==, "a/b.py");
+    g_assert_cmpuint(error->line, ==, 3);
+}
+
+int main(int argc, char **argv)
+{
+    uw_test_init(&argc, &argv);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        g_test_add_data_func(cases[i].name, &cases[i], check_case);
+    g_test_add_func("/pyright-errors", test_pyright_errors);
+    return g_test_run();
+}

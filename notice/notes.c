@@ -22,8 +22,9 @@ typedef struct {
     const UwVersioning *versioning;
     GPtrArray *renames;
     char *version;
-    int version_level; /* of the heading that gave the version */
-    int denied_level;  /* of a heading such as "Reverts" that is in force; else 0 */
+    int version_level;  /* of the heading that gave the version */
+    int denied_level;   /* of a heading such as "Reverts" that is in force; else 0 */
+    bool lists_renames; /* the latest heading or lead-in announces renames */
 } Notes;
 
 static bool has_extension(const char *path, const char *choices)
@@ -94,7 +95,7 @@ static void add_rename(const Notes *notes, const UwStatement *statement)
 
 static void add_statements(const Notes *notes, const GArray *words)
 {
-    g_autoptr(GArray) statements = uw_sentences_read(words);
+    g_autoptr(GArray) statements = uw_sentences_read(words, notes->lists_renames);
     for (size_t i = 0; i < statements->len; i++)
         add_rename(notes, &g_array_index(statements, UwStatement, i));
 }
@@ -136,6 +137,7 @@ static void set_version(Notes *notes, char *version, int level)
 {
     g_free(notes->version);
     notes->version = version;
+    notes->lists_renames = false;
     notes->version_level = version != NULL ? level : 0;
 }
 
@@ -169,6 +171,7 @@ static void read_heading(Notes *notes, const GArray *words, int level)
     if (version == NULL && notes->denied_level == 0 && uw_sentences_deny(words))
         notes->denied_level = level;
     add_statements(notes, words);
+    notes->lists_renames = uw_words_have(words, "renam*");
 }
 
 /* "1.2.0", "* v1.2.0 (2020-01-02)" or "Version 1.2.0: ...", but not "2.0 removed this". */
@@ -191,7 +194,10 @@ static bool read_paragraph(Notes *notes, unsigned first, unsigned last)
             set_version(notes, version, LINE_LEVEL);
     }
     add_statements(notes, words);
-    return uw_word_is(uw_words_at(words, words->len - 1), ":") && uw_sentences_deny(words);
+    bool leads_in = uw_word_is(uw_words_at(words, words->len - 1), ":");
+    if (leads_in)
+        notes->lists_renames = uw_words_have(words, "renam*");
+    return leads_in && uw_sentences_deny(words);
 }
 
 /* A row's cells, each as its words, from the source: cmark's own have lost markup such as the

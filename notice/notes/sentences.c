@@ -10,8 +10,9 @@
     "function|method|class|option|property|prop|export|type|interface|constant|enum|field|hook|"  \
     "helper|api|parameter|param|argument|attribute|component|decorator|alias|getter|constructor|" \
     "utility|macro|trait|struct|module|setting"
-#define MODIFIERS \
-    "the|a|an|new|old|deprecated|legacy|existing|exported|named|static|public|equivalent|" KINDS
+#define MODIFIERS                                                                          \
+    "the|a|an|new|old|deprecated|legacy|existing|exported|named|static|public|equivalent|" \
+    "top-level|instance|main|config|configuration|" KINDS
 #define AUXILIARIES "is|was|has|have|been|got|now|also|being|finally"
 #define RETIRED "removed|deprecated|dropped|deleted|gone|obsolete"
 #define RETIRE "remove|removed|removes|deprecate|deprecated|deprecates|drop|dropped|drops"
@@ -42,41 +43,67 @@ typedef struct {
 #define AND_WILL_GO RUN("and|will|be|removed|soon")
 #define USE RUN(PAUSES "|please|so|just|you|should"), WORD("use")
 #define REPLACED WORD("replaced|superseded"), WORD("by|with")
+#define WE RUN("in|this|release|version|we|we've|we’ve|have|also")
+#define NAME_OF RUN("the"), WORD("name"), WORD("of")
+#define NO_LONGER \
+    RUN("is"), WORD("no"), WORD("longer"), WORD("exists|exported|available|supported")
 
 static const struct Pattern {
     UwClaim claim;
     const Step *steps;
 } patterns[] = {
-    {UW_CLAIM_RENAME, STEPS(OLD, RUN(AUXILIARIES), WORD("renamed"), WORD("to|as|into"), NEW)},
-    {UW_CLAIM_RENAME, STEPS(RUN("we|have"), WORD("rename|renamed|renames|renaming"), RUN(":|from"),
+    {UW_CLAIM_RENAME, STEPS(OLD, RUN(AUXILIARIES), WORD("renamed"), RUN("to|as|into"), NEW)},
+    {UW_CLAIM_RENAME, STEPS(WE, WORD("rename|renamed|renames|renaming"), RUN(":|from"),
                             OLD, WORD("to|as|into|" ARROWS), NEW)},
     {UW_CLAIM_RENAME, STEPS(NEW, RUN(AUXILIARIES), WORD("renamed"), WORD("from"), OLD)},
     {UW_CLAIM_RENAME, STEPS(OLD, WORD("is"), WORD("now"), WORD("called|named"), NEW)},
+    {UW_CLAIM_RENAME, STEPS(OLD, WORD("is"), WORD("now"), WORD("known|exported|available"),
+                            WORD("as"), NEW)},
+    {UW_CLAIM_RENAME, STEPS(WE, WORD("change|changed"), NAME_OF, OLD, WORD("to"), NEW)},
+    {UW_CLAIM_RENAME, STEPS(NAME_OF, OLD, RUN(AUXILIARIES), WORD("changed"), WORD("to"), NEW)},
+    {UW_CLAIM_RENAME, STEPS(WE, WORD(RETIRE), OLD, RUN(PAUSES "|it|" AUXILIARIES), WORD("renamed"),
+                            WORD("to"), NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(WE, WORD(RETIRE), OLD, RUN(PAUSES "|it|" AUXILIARIES), REPLACED, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(NEW, RUN("now"), WORD("replaces|supersedes"), OLD)},
+    {UW_CLAIM_SUCCESSOR, STEPS(RUN("please|you|should|must|now"), WORD("use"), NEW, WORD("instead"),
+                               WORD("of"), OLD)},
+    {UW_CLAIM_SUCCESSOR, STEPS(OLD, NO_LONGER, USE, NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(OLD, RUN(AUXILIARIES "|and|,|" RETIRED), REPLACED, NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(OLD, WORD("should|must"), WORD("be"), REPLACED, NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(RUN("we|have|please"), WORD("replace|replaced|replaces"),
                                RUN("all|any|use|uses|usage|usages|calls|occurrences|of|to"), OLD,
                                WORD("with|by"), NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(OLD, RUN(AUXILIARIES), WORD(RETIRED), IN_FAVOUR_OF, NEW)},
-    {UW_CLAIM_SUCCESSOR, STEPS(RUN("we|have"), WORD(RETIRE), OLD, IN_FAVOUR_OF, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(WE, WORD(RETIRE), OLD, IN_FAVOUR_OF, NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(OLD, RUN(AUXILIARIES), WORD(RETIRED), AND_WILL_GO, USE, NEW)},
-    {UW_CLAIM_SUCCESSOR, STEPS(RUN("we|have"), WORD(RETIRE), RUN(":"), OLD, USE, NEW)},
+    {UW_CLAIM_SUCCESSOR, STEPS(WE, WORD(RETIRE), RUN(":"), OLD, USE, NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(OLD, USE, NEW, WORD("instead"))},
     {UW_CLAIM_IMPLIED, STEPS(OLD, WORD("is"), WORD("now"), {STEP_NEW})},
     {UW_CLAIM_IMPLIED, STEPS(OLD, WORD(ARROWS), {STEP_NEW})},
+    {UW_CLAIM_IMPLIED, STEPS(OLD, RUN(AUXILIARIES), WORD("becomes|became|become"), {STEP_NEW})},
+    {UW_CLAIM_IMPLIED, STEPS(OLD, RUN(AUXILIARIES), WORD("changed"), WORD("to"), {STEP_NEW})},
+    {UW_CLAIM_IMPLIED, STEPS(WE, WORD("change|changed"), OLD, WORD("to"), {STEP_NEW})},
+    {UW_CLAIM_IMPLIED, STEPS(NEW, WORD("("), WORD("formerly|previously|was"),
+                             RUN("called|named|known|as"), {STEP_OLD}, WORD(")"))},
 };
 /* What may follow a statement: "renamed a to b, c to d and e to f". */
 static const Step *const sequel = STEPS(WORD(",|and"), RUN("and"), OLD, WORD("to|" ARROWS), NEW);
+static const Step *const item = STEPS(OLD, WORD("to"), NEW);
 /* clang-format on */
 
 /* Every pattern holds one of these, and few paragraphs do. */
-static const char cues[] = "renam*|replace*|superseded|now|use|favor|favour|" ARROWS;
+static const char cues[] = "renam*|replace*|supersede*|now|use|favor|favour|change|changed|becam*|"
+                           "becom*|formerly|previously|was|" ARROWS;
 static const char reversals[] = "revert*|undo|undoes|undid|undone|rollback|rolled|undeprecat*|"
                                 "un-deprecat*|~~*|<del>*|<s>*|<!--*";
 static const char doubts[] =
     "not|never|nor|cannot|don't|doesn't|didn't|isn't|wasn't|won't|haven't|hasn't|shouldn't|don’t|"
-    "isn’t|wasn’t|won’t|longer|restor*|reinstat*|if|unless|whether|might|would|could|consider*|"
+    "isn’t|wasn’t|won’t|restor*|reinstat*|if|unless|whether|might|would|could|consider*|"
     "plan|plans|planned|propos*|todo|rejected|accidental*|mistake*|internal*|?";
+/* Only "rename" outweighs these: the sentence is about the package's own files, or says that the
+ * successor is used in another way. */
+static const char caveats[] = "docs|docs(*|readme|example*|test|tests|test(*|chore|chore(*|takes|"
+                              "accepts|expects|requires|returns|signature|differ*";
 static const char other_subjects[] = "default*|return*|value*|bump*|deps|dependenc*|throw*";
 /* After anything else, such as "with" or "plus", the new name is not the whole replacement. */
 static const char afterwords[] =
@@ -126,6 +153,17 @@ static bool follow(const GArray *words, const Step *steps, Match *match)
     return true;
 }
 
+/* Generated notes put a commit's hash before or after its subject. */
+static bool is_commit(const UwWord *word)
+{
+    size_t digits = 0, letters = 0;
+    for (size_t i = 0; i < word->length; i++) {
+        digits += g_ascii_isdigit(word->text[i]);
+        letters += word->text[i] >= 'a' && word->text[i] <= 'f';
+    }
+    return word->length >= 7 && digits > 0 && digits + letters == word->length;
+}
+
 /* In "the limit of `a` is now `b`" and "`c` and `a` became `b`", `a` is not the subject. */
 static bool starts_clause(const GArray *words, size_t at)
 {
@@ -133,7 +171,7 @@ static bool starts_clause(const GArray *words, size_t at)
         return !is_code(words, at - 2) && !(is(words, at - 2, ",") && is_code(words, at - 3));
     const UwWord *before = uw_words_at(words, at - 1);
     bool is_emoji = before->kind == UW_WORD_PLAIN && (guchar)before->text[0] >= 0xe2;
-    return is_emoji || uw_word_is(before, PAUSES "|breaking");
+    return is_emoji || is_commit(before) || uw_word_is(before, PAUSES "|breaking");
 }
 
 static bool starts_statement(const GArray *words, size_t at)
@@ -145,6 +183,8 @@ static bool starts_statement(const GArray *words, size_t at)
 static bool ends_clause(const GArray *words, const Match *match)
 {
     size_t at = skip(words, match->end, "instead");
+    if (is_commit(uw_words_at(words, at)) || is(words, match->end - 1, ")"))
+        return true;
     size_t next = skip(words, at, ",|(|and");
     if (is(words, next, "or|then|plus|with|depending|when|only|except"))
         return false;
@@ -181,6 +221,8 @@ static bool add_statement(const GArray *words, const Match *match, GArray *state
     while (!is(words, end, BREAKS) && end - start < MAX_SENTENCE_WORDS)
         end++;
     if (end - start >= MAX_SENTENCE_WORDS || range_has(words, start, end + 1, doubts) ||
+        range_has(words, start, match->start, "longer") ||
+        (match->claim != UW_CLAIM_RENAME && range_has(words, start, end, caveats)) ||
         (match->claim == UW_CLAIM_IMPLIED && range_has(words, start, end, other_subjects)))
         return false;
     size_t last = match->end - !(match->end < words->len && is(words, match->end, "instead"));
@@ -214,13 +256,21 @@ static size_t read_clause(const GArray *words, size_t at, GArray *statements)
     return at;
 }
 
-GArray *uw_sentences_read(const GArray *words)
+/* Returns where "`a` to `b`" ends if the paragraph starts with that, and else 0. */
+static size_t read_item(const GArray *words, GArray *statements)
+{
+    Match match = {.start = skip(words, 0, "-|+"), .claim = UW_CLAIM_IMPLIED};
+    return follow(words, item, &match) && add_statement(words, &match, statements) ? match.end : 0;
+}
+
+GArray *uw_sentences_read(const GArray *words, bool lists_renames)
 {
     GArray *statements = g_array_new(false, false, sizeof(UwStatement));
-    if (!uw_words_have(words, cues))
+    size_t start = lists_renames ? read_item(words, statements) : 0;
+    if (start == 0 && !uw_words_have(words, cues))
         return statements;
     bool follows_statement = false;
-    for (size_t at = 0; at < words->len;) {
+    for (size_t at = start; at < words->len;) {
         bool may_start = follows_statement || starts_clause(words, at);
         size_t end = may_start ? read_clause(words, at, statements) : at;
         follows_statement = end > at || (follows_statement && is(words, at, ",|and"));

@@ -9,7 +9,8 @@ typedef struct {
     UwSpan quote;
 } UwStatement;
 
-/* The UwStatement elements of a paragraph. The caller owns the array. */
-GArray *uw_sentences_read(const GArray *words);
+/* The UwStatement elements of a paragraph. The caller owns the array. In a list of renames,
+ * "`a` to `b`" is one too. */
+GArray *uw_sentences_read(const GArray *words, bool lists_renames);
 /* Whether a heading or a lead-in takes back, or only considers, what is listed under it. */
 bool uw_sentences_deny(const GArray *words);

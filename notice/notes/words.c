@@ -53,6 +53,24 @@ static void read_code(Reader *reader)
         add(reader, UW_WORD_CODE, close + fence, fence);
 }
 
+/* The other ways to set a name apart. Underscores are none: they may be part of it. */
+static bool read_quoted(Reader *reader)
+{
+    static const char *const pairs[][2] = {{"<code>", "</code>"}, {"“", "”"}, {"‘", "’"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        if (!looks_at(reader, reader->at, pairs[i][0]))
+            continue;
+        size_t start = reader->at + strlen(pairs[i][0]);
+        size_t close = find(reader, start, pairs[i][1], strlen(pairs[i][1]));
+        if (close == 0 || memchr(reader->text + start, ' ', close - start) != NULL)
+            return false;
+        add(reader, UW_WORD_CODE, close + strlen(pairs[i][1]), strlen(pairs[i][0]));
+        g_array_index(reader->words, UwWord, reader->words->len - 1).length = close - start;
+        return true;
+    }
+    return false;
+}
+
 static void skip_link_target(Reader *reader)
 {
     const char *closer = looks_at(reader, reader->at, "](")   ? ")"
@@ -105,7 +123,7 @@ static void read_next(Reader *reader)
         add(reader, UW_WORD_MARK, reader->at + arrow, 0);
     else if (is_one_of(c, "(),;:!?/") || (is_one_of(c, ".#-+") && !g_ascii_isalnum(next)))
         add(reader, UW_WORD_MARK, reader->at + 1, 0);
-    else
+    else if (!read_quoted(reader))
         read_plain(reader);
 }
 

@@ -85,7 +85,7 @@ static json_t *run_stages(UwSession *session, UwVerifier *verifier, const UwScan
     if (upgrade == NULL)
         return NULL;
     uw_rewrite_sites(upgrade->after, change, impact, upgrade->edits);
-    const UwClaim claim = {upgrade, impact->sites, upgrade->edits,
+    const UwClaim claim = {upgrade, impact->places, upgrade->edits,
                            change->kind == UW_CHANGE_SECURITY};
     g_autoptr(UwVerification) verification = uw_verifier_run(verifier, &claim, gaps, error);
     if (verification == NULL)

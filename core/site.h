@@ -37,7 +37,7 @@ struct UwSite {
     UwQuote quote;
     UwSeverity severity;
     UwResolution resolved;
-    bool is_import;    /* proved through its uses, not by running the line */
+    bool is_indirect;  /* calls what a rule renames elsewhere: it is proved, but not listed */
     bool edited;       /* a rule has mended it */
     char *declined;    /* why a known replacement was not applied; may be NULL */
     bool needs_choice; /* someone must choose among several successors */
@@ -61,7 +61,6 @@ typedef struct {
     char *rule;    /* NULL for the manager's */
     char *summary; /* "`a` became `b`" */
     UwQuote quote;
-    bool is_import;
 } UwEdit;
 
 /* Lists that own their elements. A new element is zeroed but for its file, and borrowed. */

@@ -53,6 +53,7 @@ typedef enum {
     UW_MEMBER_DECLARED = 1 << 3,   /* a module read from type declarations */
     UW_MEMBER_UNLOADABLE = 1 << 4, /* a module that cannot be loaded this way; `note` says why */
     UW_MEMBER_NAMESPACE = 1 << 5,
+    UW_MEMBER_OWN_DEFAULT = 1 << 6, /* a module that an import gets whole as its default */
 } UwMemberFlags;
 
 typedef struct UwShape UwShape;

@@ -97,7 +97,6 @@ static void mend(UwTree *tree, const UwLanguageOps *language, const GPtrArray *s
         edit->rule = g_strdup(site->rule);
         edit->summary = g_strdup(g_hash_table_lookup(summaries, site));
         edit->quote = uw_quote_copy(&site->quote);
-        edit->is_import = site->is_import;
     }
 }
 
@@ -133,5 +132,5 @@ void uw_rewrite_sites(UwTree *tree, const UwChange *change, UwImpact *impact, GP
             g_ptr_array_set_size(batch, 0);
         }
     }
-    follow_edits(impact->sites);
+    follow_edits(impact->places);
 }

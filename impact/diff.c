@@ -104,9 +104,14 @@ UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
             .doubt = uw_diff_say(diff, "%s has no module `%s` to compare", diff->from, specifier)};
     if (new == NULL)
         return (UwEffect){.rule = uw_diff_rule(diff, UW_RULE_REMOVED_MODULE, specifier, NULL)};
-    UwEffect step = {uw_diff_value(diff, (UwValue){uw_view_of(diff->viewer, old->shape),
-                                                   uw_view_of(diff->viewer, new->shape), specifier,
-                                                   UW_RESOLVED_IMPORT, true})};
+    const UwValue module = {uw_view_of(diff->viewer, old->shape),
+                            uw_view_of(diff->viewer, new->shape),
+                            specifier,
+                            UW_RESOLVED_IMPORT,
+                            true,
+                            old->flags & UW_MEMBER_OWN_DEFAULT,
+                            new->flags &UW_MEMBER_OWN_DEFAULT};
+    UwEffect step = {uw_diff_value(diff, module)};
     if (new->flags & ~old->flags & UW_MEMBER_UNLOADABLE)
         step.rule = uw_diff_rule(diff, UW_RULE_UNLOADABLE_MODULE, specifier, new->note);
     return step;
@@ -164,13 +169,26 @@ static UwRuleKind removal_kind(const UwDiff *diff, const UwValue *value, const c
                                                                            : UW_RULE_REMOVED_EXPORT;
 }
 
+/* Whether a plain value gave way to a function, so that a new name alone would not call it. */
+static bool became_function(UwDiff *diff, const UwValue *owner, const UwValue *member)
+{
+    bool is_seen = uw_diff_unseen(diff, member->old, member->label) == NULL;
+    bool is_field = !owner->is_module && uw_view_has(member->old, UW_SHAPE_UNTYPED, NULL) != NULL;
+    return (is_seen || is_field) && uw_view_find(member->old, UW_ROLE_CALL, NULL).view == NULL &&
+           uw_view_instance(member->old) == NULL &&
+           uw_view_find(member->new, UW_ROLE_CALL, NULL).view != NULL;
+}
+
 /* `next` is the member as it was. The target does not declare it. */
 static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, UwRenameQuery query,
                             UwRuleKind kind)
 {
     Inheritance inherited = inheritance(diff, value->new, query.name);
     const char *unseen = uw_diff_unseen(diff, value->new, next.label);
-    if (inherited == INHERITS || unseen != NULL)
+    /* Code without types shows only the options that it reads, so it takes a note to miss one. */
+    bool needs_note = unseen != NULL && kind == UW_RULE_REMOVED_KEY &&
+                      uw_view_has(value->new, UW_SHAPE_OPEN, NULL) == NULL;
+    if (inherited == INHERITS || (unseen != NULL && !needs_note))
         return (UwEffect){.doubt = inherited == INHERITS ? NULL : unseen};
     /* An index signature with nothing beside it often stands for the caller's own keys. */
     g_autoptr(GPtrArray) names = uw_view_names(value->old, UW_ROLE_VALUE);
@@ -183,14 +201,20 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
     UwRule *rule = uw_diff_rule(diff, may_remain ? UW_RULE_UNDECLARED : kind, next.label, NULL);
     if (kind != UW_RULE_REMOVED_DEFAULT && kind != UW_RULE_REMOVED_INDEX)
         uw_renames_apply(diff, value, &query, rule);
-    if (rule->replacement != NULL)
-        next.new = uw_view_find(value->new, query.role, rule->replacement).view;
+    if (rule->replacement == NULL)
+        return needs_note ? (UwEffect){.doubt = unseen}
+                          : (UwEffect){uw_diff_value(diff, next), rule};
+    next.new = uw_view_find(value->new, query.role, rule->replacement).view;
+    if (rule->declined == NULL && kind != UW_RULE_REMOVED_KEY &&
+        became_function(diff, value, &next))
+        rule->declined =
+            g_strdup_printf("`%s` is a function, and this was none", rule->replacement);
     return (UwEffect){uw_diff_value(diff, next), rule};
 }
 
 /* The installed release does not declare the member. */
-static UwEffect miss_member(UwDiff *diff, const UwValue *value, const char *name, const char *label,
-                            bool is_key)
+static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
+                            const char *label, bool is_key)
 {
     UwEffect step = {.is_absent = true};
     Inheritance inherited = inheritance(diff, value->old, name);
@@ -200,10 +224,17 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, const char *name
         step.leaks = !is_key && holds_values(value->old);
     } else if (unseen != NULL) {
         step.doubt = diff->is_same_text ? NULL : unseen;
-    } else if (uw_view_find(value->new, UW_ROLE_VALUE, name).view == NULL) {
+    } else if (uw_view_find(value->new, role, name).view == NULL) {
         step.doubt = uw_diff_say(diff, "neither version declares `%s`", label);
     }
     return step;
+}
+
+/* What a class makes; NULL if the member is none. */
+static const UwView *instance_of(const UwView *owner, const char *name)
+{
+    const UwView *class = uw_view_find(owner, UW_ROLE_VALUE, name).view;
+    return class != NULL ? uw_view_instance(class) : NULL;
 }
 
 static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
@@ -213,14 +244,21 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     UwValue next = {old.view, new.view, uw_diff_label(diff, value, old.owner, name),
                     value->resolved};
     UwRuleKind kind = removal_kind(diff, value, name, is_key);
-    if (old.view == NULL && role == UW_ROLE_VALUE &&
-        inheritance(diff, value->old, name) != INHERITS) {
+    if (old.view == NULL && role == UW_ROLE_TYPE) {
+        /* A package without types declares none, but its classes can be named as types. */
+        next.new = instance_of(value->new, name);
+        next.old = next.new != NULL ? instance_of(value->old, name) : NULL;
+    } else if (old.view == NULL && kind == UW_RULE_REMOVED_DEFAULT && value->was_own_default) {
+        next.old = value->old;
+        next.new = uw_view_join(value->is_own_default ? value->new : NULL, new.view);
+    } else if (old.view == NULL && role == UW_ROLE_VALUE &&
+               inheritance(diff, value->old, name) != INHERITS) {
         next.old = uw_view_find(value->old, UW_ROLE_INDEX, NULL).view;
         next.new = new.view != NULL ? new.view : uw_view_find(value->new, UW_ROLE_INDEX, NULL).view;
         kind = UW_RULE_REMOVED_INDEX;
     }
     if (next.old == NULL)
-        return miss_member(diff, value, name, next.label, is_key);
+        return miss_member(diff, value, role, name, next.label, is_key);
     if (next.new == NULL)
         return lose_member(diff, value, next, (UwRenameQuery){role, name, old.owner}, kind);
     /* What a module assigns is still the module when it is imported as the default. */

@@ -12,7 +12,8 @@ typedef struct {
     const UwView *old, *new;
     const char *label; /* "Command.opts" */
     UwResolution resolved;
-    guint32 is_module;
+    guint16 is_module;
+    bool was_own_default, is_own_default; /* of a module: see UW_MEMBER_OWN_DEFAULT */
 } UwValue;
 
 /* What one step from a value comes to. Each pointer may be NULL. */

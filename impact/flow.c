@@ -334,7 +334,7 @@ static bool starts_unsure(const UwTerm *term)
     if (term->flags & UW_TERM_UNKNOWN || (state != NULL && state->has_overflowed))
         return true;
     if (term->kind == UW_TERM_FIELD && term->role == UW_ROLE_PARAMETER &&
-        (state == NULL || !state->is_seeded))
+        !(term->flags & UW_TERM_FOLLOWED) && (state == NULL || !state->is_seeded))
         return true;
     if (term->kind == UW_TERM_FIELD && term->role == UW_ROLE_INDEX)
         return uw_flow_values(term) != NULL || uw_flow_locals(term) != NULL;

@@ -91,7 +91,8 @@ static int compare_sites(const void *left, const void *right)
     const UwSite *a = *(const UwSite *const *)left, *b = *(const UwSite *const *)right;
     int order = strcmp(a->file, b->file);
     order = order != 0 ? order : (a->span.start > b->span.start) - (a->span.start < b->span.start);
-    return order != 0 ? order : strcmp(a->message, b->message);
+    order = order != 0 ? order : strcmp(a->message, b->message);
+    return order != 0 ? order : a->is_indirect - b->is_indirect;
 }
 
 /* Two searches reach the same line through a package and its types, or through two versions. */
@@ -119,12 +120,12 @@ UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *confi
                          UwGaps *gaps, GError **error)
 {
     g_autoptr(UwImpact) impact = g_new(UwImpact, 1);
-    *impact = (UwImpact){.sites = uw_sites_new()};
+    *impact = (UwImpact){.sites = g_ptr_array_new(), .places = uw_sites_new()};
     g_autoptr(UwGaps) unread = uw_gaps_new();
     g_autoptr(UwGaps) doubts = uw_gaps_new();
     const UwLanguageOps *language = change->ecosystem->language;
     g_autoptr(UwCode) code = language != NULL ? uw_code_open(tree, config, language, unread) : NULL;
-    Finding finding = {{context, change->ecosystem, inventory, code}, impact->sites, doubts};
+    Finding finding = {{context, change->ecosystem, inventory, code}, impact->places, doubts};
     UW_EACH (const UwMove, move, code != NULL ? change->moves : NULL)
         search_move(&finding, move);
     if (code == NULL)
@@ -133,8 +134,11 @@ UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *confi
                     change->ecosystem->name);
     if (!uw_interrupt_check(error))
         return NULL;
-    g_ptr_array_sort(impact->sites, compare_sites);
-    drop_repeats(impact->sites);
+    g_ptr_array_sort(impact->places, compare_sites);
+    drop_repeats(impact->places);
+    UW_EACH (UwSite, site, impact->places)
+        if (!site->is_indirect)
+            g_ptr_array_add(impact->sites, site);
     impact->verdict = uw_verdict_judge(impact->sites, unread->gaps->len + doubts->gaps->len == 0,
                                        finding.is_used);
     uw_gaps_merge(gaps, unread);
@@ -150,5 +154,6 @@ void uw_impact_free(UwImpact *impact)
     if (impact == NULL)
         return;
     g_ptr_array_unref(impact->sites);
+    g_ptr_array_unref(impact->places);
     g_free(impact);
 }

@@ -19,7 +19,8 @@ typedef enum {
 
 typedef struct {
     UwVerdict verdict;
-    GPtrArray *sites; /* UwSite, by file and offset */
+    GPtrArray *places; /* UwSite, by file and offset: all that a fix must prove */
+    GPtrArray *sites;  /* those that are listed: all but the indirect ones */
 } UwImpact;
 
 /* What a doubt is, such as a dynamic import, or a language that Upwright does not read. */

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define CACHE_FORMAT "2"            /* raise it when a reader changes what it writes */
+#define CACHE_FORMAT "3"            /* raise it when a reader changes what it writes */
 #define RESULT_TYPE "(aya(ssmsss))" /* the packed surface, and the renames */
 
 typedef struct {

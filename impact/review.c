@@ -13,9 +13,13 @@ static void free_doubt(void *data)
 UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites)
 {
     UwReview *review = g_new(UwReview, 1);
-    *review = (UwReview){flow, sites, g_ptr_array_new_with_free_func(free_doubt),
+    *review = (UwReview){flow,
+                         sites,
+                         g_ptr_array_new_with_free_func(free_doubt),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         g_hash_table_new(NULL, NULL)};
+                         g_hash_table_new(NULL, NULL),
+                         g_ptr_array_new(),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     return review;
 }
 
@@ -26,6 +30,8 @@ void uw_review_free(UwReview *review)
     g_ptr_array_unref(review->doubts);
     g_hash_table_unref(review->placed);
     g_hash_table_unref(review->escaped);
+    g_ptr_array_unref(review->renamed);
+    g_hash_table_unref(review->foreseen);
     g_free(review);
 }
 
@@ -54,8 +60,6 @@ UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwRe
     site = uw_rule_add_site(step.rule, review->sites, term->graph->path);
     site->span = term->span;
     site->resolved = resolved;
-    site->is_import = term->kind == UW_TERM_IMPORT ||
-                      (term->kind == UW_TERM_MEMBER && term->flags & UW_TERM_IMPORTS);
     site->joiner =
         term->kind != UW_TERM_IMPORT && term->detail != NULL ? g_intern_string(term->detail) : NULL;
     g_hash_table_insert(review->placed, g_steal_pointer(&key), site);
@@ -85,6 +89,21 @@ void uw_review_escape(UwReview *review, const UwTerm *term)
         doubt_whole(review, term, value, false);
 }
 
+void uw_review_publish(UwReview *review, const UwTerm *exports, GHashTable *seen)
+{
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    uw_flow_reach(exports, seen, values);
+    UW_EACH (const UwValue, value, values)
+        if (value->is_module)
+            doubt_whole(review, exports, value, false);
+}
+
+static char *foreseen_key(const UwUse *use, const char *name)
+{
+    return g_strdup_printf("%p %p %s", (void *)use->term->graph, (const void *)use->value->old,
+                           name);
+}
+
 /* A rename is made only where every value that can arrive calls for it. */
 static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
 {
@@ -100,6 +119,9 @@ static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
     }
     if (!is_sure)
         decline(site, "the object here may also be something else");
+    g_autofree char *key = foreseen_key(use, site->replacement);
+    if (g_hash_table_contains(review->foreseen, key))
+        decline(site, "the file already allows for both names");
 }
 
 static bool is_used(const UwTerm *member)
@@ -130,11 +152,8 @@ static void follow_binding(UwReview *review, const UwTerm *member, const UwRule 
             name->kind == UW_TERM_NAME
                 ? uw_review_step(review, name, (UwEffect){.rule = rule}, site->resolved)
                 : NULL;
-        if (follower != NULL && follower != site) {
+        if (follower != NULL && follower != site)
             follower->follows = site;
-            follower->is_import = name->flags & UW_TERM_IMPORTS;
-            uw_set_string(&follower->declined, site->declined);
-        }
     }
 }
 
@@ -144,7 +163,8 @@ static bool weigh_twin(UwReview *review, const UwUse *use, UwEffect *step)
 {
     const UwTerm *twin = use->term->twin;
     UwEffect other = uw_diff_member(review->flow->diff, use->value, twin->role, twin->name);
-    if (step->is_absent && (!other.is_absent || twin->role == UW_ROLE_VALUE))
+    bool is_unknown_type = twin->role == UW_ROLE_VALUE && !other.is_absent && is_used(use->term);
+    if (step->is_absent && (!other.is_absent || twin->role == UW_ROLE_VALUE) && !is_unknown_type)
         *step = (UwEffect){0};
     bool stays = !other.is_absent && (other.rule == NULL || other.rule->kind == UW_RULE_DEPRECATED);
     if (stays && !is_used(use->term))
@@ -170,8 +190,10 @@ static void check_member(UwReview *review, const UwUse *use)
     UwSite *site = uw_review_step(review, term, step, use->value->resolved);
     if (step.rule == NULL)
         return;
-    if (site->replacement != NULL)
+    if (site->replacement != NULL) {
         gate_use(review, use, site);
+        g_ptr_array_add(review->renamed, (void *)use);
+    }
     if (is_split)
         decline(site, "the name is still used in another sense");
     if (step.rule->kind != UW_RULE_RETYPED && step.rule->kind != UW_RULE_REMOVED_DEFAULT)
@@ -182,10 +204,14 @@ static void check_member(UwReview *review, const UwUse *use)
 static void check_binding(UwReview *review, const UwUse *use, const UwRule *rule)
 {
     const UwTerm *variable = use->term->of->variable;
-    if (variable == NULL || variable->stored == NULL || !use->value->is_module)
-        return;
-    UwSite *site = uw_review_step(review, variable, (UwEffect){.rule = rule}, UW_RESOLVED_IMPORT);
-    site->is_import = true;
+    if (variable != NULL && variable->stored != NULL && use->value->is_module)
+        uw_review_step(review, variable, (UwEffect){.rule = rule}, UW_RESOLVED_IMPORT);
+}
+
+static bool is_uncallable(const UwRule *rule)
+{
+    return rule != NULL &&
+           (rule->kind == UW_RULE_NOT_CALLABLE || rule->kind == UW_RULE_NOT_CONSTRUCTIBLE);
 }
 
 static void check_call(UwReview *review, const UwUse *use)
@@ -193,8 +219,7 @@ static void check_call(UwReview *review, const UwUse *use)
     g_auto(UwOverloads) chosen = {0};
     UwEffect step = uw_diff_call(review->flow->diff, use->value, use->term, &chosen);
     uw_review_step(review, use->term, step, use->value->resolved);
-    if (step.rule != NULL &&
-        (step.rule->kind == UW_RULE_NOT_CALLABLE || step.rule->kind == UW_RULE_NOT_CONSTRUCTIBLE))
+    if (is_uncallable(step.rule))
         check_binding(review, use, step.rule);
     if (step.leaks || use->term->flags & UW_TERM_OPEN)
         doubt_whole(review, use->term, use->value, false);
@@ -311,10 +336,60 @@ static void check_term(UwReview *review, const UwTerm *term)
                 uw_review_escape(review, object);
 }
 
+/* Maps each term that a renamed member reaches, but for the parameters of functions, to its use. */
+static GHashTable *trace_renamed(const UwReview *review)
+{
+    GHashTable *origins = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) terms = g_ptr_array_new();
+    UW_EACH (UwUse, use, review->renamed)
+        if (g_hash_table_insert(origins, use->term, use))
+            g_ptr_array_add(terms, use->term);
+    UW_EACH (const UwTerm, term, terms)
+        for (const GSList *each = term->targets; each != NULL; each = each->next) {
+            UwTerm *target = each->data;
+            if (target->role == UW_ROLE_PARAMETER || g_hash_table_contains(origins, target))
+                continue;
+            g_hash_table_insert(origins, target, g_hash_table_lookup(origins, term));
+            g_ptr_array_add(terms, target);
+        }
+    return origins;
+}
+
+/* A renamed function is proved by its calls, under whatever name and in whatever file they are. */
+static void check_renamed_calls(UwReview *review)
+{
+    UwDiff *diff = review->flow->diff;
+    g_autoptr(GHashTable) origins = trace_renamed(review);
+    UW_EACH (const UwUse, call, review->flow->uses) {
+        const UwUse *use =
+            call->term->kind == UW_TERM_CALL ? g_hash_table_lookup(origins, call->term->of) : NULL;
+        if (use == NULL)
+            continue;
+        const UwEffect step = {
+            .rule = uw_diff_member(diff, use->value, use->term->role, use->term->name).rule};
+        UwSite *site = uw_review_step(review, use->term, step, use->value->resolved);
+        g_auto(UwOverloads) chosen = {0};
+        if (is_uncallable(uw_diff_call(diff, call->value, call->term, &chosen).rule))
+            decline(site, "the successor cannot be called as this is");
+        unsigned known = review->sites->len;
+        UwSite *place = uw_review_step(review, call->term->of, step, site->resolved);
+        place->is_indirect |= review->sites->len > known;
+    }
+}
+
 void uw_review_flow(UwReview *review)
 {
     UW_EACH (const UwUse, use, review->flow->uses)
+        if (use->term->kind == UW_TERM_MEMBER && use->term->role == UW_ROLE_VALUE &&
+            uw_diff_member(review->flow->diff, use->value, UW_ROLE_VALUE, use->term->name)
+                .is_absent)
+            g_hash_table_add(review->foreseen, foreseen_key(use, use->term->name));
+    UW_EACH (const UwUse, use, review->flow->uses)
         (use->term->kind == UW_TERM_MEMBER ? check_member : check_call)(review, use);
+    check_renamed_calls(review);
+    UW_EACH (UwSite, site, review->sites)
+        if (site->follows != NULL)
+            uw_set_string(&site->declined, site->follows->declined);
     UW_EACH (const UwOffer, offer, review->flow->offers)
         check_offer(review, offer);
     UW_EACH (const UwOffer, expected, review->flow->expected)

@@ -14,6 +14,9 @@ typedef struct {
     GPtrArray *doubts;   /* UwDoubt */
     GHashTable *placed;  /* a place and a rule's id to the site there */
     GHashTable *escaped; /* terms */
+    GPtrArray *renamed;  /* UwUse, of members that have a replacement */
+    GHashTable
+        *foreseen; /* the members that a file names though the installed release lacks them */
 } UwReview;
 
 UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites);
@@ -21,6 +24,8 @@ UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites);
 UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwResolution resolved);
 /* For a term, which may be NULL, whose further uses are unknown. */
 void uw_review_escape(UwReview *review, const UwTerm *term);
+/* For exports that the project's users may import: a module passed on whole is part of its API. */
+void uw_review_publish(UwReview *review, const UwTerm *exports, GHashTable *seen);
 void uw_review_flow(UwReview *review);
 void uw_review_free(UwReview *review);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwReview, uw_review_free)

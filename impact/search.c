@@ -2,6 +2,7 @@
 
 #include "core/base/interrupt.h"
 #include "core/base/path.h"
+#include "core/checks.h"
 #include "impact/linker.h"
 #include "impact/release.h"
 #include "impact/review.h"
@@ -174,13 +175,23 @@ static GPtrArray *find_aliases(const UwSearch *search)
     return aliases;
 }
 
-/* A file may also be imported by an alias, or as a workspace's package. */
+/* Whether nothing but tests imports the file, as is usual for a library's entry. */
+static bool is_entry(const UwSearch *search, const char *path)
+{
+    UW_EACH (const char, importer, uw_code_importers(search->code, path))
+        if (search->ecosystem->checks->role(importer) != UW_ROLE_TEST)
+            return false;
+    return true;
+}
+
+/* A file may also be imported by an alias, as a workspace's package, or by the project's users. */
 static void check_unseen_importers(Run *run, UwReview *review)
 {
     const UwSearch *search = run->search;
     g_autoptr(GPtrArray) aliases =
         g_hash_table_size(run->holders) > 0 ? find_aliases(search) : NULL;
     g_autoptr(GPtrArray) folders = g_ptr_array_new();
+    g_autoptr(GHashTable) published = g_hash_table_new(NULL, NULL);
     UW_EACH (const UwWorkspace, workspace, search->inventory->workspaces) {
         bool is_imported = false;
         UW_EACH (const char, alias, aliases)
@@ -198,6 +209,8 @@ static void check_unseen_importers(Run *run, UwReview *review)
             is_imported |= run->language->may_load(alias, graph->path);
         if (is_imported)
             uw_review_escape(review, graph->exports);
+        else if (is_entry(search, graph->path))
+            uw_review_publish(review, graph->exports, published);
     }
 }
 

@@ -158,7 +158,7 @@ static bool run(UwLocker *locker, UwTree *tree, bool is_draft, GError **error)
     if (uw_tree_mode(tree, locker->lockfile) == UW_MODE_LINK)
         return uw_fail(error, UW_ERROR_UNSUPPORTED, "commit the file itself in its place",
                        "%s is a symbolic link", locker->lockfile);
-    uw_progress("resolving %s", locker->lockfile);
+    uw_progress("Resolving %s", locker->lockfile);
     g_autoptr(UwOutput) output = resolve(locker, tree, is_draft, locker->preferred, error);
     if (output != NULL && locker->preferred != locker->latest &&
         uw_rig_failed_with(output, manager->too_young)) {

@@ -12,6 +12,9 @@ exports.greet = exports.hail = (name) => `hi ${name}`;
 exports.early = exports.ghost = exports.twice = exports.ancient = exports.drop = exports.kept = 1;
 exports.Client = class Client { constructor({retries} = {}) {} close() {} };
 exports.Server = class Server { close() {} };
+exports.open = function (options) { return options.wait; };
+exports.parse = () => 1;
+exports.ready = true;
 """
 NEW = """
 exports.welcome = (name) => `hi ${name}`;
@@ -19,6 +22,9 @@ exports.late = exports.one = exports.two = exports.modern = exports.delete = 1;
 exports.kept = exports.spare = 1;
 exports.Client = class Client { constructor({attempts} = {}) {} end() {} };
 exports.Server = class Server { end() {} };
+exports.open = function (options) { const {delay} = options || {}; return delay; };
+exports.Parser = class Parser {};
+exports.isReady = () => true;
 """
 NOTES = """# Changelog
 
@@ -34,6 +40,9 @@ NOTES = """# Changelog
 - `kept` was renamed to `spare`.
 - `Client#close()` was renamed to `Client#end()`.
 - The `retries` option was renamed to `attempts`.
+- The `wait` option was renamed to `delay`.
+- Removed `parse`. Use `Parser` instead.
+- Removed `ready`. Use `isReady` instead.
 
 ## 1.5.0
 
@@ -67,6 +76,8 @@ EDITED = {
     "method.js": LIB + "new lib.Client().«close|end»();\nnew lib.Server().close();",
     "option.js": LIB + "const retries = 1;\nnew lib.Client({«retries|attempts»: 1});\n"
     "new lib.Client({«|attempts: »retries});",
+    "read-option.js": LIB + "lib.open({«wait|delay»: 1});",
+    "loaded.js": 'import("lib").then((it) => it.«greet|welcome»());',
     "saved.js": '\ufeff// é\r\nconst {«greet|welcome»} = require("lib");\r\n\t«greet|welcome»()',
 }
 LEFT = {
@@ -76,6 +87,9 @@ LEFT = {
     "shared-key.js": LIB + "const it = {retries: 1};\nnew lib.Client(it); it.retries;",
     "mixed-callee.js": LIB + "new (process.env.X ? lib.Client : Other)({retries: 1});",
     "both-keys.js": LIB + "new lib.Client({retries: 1, attempts: 2});",
+    "both-names.js": LIB + '("greet" in lib ? lib.greet : lib.welcome)();',
+    "now-a-class.js": 'const {parse} = require("lib");\nparse("a");',
+    "now-a-function.js": LIB + "if (lib.ready) go();",
     "broken.js": LIB + "lib.greet();\nfunction ( {",
 }
 
@@ -113,6 +127,25 @@ def test_only_the_proved_bytes_change(upgrade, upwright, repo, tmp_path):
     assert {site["file"] for site in sites if site["replacement"] and not site["declined"]} == {
         "broken.js"
     }
+
+
+def test_a_rename_is_proved_by_its_calls_under_any_name(upgrade, upwright, repo):
+    require("npm", "bwrap")
+    manifest = {"name": "app", "dependencies": {"lib": "1.0.0"}, "scripts": {"test": "node --test"}}
+    files = {
+        "package.json": manifest,
+        "barrel.js": LIB
+        + "exports.hello = lib.greet;\nconst {hail} = lib; exports.f = () => hail();",
+        "user.js": 'const {hello} = require("./barrel");\nhello();\nexports.idle = () => hello();',
+        "a.test.js": 'require("node:test")("loads", () => { require("./user"); });',
+    }
+    commit(repo, files)
+    document = upwright("fix", "lib@2.0.0", repo, "--json").json
+    assert document["evidence"] == "not_exercised"
+    assert document["reasons"][0].endswith(": barrel.js:3; user.js:3.")
+    assert [(site["file"], site["edited"]) for site in document["sites"]] == [
+        ("barrel.js", True)
+    ] * 2
 
 
 def test_a_site_carries_its_quote_or_the_reason_for_no_edit(upgrade):

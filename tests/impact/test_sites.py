@@ -46,6 +46,10 @@ USES = {
         other(); //! removed-export
         lib.gone(); //! removed-export
         lib?.["gone"](); //! removed-export
+        import whole from "lib";
+        whole.gone(); //! removed-export
+        whole.stays();
+        "gone" in lib; //! removed-export
         stays();
         (await import("lib")).gone(); //! removed-export
         import("lib").then((loaded) => loaded.gone()); //! removed-export
@@ -278,6 +282,25 @@ def test_signatures_hit_only_the_calls_that_no_longer_fit(upgrade):
     assert [site["quote"] for site in document["sites"] if site["rule"] == "deprecated"] == [
         {"text": "@deprecated Use nothing.", "source": "lib@2.0.0/index.d.ts:10"}
     ]
+
+
+def test_a_default_import_ends_with_commonjs(upgrade):
+    upgrade.publish(declared(OLD), declared(OLD) | {"package.json": {"type": "module"}})
+    files = {"a.mjs": 'import lib from "lib"; //! removed-default\nlib.stays();'}
+    assert found(upgrade.impact(files).json) == marked(files)
+
+
+def test_a_class_without_declarations_is_a_type(upgrade):
+    upgrade.publish(
+        {"index.js": "exports.Client = class { close() {} };"},
+        {"index.js": "exports.Client = class {};"},
+    )
+    files = {
+        "a.ts": """import type {Client} from "lib";
+            export const end = (it: Client) => it.close(); //! removed-member
+        """
+    }
+    assert found(upgrade.impact(files).json) == marked(files)
 
 
 def test_a_workspace_that_keeps_another_version_is_not_hit(upgrade):

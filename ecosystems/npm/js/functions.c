@@ -37,20 +37,49 @@ static void scan_store(UwJsPlace at, const Body *body, TSNode target)
         uw_js_mark_open(at, body->instance, "computes its members");
 }
 
+/* Adds the keys that an object pattern reads. Returns whether it is one, and those are all. */
+static bool add_keys(UwJsPlace at, UwShapeId object, TSNode pattern)
+{
+    bool is_listed = uw_syntax_is(pattern, "object_pattern");
+    UW_SYNTAX_EACH (part, is_listed ? pattern : (TSNode){0}) {
+        TSNode key = uw_syntax_is(part, "shorthand_property_identifier_pattern")
+                         ? part
+                         : uw_syntax_child(part, 0);
+        g_autofree char *text =
+            uw_syntax_is(part, "rest_pattern") ? NULL : uw_js_key(at.syntax, key);
+        add_untyped(at, object, text);
+        is_listed &= text != NULL;
+    }
+    return is_listed;
+}
+
+/* The object of the parameter that `options` or `(options || {})` names; else 0. */
+static UwShapeId find_parameter(UwJsPlace at, const Body *body, TSNode node)
+{
+    if (uw_syntax_is(node, "parenthesized_expression"))
+        node = uw_syntax_child(node, 0);
+    if (uw_js_is_any(uw_syntax_field(node, "operator"), UW_STRV("||", "??")))
+        node = uw_syntax_field(node, "left");
+    g_autofree char *name =
+        uw_syntax_is(node, "identifier") ? uw_syntax_text(at.syntax, node) : NULL;
+    return name != NULL ? uw_js_recall(at, body->parameters, name) : 0;
+}
+
 static void scan(UwJsPlace at, Body *body, TSNode node, bool is_nested)
 {
     if (ts_node_is_null(node) || at.depth++ > UW_JS_DEPTH_LIMIT)
         return;
     const char *type = uw_syntax_type(node);
+    if (strcmp(type, "variable_declarator") == 0)
+        add_keys(at, find_parameter(at, body, uw_syntax_field(node, "value")),
+                 uw_syntax_field(node, "name"));
     if (strcmp(type, "identifier") == 0) {
         body->reads_arguments |= uw_syntax_equals(at.syntax, node, "arguments");
     } else if (strcmp(type, "member_expression") == 0) {
-        TSNode object = uw_syntax_field(node, "object");
-        if (uw_syntax_is(object, "identifier")) {
-            g_autofree char *parameter = uw_syntax_text(at.syntax, object);
-            g_autofree char *key = uw_syntax_text(at.syntax, uw_syntax_field(node, "property"));
-            add_untyped(at, uw_js_recall(at, body->parameters, parameter), key);
-        }
+        UwShapeId parameter = find_parameter(at, body, uw_syntax_field(node, "object"));
+        g_autofree char *key =
+            parameter != 0 ? uw_syntax_text(at.syntax, uw_syntax_field(node, "property")) : NULL;
+        add_untyped(at, parameter, key);
     } else if (strcmp(type, "assignment_expression") == 0) {
         scan_store(at, body, uw_syntax_field(node, "left"));
     } else if (strcmp(type, "arguments") == 0) {
@@ -73,17 +102,7 @@ static void scan(UwJsPlace at, Body *body, TSNode node, bool is_nested)
 static UwShapeId read_parameter(UwJsPlace at, const Body *body, TSNode pattern, const char *name)
 {
     UwShapeId object = uw_draft_shape(at.draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA);
-    bool is_listed = uw_syntax_is(pattern, "object_pattern");
-    UW_SYNTAX_EACH (part, is_listed ? pattern : (TSNode){0}) {
-        TSNode key = uw_syntax_is(part, "shorthand_property_identifier_pattern")
-                         ? part
-                         : uw_syntax_child(part, 0);
-        g_autofree char *text =
-            uw_syntax_is(part, "rest_pattern") ? NULL : uw_js_key(at.syntax, key);
-        add_untyped(at, object, text);
-        is_listed &= text != NULL;
-    }
-    if (!is_listed)
+    if (!add_keys(at, object, pattern))
         uw_draft_link(at.draft, object, UW_ROLE_BASE, uw_js_leaf(at, UW_SHAPE_UNTYPED, NULL));
     if (name != NULL)
         uw_js_remember(at, body->parameters, name, object);

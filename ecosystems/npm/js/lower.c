@@ -153,7 +153,9 @@ static UwTerm *follow_builtin(UwJsCode at, UwTerm *call, const struct Builtin *b
         UwTerm *part = part_of(at, method->of, builtin->handed);
         part->flags |= UW_TERM_FOLLOWED;
         first->flags |= UW_TERM_FOLLOWED;
-        uw_term_flow(part, uw_term_parameter(callback, 0, true));
+        UwTerm *parameter = uw_term_parameter(callback, 0, true);
+        parameter->flags |= UW_TERM_FOLLOWED;
+        uw_term_flow(part, parameter);
     }
     method->flags |= UW_TERM_FOLLOWED;
     UwTerm *given = builtin->gives == GIVES_ITSELF    ? method->of
@@ -307,6 +309,8 @@ static UwTerm *lower_binary(UwJsCode at, TSNode node)
             else
                 uw_graph_escape(instance);
         }
+        if (uw_syntax_is(sign, "in") && uw_syntax_is(left, "string"))
+            uw_js_member(at, right, UW_ROLE_VALUE, left)->flags |= UW_TERM_FOLLOWED;
         bool chooses = uw_js_is_any(sign, UW_STRV("||", "&&", "??"));
         if (passes)
             uw_term_flow(chooses ? right : NULL, either);

@@ -147,6 +147,13 @@ UwTerm *uw_js_lower_export(UwJsCode at, TSNode node)
     return NULL;
 }
 
+static void load_unseen(UwJsCode at, TSNode source)
+{
+    UwTerm *module = import_of(at, source, "type");
+    module->flags |= UW_TERM_GUESSED;
+    uw_graph_escape(module);
+}
+
 UwTerm *uw_js_lower_load(UwJsCode at, TSNode call)
 {
     TSNode callee = uw_syntax_field(call, "function");
@@ -167,11 +174,13 @@ UwTerm *uw_js_lower_load(UwJsCode at, TSNode call)
                                                               ? uw_syntax_field(callee, "property")
                                                               : callee);
         if (name == NULL ||
-            !g_strv_contains(UW_STRV("describe", "it", "test", "log", "debug", "resolve"), name)) {
-            UwTerm *module = import_of(at, source, "type");
-            module->flags |= UW_TERM_GUESSED;
-            uw_graph_escape(module);
-        }
+            !g_strv_contains(UW_STRV("describe", "it", "test", "log", "debug", "resolve"), name))
+            load_unseen(at, source);
     }
+    /* So does an AMD module's list. */
+    if (uw_syntax_equals(at.syntax, callee, "define"))
+        UW_SYNTAX_EACH (item, uw_syntax_find(uw_syntax_field(call, "arguments"), "array"))
+            if (uw_syntax_is(item, "string"))
+                load_unseen(at, item);
     return NULL;
 }

@@ -272,6 +272,8 @@ static void add_module(UwJsReader *reader, const char *key, bool ignore_declarat
         module.flags |= UW_MEMBER_DECLARED;
     else if (code == NULL)
         return;
+    if (gives_namespace && (code == NULL || !uw_js_is_es_module(package, code)))
+        module.flags |= UW_MEMBER_OWN_DEFAULT;
     const UwJsSpace *space =
         read_entry(reader, module.flags & UW_MEMBER_DECLARED ? types : code, subpath);
     module.shape = gives_namespace ? space->imported : space->required;

@@ -7,12 +7,20 @@
 #include <string.h>
 
 #define CONFIG_LIMIT UW_MIB
+#define MOST_SERVICES 20
+#define SERVICE_SECONDS 60
+#define MOST_SERVICE_SECONDS 3600
 
 typedef struct {
     UwConfig config;
     const UwNode *groups, *verify;
     const UwNode *unused; /* valid keys that nothing acts on */
 } Parsed;
+
+typedef struct {
+    UwVerifyConfig entry; /* first, so that the offsets of its fields hold */
+    const UwNode *services;
+} ParsedVerify;
 
 #define AT(member) offsetof(Parsed, member)
 
@@ -48,6 +56,13 @@ static const UwField verify_fields[] = {
     {"lint", UW_FIELD_STRING, offsetof(UwVerifyConfig, lint)},
     {"test", UW_FIELD_STRING, offsetof(UwVerifyConfig, test)},
     {"timeoutSeconds", UW_FIELD_COUNT, offsetof(UwVerifyConfig, timeout_seconds)},
+    {"services", UW_FIELD_NODE, offsetof(ParsedVerify, services)},
+    {0},
+};
+static const UwField service_fields[] = {
+    {"start", UW_FIELD_STRING, offsetof(UwService, start)},
+    {"ready", UW_FIELD_STRING, offsetof(UwService, ready)},
+    {"timeoutSeconds", UW_FIELD_COUNT, offsetof(UwService, timeout_seconds)},
     {0},
 };
 
@@ -59,8 +74,17 @@ static void free_group(void *data)
     g_free(group);
 }
 
+static void free_service(void *data)
+{
+    UwService *service = data;
+    g_free(service->start);
+    g_free(service->ready);
+    g_free(service);
+}
+
 static void free_verify(void *data)
 {
+    g_ptr_array_unref(((UwVerifyConfig *)data)->services);
     for (const UwField *field = verify_fields; field->key != NULL; field++)
         if (field->kind == UW_FIELD_STRING)
             g_free(G_STRUCT_MEMBER(char *, data, field->offset));
@@ -70,7 +94,8 @@ static void free_verify(void *data)
 static UwVerifyConfig *add_verify(UwConfig *config, const char *workspace)
 {
     UwVerifyConfig *entry = g_new(UwVerifyConfig, 1);
-    *entry = (UwVerifyConfig){.workspace = g_strdup(workspace)};
+    *entry = (UwVerifyConfig){.workspace = g_strdup(workspace),
+                              .services = g_ptr_array_new_with_free_func(free_service)};
     g_ptr_array_add(config->verify, entry);
     return entry;
 }
@@ -89,13 +114,41 @@ static bool read_groups(GBytes *text, const UwNode *groups, UwConfig *config, GE
     return true;
 }
 
+static bool read_services(GBytes *text, const UwNode *list, GPtrArray *services, GError **error)
+{
+    if (list != NULL && list->kind != UW_NODE_LIST)
+        return uw_schema_refuse(text, list, "a list, with an entry for each service", error);
+    UW_NODE_EACH (node, list) {
+        UwService *service = g_new0(UwService, 1);
+        g_ptr_array_add(services, service);
+        if (!uw_schema_read(text, node, service_fields, service, error))
+            return false;
+        if (*(service->start ?: "") == '\0' || *(service->ready ?: "") == '\0')
+            return uw_schema_refuse(text, node, "a service, with a `start` and a `ready` command",
+                                    error);
+        service->timeout_seconds = service->timeout_seconds ?: SERVICE_SECONDS;
+        if (service->timeout_seconds > MOST_SERVICE_SECONDS)
+            return uw_schema_refuse(
+                text, node,
+                "a service with a `timeoutSeconds` of at most " G_STRINGIFY(MOST_SERVICE_SECONDS),
+                error);
+        if (services->len > MOST_SERVICES)
+            return uw_schema_refuse(text, list, "a list of at most " G_STRINGIFY(MOST_SERVICES),
+                                    error);
+    }
+    return true;
+}
+
 static bool read_verify(GBytes *text, const UwNode *list, UwConfig *config, GError **error)
 {
     if (list != NULL && list->kind != UW_NODE_LIST)
         return uw_schema_refuse(text, list, "a list, with an entry for each workspace", error);
     UW_NODE_EACH (node, list) {
         UwVerifyConfig *entry = add_verify(config, ".");
-        if (!uw_schema_read(text, node, verify_fields, entry, error))
+        ParsedVerify parsed = {*entry};
+        const bool is_read = uw_schema_read(text, node, verify_fields, &parsed, error);
+        *entry = parsed.entry;
+        if (!is_read || !read_services(text, parsed.services, entry->services, error))
             return false;
         g_autofree char *written = entry->workspace;
         entry->workspace = uw_path_join(".", written);

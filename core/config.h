@@ -3,12 +3,20 @@
 
 #include "core/tree.h"
 
+/* A program that runs beside each check. Both commands are required. */
+typedef struct {
+    char *start;
+    char *ready; /* exits with 0 once the service answers */
+    int timeout_seconds;
+} UwService;
+
 /* Replaces the detected commands of one workspace, key by key. NULL or 0 leaves a key alone, and an
  * empty command turns that check off. */
 typedef struct {
     char *workspace;
     char *install, *typecheck, *build, *lint, *test;
     int timeout_seconds;
+    GPtrArray *services; /* UwService */
 } UwVerifyConfig;
 
 typedef struct {

@@ -92,9 +92,19 @@ static bool check_newly_fails(const UwTrial *trial)
     return uw_run_passes(trial->before) && !uw_run_passes(trial->after);
 }
 
+const UwRun *uw_trial_outage(const UwTrial *trial)
+{
+    const UwRun *const runs[] = {trial->before, trial->after, trial->before_again,
+                                 trial->after_again};
+    for (int run = 0; run < RUNS && runs[run] != NULL; run++)
+        if (runs[run]->outage != NULL)
+            return runs[run];
+    return NULL;
+}
+
 bool uw_trial_newly_fails(const UwTrial *trial)
 {
-    if (hit_time_limit(trial))
+    if (hit_time_limit(trial) || uw_trial_outage(trial) != NULL)
         return false;
     g_autoptr(GPtrArray) tallies = tally_tests(trial);
     UW_EACH (const Tally, tally, tallies)
@@ -185,6 +195,8 @@ UwComparison *uw_compare(const UwTrial *trial, UwEditedFunc is_edited, const voi
     *comparison =
         (UwComparison){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
                        g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
+    if (uw_trial_outage(trial) != NULL)
+        return comparison;
     if (!trial->before->output->timed_out)
         compare_errors(trial, comparison);
     if (hit_time_limit(trial))

@@ -6,6 +6,7 @@
 typedef struct {
     UwOutput *output;
     UwReport *report;
+    char *outage; /* the service that did not come up, and why the check did not run; or NULL */
 } UwRun;
 
 /* It exited with 0, in time, with no failed test, no compiler error and no runner that stopped
@@ -19,6 +20,8 @@ typedef struct {
     const UwRun *before_again, *after_again;
 } UwTrial;
 
+/* The first run that a service kept from starting, or NULL. Nothing is compared then. */
+const UwRun *uw_trial_outage(const UwTrial *trial);
 /* Whether the first runs call for second ones. */
 bool uw_trial_newly_fails(const UwTrial *trial);
 

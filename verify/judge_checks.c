@@ -73,6 +73,18 @@ static void judge_breaks(const Case *c)
     add_tests(c, UW_FACT_VANISHED, comparison->skipped, "became skipped");
 }
 
+static bool judge_services(const Case *c)
+{
+    const UwRun *run = uw_trial_outage(c->trial);
+    if (run == NULL)
+        return false;
+    c->findings->facts |= UW_FACT_FAILS_ANYWAY | UW_FACT_UNSETTLED | UW_FACT_CHECK_FAILS;
+    const bool is_before = run == c->trial->before || run == c->trial->before_again;
+    uw_findings_add(c->findings, UW_FACT_REFUSED_LOOPBACK, "%s the change, %s did not run: %s",
+                    is_before ? "Before" : "After", c->title, run->outage);
+    return true;
+}
+
 static bool judge_time(const Case *c)
 {
     bool before = c->trial->before->output->timed_out;
@@ -105,7 +117,7 @@ static void judge_cause(const Case *c)
     if (uw_log_matches(text->str, c->ops->refused_loopback))
         uw_findings_add(c->findings, UW_FACT_REFUSED_LOOPBACK,
                         "A connection to this machine was refused in %s, so it needs a local "
-                        "service that the sandbox does not run.",
+                        "service. `services` in upwright.yml can start one.",
                         c->title);
     else if (uw_log_matches(text->str, c->ops->unreachable_host) || run->output->denied->len > 0)
         uw_findings_add(c->findings, UW_FACT_UNREACHABLE_HOST,
@@ -176,6 +188,8 @@ void uw_judge_checks(const UwHearing *hearing, const UwUnit *unit, UwFindings *f
         g_autofree char *title =
             g_strdup_printf("the check \"%s\" (`%s`)", trial->check->name, command);
         Case c = {hearing->plan->ops, trial, hearing->comparisons->pdata[i], title, findings};
+        if (judge_services(&c))
+            continue;
         judge_breaks(&c);
         if (!judge_time(&c))
             judge_old_failures(&c);

@@ -226,6 +226,7 @@ static void add_check(const Planner *planner, UwPlan *plan, const UwWorkspace *w
                       : g_strdup_printf("%s in %s", name, workspace->path);
     if (config != NULL && config->timeout_seconds > 0)
         check->timeout_seconds = config->timeout_seconds;
+    check->services = config != NULL ? config->services : NULL;
     g_ptr_array_add(plan->checks, check);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     char *name; /* "test", or "test in packages/a" */
     char *command;
     int timeout_seconds;
+    const GPtrArray *services; /* UwService, borrowed; may be NULL */
 } UwCheck;
 
 /* A changed workspace. Its lists borrow their elements. */

@@ -1,6 +1,7 @@
 #include "verify/twins.h"
 
 #include "core/base/terminal.h"
+#include "verify/services.h"
 
 enum {
     INSTALL_TIMEOUT_SECONDS = 1200,
@@ -15,6 +16,7 @@ static void free_run(void *data)
     UwRun *run = data;
     uw_output_free(run->output);
     uw_report_free(run->report);
+    g_free(run->outage);
     g_free(run);
 }
 
@@ -108,20 +110,28 @@ static int time_limit(const UwTrial *trial)
     return MIN(limit, (int)(RERUN_FACTOR * longest) + RERUN_SLACK_SECONDS);
 }
 
-static UwRun *run_check(UwSide *side, const UwTrial *trial, UwTree *helpers, GError **error)
+/* After an `outage`, which may be NULL, a check could fail for want of what an earlier one builds.
+ */
+static UwRun *run_check(UwSide *side, const UwTrial *trial, UwTree *helpers, const char *outage,
+                        GError **error)
 {
     const UwCheck *check = trial->check;
     const UwCheckOps *ops = check->workspace->ecosystem->checks;
-    g_autofree char *script = g_strconcat(ops->prelude, "\n", check->command, NULL);
+    g_autofree char *services =
+        outage != NULL ? g_strdup("exit 1\n") : uw_services_script(check->services);
+    g_autofree char *script = g_strconcat(services, ops->prelude, "\n", check->command, NULL);
     UwCommand command = {script, check->workspace->path, UW_STRV("CI=true"), helpers,
-                         time_limit(trial)};
+                         MIN(time_limit(trial), G_MAXINT / 2) +
+                             uw_services_seconds(check->services)};
     side->used = true;
     UwOutput *output = uw_checkout_run(side->checkout, &command, error);
     if (output == NULL)
         return NULL;
     UwRun *run = g_new(UwRun, 1);
-    *run = (UwRun){output, uw_report_new()};
-    ops->read(output, side->tree, run->report);
+    *run = (UwRun){output, uw_report_new(),
+                   g_strdup(outage) ?: uw_services_outage(check->services, output)};
+    if (run->outage == NULL)
+        ops->read(output, side->tree, run->report);
     return run;
 }
 
@@ -145,13 +155,15 @@ static const GPtrArray *run_series(UwSide *side, const UwPlan *plan, const GPtrA
         return NULL;
     g_autoptr(UwTree) helpers = plan->ops->helpers(watch);
     g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
+    const char *outage = NULL;
     UW_EACH (const UwTrial, trial, trials) {
         const UwCheck *check = trial->check;
         uw_progress("Running %s%s, %s the change: %s", check->name, again ? " again" : "",
                     side->name, check->command);
-        UwRun *run = run_check(side, trial, helpers, error);
+        UwRun *run = run_check(side, trial, helpers, outage, error);
         if (run == NULL)
             return NULL;
+        outage = run->outage;
         g_ptr_array_add(runs, run);
     }
     g_hash_table_insert(side->series, g_steal_pointer(&key), g_ptr_array_ref(runs));

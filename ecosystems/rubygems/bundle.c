@@ -270,6 +270,12 @@ static char *read_ruby_version(UwTree *tree, const char *folder, const char *nam
     return text != NULL ? uw_gem_ruby_version(text + uw_text_mark_length(bytes)) : NULL;
 }
 
+char *uw_bundle_ruby_version(UwTree *tree, const char *folder)
+{
+    return read_ruby_version(tree, folder, ".ruby-version")
+               ?: read_ruby_version(tree, folder, ".tool-versions");
+}
+
 static UwWorkspace *add_workspace(const UwBundle *bundle, const UwReading *reading)
 {
     const UwGemfile *gemfile = bundle->gemfile;
@@ -285,9 +291,7 @@ static UwWorkspace *add_workspace(const UwBundle *bundle, const UwReading *readi
     if (workspace->floor == NULL && bundle->lock != NULL)
         workspace->floor = g_strdup(bundle->lock->ruby);
     if (workspace->floor == NULL)
-        workspace->floor = read_ruby_version(reading->tree, workspace->path, ".ruby-version");
-    if (workspace->floor == NULL)
-        workspace->floor = read_ruby_version(reading->tree, workspace->path, ".tool-versions");
+        workspace->floor = uw_bundle_ruby_version(reading->tree, workspace->path);
     if (workspace->floor == NULL && gemfile->floor_is_unreadable)
         uw_gaps_note(reading->gaps, bundle->manifest,
                      "its Ruby version is known only by running it, so no target is held to it");

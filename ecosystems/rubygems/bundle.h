@@ -17,3 +17,5 @@ typedef struct {
 } UwBundle;
 
 void uw_bundle_add(const UwBundle *bundle, const UwReading *reading);
+/* The Ruby that a version manager would choose in `folder`, or NULL. The caller owns it. */
+char *uw_bundle_ruby_version(UwTree *tree, const char *folder);

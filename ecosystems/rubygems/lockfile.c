@@ -105,10 +105,18 @@ static bool read_ruby(Parser *parser, size_t indent G_GNUC_UNUSED, char *line)
     return true;
 }
 
+static bool read_bundler(Parser *parser, size_t indent G_GNUC_UNUSED, char *line)
+{
+    if (uw_gem_versioning.is_valid(line))
+        parser->lock->bundler = g_string_chunk_insert(parser->lock->strings, line);
+    return true;
+}
+
 static const Section sections[] = {
     {"GEM", read_source, UW_ORIGIN_REGISTRY}, {"GIT", read_source, UW_ORIGIN_GIT},
     {"PATH", read_source, UW_ORIGIN_PATH},    {"PLUGIN SOURCE", read_source, UW_ORIGIN_URL},
     {"DEPENDENCIES", read_dependency},        {"RUBY VERSION", read_ruby},
+    {"BUNDLED WITH", read_bundler},
 };
 
 /* Bundler passes over the sections that it does not know, and so do we. */
@@ -186,6 +194,13 @@ UwGemLock *uw_gem_lock_read(GBytes *text)
     if (!parser.has_dependencies && lock->problem == NULL)
         lock->problem = g_strdup("it ends before its DEPENDENCIES section");
     return lock;
+}
+
+UwGemLock *uw_gem_lock_open(UwTree *tree, const char *path)
+{
+    g_autoptr(GBytes) text =
+        path != NULL ? uw_tree_read(tree, path, UW_LOCKFILE_LIMIT, NULL) : NULL;
+    return text != NULL ? uw_gem_lock_read(text) : NULL;
 }
 
 void uw_gem_lock_free(UwGemLock *lock)

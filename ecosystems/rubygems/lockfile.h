@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/inventory.h"
+#include "core/tree.h"
 
 typedef struct {
     const char *name;
@@ -30,11 +31,14 @@ typedef struct {
     GHashTable *by_name; /* to the first UwLockedGem of that name */
     GPtrArray *needs;    /* UwGemNeed: what the Gemfile asked for when it was locked */
     const char *ruby;    /* the version that it was locked with; may be NULL */
+    const char *bundler; /* likewise */
     /* The first thing that could not be read, and why; NULL if the file is whole. */
     char *problem;
     GStringChunk *strings;
 } UwGemLock;
 
 UwGemLock *uw_gem_lock_read(GBytes *text);
+/* NULL if `path` is NULL, or the tree has no such file. */
+UwGemLock *uw_gem_lock_open(UwTree *tree, const char *path);
 void uw_gem_lock_free(UwGemLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwGemLock, uw_gem_lock_free)

@@ -1,4 +1,6 @@
+#include "ecosystems/rubygems/checks.h"
 #include "ecosystems/rubygems/index.h"
+#include "ecosystems/rubygems/manager.h"
 #include "ecosystems/rubygems/read.h"
 #include "ecosystems/rubygems/settings.h"
 #include "ecosystems/rubygems/version.h"
@@ -27,4 +29,6 @@ const UwEcosystem uw_ecosystem_rubygems = {
     .is_manifest = uw_gem_is_manifest,
     .read = uw_gem_read,
     .registry = &registry,
+    .manager = &uw_gem_manager,
+    .checks = &uw_gem_checks,
 };

@@ -166,6 +166,24 @@ void uw_bundler_add_source(const UwBundlerSettings *settings, GPtrArray *sources
     source->ca_file = g_strdup(get(user, "BUNDLE_", "ssl_ca_cert").value);
 }
 
+char *uw_bundler_mirrors(const UwBundlerSettings *settings)
+{
+    GString *text = g_string_new("---\n");
+    g_autoptr(GList) names =
+        g_list_sort(g_hash_table_get_keys(settings->values), (GCompareFunc)strcmp);
+    for (const GList *at = names; at != NULL; at = at->next) {
+        const char *name = at->data;
+        if (!g_str_has_prefix(name, "BUNDLE_MIRROR__") || strchr(name, '@') != NULL)
+            continue;
+        g_autofree char *url =
+            uw_url_strip_credentials(g_hash_table_lookup(settings->values, name), NULL);
+        if (url != NULL)
+            g_string_append_printf(text, "%s%s: \"%s\"\n", name, strstr(name, "://") ? "/" : "",
+                                   url);
+    }
+    return g_string_free(text, false);
+}
+
 gint64 uw_bundler_cooldown_days(const UwBundlerSettings *settings)
 {
     const char *text = get(settings, "BUNDLE_", "cooldown").value;

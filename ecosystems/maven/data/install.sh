@@ -7,26 +7,32 @@ tar -C /repo --exclude=".${UPWRIGHT_JVM_STORE#/repo}" --exclude="$UPWRIGHT_JVM_L
     tar -C /tmp/rehearsal -xf - || exit
 cd "/tmp/rehearsal${PWD#/repo}" || exit
 
+# A failed build exits with 1, and anything above means that the JVM died.
+rehearse() {
+    "$@" >>/tmp/log 2>&1 || [ $? = 1 ] || { cat /tmp/log && exit 1; }
+}
+
 case $1 in
 maven)
     # Surefire fetches its provider before it starts a JVM, so it gets one that ends at once.
     ln -s /bin/true /tmp/idle/bin/java
-    mvn --no-transfer-progress --fail-never -Djvm=/tmp/idle/bin/java test >/tmp/log 2>&1
+    rehearse mvn --no-transfer-progress --fail-never -Djvm=/tmp/idle/bin/java test
+    # That ends a module's build, so a plugin that follows Surefire needs a run of its own.
+    if grep -rqs --include=pom.xml '<phase>test</phase>' .; then
+        rehearse mvn --no-transfer-progress --fail-never -DskipTests test
+    fi
     lacking='Could not transfer|Non-resolvable|The build could not read|Plugin .* could not be resolved'
     # A module that did not compile is missing for the next one.
     grep -Eq 'Compilation failure|COMPILATION ERROR' /tmp/log ||
         lacking="$lacking|Could not (resolve|collect) dependencies|Could not find artifact"
     lacking="^\[(ERROR|FATAL)\].*($lacking)"
-    ended='BUILD (SUCCESS|FAILURE)|^\[ERROR\] Failed to execute goal'
     ;;
 gradle)
-    gradle -Dupwright.rehearsal=true --continue "$2" >/tmp/log 2>&1
+    rehearse gradle -Dupwright.rehearsal=true --continue "$2"
     lacking='Could not (resolve|download|GET|HEAD) |Plugin \[.* was not found|A problem occurred (evaluating|configuring)'
-    ended='^BUILD (SUCCESSFUL|FAILED)|^FAILURE: '
     ;;
 esac
-status=$?
-if grep -Eq "$lacking" /tmp/log || { [ $status != 0 ] && ! grep -Eq "$ended" /tmp/log; }; then
+if grep -Eq "$lacking" /tmp/log; then
     cat /tmp/log
     exit 1
 fi

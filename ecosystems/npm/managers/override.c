@@ -108,7 +108,9 @@ bool uw_npm_set_in_manifest(UwTree *tree, const char *folder, const char *const 
     g_autofree char *path = uw_path_join(folder, "package.json");
     g_autoptr(GBytes) bytes = uw_tree_read(tree, path, UW_MANIFEST_LIMIT, NULL);
     g_autoptr(UwDocument) document = bytes != NULL ? uw_json_read(bytes, NULL) : NULL;
-    const UwNode *node = document != NULL ? document->root : NULL;
+    if (document == NULL)
+        return false;
+    const UwNode *node = document->root;
     int depth = 0;
     while (keys[depth] != NULL && uw_node_get(node, keys[depth]) != NULL)
         node = uw_node_get(node, keys[depth++]);

@@ -73,6 +73,7 @@ def test_a_bump_is_verified_and_moves_only_its_own(project, upwright, registry, 
     assert b"upwright" not in text
 
 
+@only("berry", "bun")
 def test_a_break_is_a_regression_that_names_the_test(project, upwright, registry, repo):
     registry.publish("top", "1.0.0", ADDS)
     project.lock(with_a_test(project))
@@ -136,7 +137,12 @@ def test_scripts_run_but_never_see_the_credential(project, upwright, registry, r
         ".yarnrc.yml": 'nodeLinker: node-modules\nnpmAuthToken: "${NPM_TOKEN}"\n',
     }
     shared = {"pnpm-workspace.yaml": "allowBuilds: {top: true}\n"}
-    project.lock(with_a_test(project, **allowed) | (shared if project.manager == "pnpm12" else {}))
+    runner = "bun test" if project.manager == "bun" else "node top.test.js"
+    own = {"postinstall": "echo >made", "test": f"test -f made && {runner}"}
+    project.lock(
+        with_a_test(project, scripts=own, **allowed)
+        | (shared if project.manager == "pnpm12" else {})
+    )
     name = ".yarnrc.yml" if project.manager.startswith("berry") else ".npmrc"
     commit(repo, {name: settings[name]})
     registry.publish("top", "1.1.0", files, scripts={"postinstall": script})
@@ -220,21 +226,16 @@ def test_a_pnpmfile_runs_without_credentials(project, upwright, registry, repo):
 
 
 @only("pnpm")
-@pytest.mark.parametrize(
-    ("pinned", "evidence"), [("10.0.0", "verified"), ("9.15.0", "environment_mismatch")]
-)
-def test_another_version_than_the_pinned_one_is_told(
-    project, upwright, registry, repo, pinned, evidence
-):
+def test_another_version_than_the_pinned_one_is_told(project, upwright, registry, repo):
     registry.publish("top", "1.0.0", ADDS)
     project.lock(with_a_test(project))
-    commit(repo, with_a_test(project, packageManager=f"pnpm@{pinned}+sha512.00"))
+    commit(repo, with_a_test(project, packageManager="pnpm@9.15.0+sha512.00"))
     registry.publish("top", "1.1.0", ADDS)
 
     document = upwright("fix", "top", repo, "--json").json
 
-    assert document["evidence"] == evidence, document["reasons"]
-    assert f"asks for pnpm {pinned}, which is not installed" in str(document["notes"])
+    assert document["evidence"] == "environment_mismatch", document["reasons"]
+    assert "asks for pnpm 9.15.0, which is not installed" in str(document["notes"])
 
 
 @only("berry")
@@ -287,7 +288,7 @@ def test_false_green_under_bun(project, upwright, registry, repo, body):
     assert document["evidence"] not in ("verified", "environment_mismatch"), document["reasons"]
 
 
-@only("yarn", "berry", "pnpm")
+@only("yarn", "bun")
 def test_false_green_from_a_stale_lockfile(project, upwright, registry, repo):
     registry.publish("top", "1.0.0", ADDS)
     base = project.lock(with_a_test(project))

@@ -100,7 +100,6 @@ static UwScan *find_change(UwSession *session, Scanner *scanner, bool companions
                            const UwChange **change, GError **error)
 {
     const char *text = session->arguments->package;
-    uw_progress("Looking up %s", text);
     if (leading_ecosystem(text, '/') != NULL)
         return find_by_id(session, scanner, change, error);
     UwFocus focus = {leading_ecosystem(text, ':'), .from = session->arguments->from,
@@ -127,6 +126,7 @@ static UwScan *find_change(UwSession *session, Scanner *scanner, bool companions
 UwScan *uw_session_find_change(UwSession *session, bool to_fix, const UwChange **change,
                                GError **error)
 {
+    uw_progress("Looking up %s", session->arguments->package);
     g_autoptr(GError) failure = NULL;
     UwScan *scan = find_change(session, uw_scan, to_fix, change, &failure);
     /* It may be a transitive package that no lockfile holds. */

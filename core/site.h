@@ -37,7 +37,7 @@ struct UwSite {
     UwQuote quote;
     UwSeverity severity;
     UwResolution resolved;
-    bool is_indirect;  /* calls what a rule renames elsewhere: it is proved, but not listed */
+    bool is_indirect;  /* uses what another site names: it is proved, but not listed */
     bool edited;       /* a rule has mended it */
     char *declined;    /* why a known replacement was not applied; may be NULL */
     bool needs_choice; /* someone must choose among several successors */

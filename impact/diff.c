@@ -219,8 +219,12 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     UwEffect step = {.is_absent = true};
     Inheritance inherited = inheritance(diff, value->old, name);
     const char *unseen = uw_diff_unseen(diff, value->old, label);
-    if (inherited == INHERITS ||
-        (unseen == NULL && (inherited == MAY_INHERIT || !has_own_members(value->old)))) {
+    if (inherited != INHERITS && value->is_module && role == UW_ROLE_VALUE &&
+        uw_view_has(value->old, UW_SHAPE_DATA, NULL) != NULL) {
+        step.doubt =
+            uw_diff_say(diff, "`%s` cannot be compared: the module's type is `any`", label);
+    } else if (inherited == INHERITS ||
+               (unseen == NULL && (inherited == MAY_INHERIT || !has_own_members(value->old)))) {
         step.leaks = !is_key && holds_values(value->old);
     } else if (unseen != NULL) {
         step.doubt = diff->is_same_text ? NULL : unseen;

@@ -14,6 +14,7 @@ typedef struct {
     /* How many of each have been passed on. Each pair of a value and a user meets once. */
     unsigned old_values, old_locals, old_users, old_offers;
     bool is_pending, is_unsure, is_seeded, has_overflowed;
+    bool is_lost, was_lost; /* it holds something that the target lacks; that has been passed on */
 } State;
 
 static State *state_of(UwFlow *flow, UwTerm *term)
@@ -28,14 +29,27 @@ static unsigned length(const GPtrArray *list)
     return list != NULL ? list->len : 0;
 }
 
-static void append(UwFlow *flow, UwTerm *term, GPtrArray **list, const void *item)
+static void wake(UwFlow *flow, UwTerm *term)
 {
     State *state = term->state;
-    *list = *list != NULL ? *list : g_ptr_array_sized_new(1);
-    g_ptr_array_add(*list, (void *)item);
     if (!state->is_pending)
         g_queue_push_tail(&flow->pending, term);
     state->is_pending = true;
+}
+
+static void append(UwFlow *flow, UwTerm *term, GPtrArray **list, const void *item)
+{
+    *list = *list != NULL ? *list : g_ptr_array_sized_new(1);
+    g_ptr_array_add(*list, (void *)item);
+    wake(flow, term);
+}
+
+static void lose(UwFlow *flow, UwTerm *term)
+{
+    State *state = state_of(flow, term);
+    if (!state->is_lost)
+        wake(flow, term);
+    state->is_lost = true;
 }
 
 /* False if the list is full. */
@@ -80,6 +94,8 @@ static void pass_on(UwFlow *flow, const State *from, UwTerm *to, unsigned values
         uw_flow_give(flow, to, from->values->pdata[i]);
     for (unsigned i = locals; i < length(from->locals); i++)
         give_local(flow, to, from->locals->pdata[i]);
+    if (from->is_lost)
+        lose(flow, to);
 }
 
 void uw_flow_connect(UwFlow *flow, UwTerm *from, UwTerm *to)
@@ -168,11 +184,13 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
     }
     g_ptr_array_add(flow->uses, g_memdup2(&(UwUse){term, value, operand}, sizeof(UwUse)));
     if (term->kind == UW_TERM_MEMBER) {
-        const UwValue *member = uw_diff_member(flow->diff, value, term->role, term->name).value;
+        UwEffect step = uw_diff_member(flow->diff, value, term->role, term->name);
         if (term->flags & UW_TERM_STORES)
-            expect(flow, (UwOffer){term->stored, member, term->of});
+            expect(flow, (UwOffer){term->stored, step.value, term->of});
+        else if (step.value == NULL && step.rule != NULL)
+            lose(flow, term);
         else
-            uw_flow_give(flow, term, member);
+            uw_flow_give(flow, term, step.value);
         return;
     }
     g_auto(UwOverloads) chosen = {0};
@@ -274,7 +292,9 @@ static void process(UwFlow *flow, UwTerm *term)
     state->old_users = users;
     state->old_offers = offers;
     state->is_pending = false;
-    bool has_more = values > was.old_values || locals > was.old_locals;
+    state->was_lost = state->is_lost;
+    bool has_more =
+        values > was.old_values || locals > was.old_locals || was.is_lost != was.was_lost;
     for (const GSList *target = term->targets; has_more && target != NULL; target = target->next)
         pass_on(flow, state, target->data, was.old_values, was.old_locals);
     for (unsigned i = has_more ? 0 : was.old_users; i < users; i++) {
@@ -419,7 +439,7 @@ bool uw_flow_holds(const UwTerm *term, GHashTable *barren)
     g_ptr_array_add(terms, (void *)term);
     UW_EACH (UwTerm, next, terms) {
         const State *state = next->state;
-        if (state != NULL && (state->values != NULL || state->offers != NULL)) {
+        if (state != NULL && (state->values != NULL || state->offers != NULL || state->is_lost)) {
             UW_EACH (UwTerm, other, visited)
                 g_hash_table_remove(barren, other);
             return true;

@@ -54,5 +54,6 @@ bool uw_flow_is_sure(const UwTerm *term);
 bool uw_flow_is_sole(const UwTerm *term);
 /* Adds the package's values that can be had from a term, but for the terms in `seen`. */
 void uw_flow_reach(const UwTerm *term, GHashTable *seen, GPtrArray *values);
-/* Whether a term gives or expects any. `barren` gathers the terms that do not, until a run. */
+/* Whether a term gives or expects any, or one that is gone. `barren` gathers the terms that do not,
+ * until a run. */
 bool uw_flow_holds(const UwTerm *term, GHashTable *barren);

@@ -30,7 +30,7 @@ void uw_review_free(UwReview *review)
     g_ptr_array_unref(review->doubts);
     g_hash_table_unref(review->placed);
     g_hash_table_unref(review->escaped);
-    g_ptr_array_unref(review->renamed);
+    g_ptr_array_unref(review->removed);
     g_hash_table_unref(review->foreseen);
     g_free(review);
 }
@@ -190,10 +190,10 @@ static void check_member(UwReview *review, const UwUse *use)
     UwSite *site = uw_review_step(review, term, step, use->value->resolved);
     if (step.rule == NULL)
         return;
-    if (site->replacement != NULL) {
+    if (site->replacement != NULL)
         gate_use(review, use, site);
-        g_ptr_array_add(review->renamed, (void *)use);
-    }
+    if (step.rule->kind != UW_RULE_RETYPED && step.rule->kind != UW_RULE_DEPRECATED)
+        g_ptr_array_add(review->removed, (void *)use);
     if (is_split)
         decline(site, "the name is still used in another sense");
     if (step.rule->kind != UW_RULE_RETYPED && step.rule->kind != UW_RULE_REMOVED_DEFAULT)
@@ -336,12 +336,12 @@ static void check_term(UwReview *review, const UwTerm *term)
                 uw_review_escape(review, object);
 }
 
-/* Maps each term that a renamed member reaches, but for the parameters of functions, to its use. */
-static GHashTable *trace_renamed(const UwReview *review)
+/* Adds the terms that the removed members reach, but for the parameters of functions. Returns a map
+ * from each to the use that it comes from. */
+static GHashTable *trace_removed(const UwReview *review, GPtrArray *terms)
 {
     GHashTable *origins = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) terms = g_ptr_array_new();
-    UW_EACH (UwUse, use, review->renamed)
+    UW_EACH (UwUse, use, review->removed)
         if (g_hash_table_insert(origins, use->term, use))
             g_ptr_array_add(terms, use->term);
     UW_EACH (const UwTerm, term, terms)
@@ -355,25 +355,40 @@ static GHashTable *trace_renamed(const UwReview *review)
     return origins;
 }
 
-/* A renamed function is proved by its calls, under whatever name and in whatever file they are. */
-static void check_renamed_calls(UwReview *review)
+/* The site that `use` gives to `term`, which is indirect unless it was one already. */
+static UwSite *site_at(UwReview *review, const UwUse *use, const UwTerm *term)
 {
-    UwDiff *diff = review->flow->diff;
-    g_autoptr(GHashTable) origins = trace_renamed(review);
+    const UwRule *rule =
+        uw_diff_member(review->flow->diff, use->value, use->term->role, use->term->name).rule;
+    unsigned known = review->sites->len;
+    UwSite *site = uw_review_step(review, term, (UwEffect){.rule = rule}, use->value->resolved);
+    site->is_indirect |= review->sites->len > known;
+    return site;
+}
+
+/* Reading a name proves little. A renamed function is proved by its calls, and what stays unmended
+ * by all of its uses, under whatever name and in whatever file they are. */
+static void follow_removed(UwReview *review)
+{
+    g_autoptr(GPtrArray) terms = g_ptr_array_new();
+    g_autoptr(GHashTable) origins = trace_removed(review, terms);
     UW_EACH (const UwUse, call, review->flow->uses) {
         const UwUse *use =
             call->term->kind == UW_TERM_CALL ? g_hash_table_lookup(origins, call->term->of) : NULL;
         if (use == NULL)
             continue;
-        const UwEffect step = {
-            .rule = uw_diff_member(diff, use->value, use->term->role, use->term->name).rule};
-        UwSite *site = uw_review_step(review, use->term, step, use->value->resolved);
         g_auto(UwOverloads) chosen = {0};
-        if (is_uncallable(uw_diff_call(diff, call->value, call->term, &chosen).rule))
-            decline(site, "the successor cannot be called as this is");
-        unsigned known = review->sites->len;
-        UwSite *place = uw_review_step(review, call->term->of, step, site->resolved);
-        place->is_indirect |= review->sites->len > known;
+        if (is_uncallable(uw_diff_call(review->flow->diff, call->value, call->term, &chosen).rule))
+            decline(site_at(review, use, use->term), "the successor cannot be called as this is");
+        site_at(review, use, call->term->of);
+    }
+    UW_EACH (const UwTerm, term, terms) {
+        const UwUse *use = g_hash_table_lookup(origins, term);
+        const UwSite *site = site_at(review, use, use->term);
+        bool is_read = (term->kind == UW_TERM_NAME || term->kind == UW_TERM_MEMBER) &&
+                       term->role == UW_ROLE_VALUE && !(term->flags & UW_TERM_STORES);
+        if (is_read && (site->replacement == NULL || site->declined != NULL))
+            site_at(review, use, term);
     }
 }
 
@@ -386,7 +401,7 @@ void uw_review_flow(UwReview *review)
             g_hash_table_add(review->foreseen, foreseen_key(use, use->term->name));
     UW_EACH (const UwUse, use, review->flow->uses)
         (use->term->kind == UW_TERM_MEMBER ? check_member : check_call)(review, use);
-    check_renamed_calls(review);
+    follow_removed(review);
     UW_EACH (UwSite, site, review->sites)
         if (site->follows != NULL)
             uw_set_string(&site->declined, site->follows->declined);

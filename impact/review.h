@@ -14,7 +14,7 @@ typedef struct {
     GPtrArray *doubts;   /* UwDoubt */
     GHashTable *placed;  /* a place and a rule's id to the site there */
     GHashTable *escaped; /* terms */
-    GPtrArray *renamed;  /* UwUse, of members that have a replacement */
+    GPtrArray *removed;  /* UwUse, of members that the target lacks under that name */
     GHashTable
         *foreseen; /* the members that a file names though the installed release lacks them */
 } UwReview;

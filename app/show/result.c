@@ -78,6 +78,7 @@ void uw_show_proposal(const UwSession *session, const UwProposal *proposal, cons
     show_list("denied", json_object_get(summary, "denied"));
     g_autoptr(json_t) remarks = uw_json_strings(proposal->upgrade->remarks);
     show_list("also", remarks);
+    show_field("outcome", uw_outcome_name(verification->outcome));
     show_field("receipt", receipt);
     if (text != NULL)
         show_field("text", text);

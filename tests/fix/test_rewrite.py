@@ -129,7 +129,7 @@ def test_only_the_proved_bytes_change(upgrade, upwright, repo, tmp_path):
     }
 
 
-def test_a_rename_is_proved_by_its_calls_under_any_name(upgrade, upwright, repo):
+def test_a_name_is_proved_by_its_uses_under_any_other(upgrade, upwright, repo):
     require("npm", "bwrap")
     manifest = {"name": "app", "dependencies": {"lib": "1.0.0"}, "scripts": {"test": "node --test"}}
     files = {
@@ -137,15 +137,15 @@ def test_a_rename_is_proved_by_its_calls_under_any_name(upgrade, upwright, repo)
         "barrel.js": LIB
         + "exports.hello = lib.greet;\nconst {hail} = lib; exports.f = () => hail();",
         "user.js": 'const {hello} = require("./barrel");\nhello();\nexports.idle = () => hello();',
-        "a.test.js": 'require("node:test")("loads", () => { require("./user"); });',
+        "gone.js": LIB + "exports.old = lib.ancient;",
+        "far.js": 'const it = require("./gone");\nexports.idle = () => it.old + 1;',
+        "a.test.js": 'require("./user"); require("./far"); require("node:test")("a", () => {});',
     }
     commit(repo, files)
     document = upwright("fix", "lib@2.0.0", repo, "--json").json
     assert document["evidence"] == "not_exercised"
-    assert document["reasons"][0].endswith(": barrel.js:3; user.js:3.")
-    assert [(site["file"], site["edited"]) for site in document["sites"]] == [
-        ("barrel.js", True)
-    ] * 2
+    assert document["reasons"][0].endswith(": barrel.js:3; far.js:2; user.js:3.")
+    assert [site["file"] for site in document["sites"]] == ["barrel.js", "barrel.js", "gone.js"]
 
 
 def test_a_site_carries_its_quote_or_the_reason_for_no_edit(upgrade):

@@ -120,6 +120,13 @@ def test_equal_declarations_leave_nothing_in_doubt(upgrade):
     assert document["verdict"] == "not_affected"
 
 
+def test_a_module_declared_as_any_proves_nothing(upgrade):
+    types = {"index.d.ts": "declare const it: any; export = it;"}
+    upgrade.publish(types | {"index.js": "exports.gone = 1;"}, types | {"index.js": ""})
+    document = upgrade.impact({"a.js": LIB + "lib.gone;"}).json
+    assert (document["verdict"], "type is `any`" in reasons(document)) == ("inconclusive", True)
+
+
 def test_beside_a_site_a_doubt_is_a_note(upgrade):
     upgrade.publish(OLD, NEW)
     result = upgrade.impact({"a.js": LIB + "lib.gone; other(lib);"})

@@ -133,20 +133,15 @@ module Upwright
     end
 
     def refresh_vendored(text)
-      require "bundler/cli"
       LOCKFILE.binwrite(text)
-      Bundler.reset!
-      thaw
-      Bundler::CLI.start(%w[cache --no-install --all-platforms], debug: true)
-    end
-
-    def thaw
-      Bundler.settings.temporary(frozen: false, deployment: false)
+      Bundler.settings.temporary(cache_all_platforms: true)
+      Bundler.definition.resolve_remotely!
+      Bundler.load.cache
     end
 
     def lock
       Bundler.ui = Bundler::UI::Shell.new
-      thaw
+      Bundler.settings.temporary(frozen: false, deployment: false)
       Bundler.configure
       Bundler::Index.prepend(Pins)
       Bundler::Definition.prepend(SamePlatforms) if ORIGINAL

@@ -25,6 +25,11 @@ FORGES = """
 File.write("Makefile", "all install clean:\\n\\ttrue\\n")
 File.write("/upwright/reports/ruby", "passed\\t/repo/test/app_test.rb\\tAppTest#test_twice\\t\\n")
 """
+BUILDS = """
+File.write("Makefile", "all install clean:\\n\\ttrue\\n")
+version = File.read("/repo/Gemfile.lock")[/sum \\((\\d.*)\\)/, 1]
+File.write("../lib/built.rb", "module Built; WITH = #{version.inspect}; end")
+"""
 
 
 @pytest.fixture(scope="session")
@@ -53,6 +58,7 @@ def gems():
         publish("sum", "1.3.0", ADD.replace("a + b", "exit(0)"))
         publish("sum", "1.4.0", "exit!(0)", files={"ext/extconf.rb": FORGES})
         publish("sum", "2.0.0", ADD, {"twig": ">= 1.0", "leaf": ">= 2.0"})
+        publish("built", "1.0.0", needs={"sum": ">= 1.0"}, files={"ext/extconf.rb": BUILDS})
         yield running
 
 
@@ -172,6 +178,17 @@ def test_gems_rb_and_its_vendored_gems_follow(upwright, project, fix, repo):
     assert names == ["gems.locked", "gems.rb", *(f"vendor/cache/sum-1.{n}.0.gem" for n in "01")]
 
 
+def test_an_extension_is_built_again_when_what_it_needs_moves(project, fix):
+    checks = TEST.replace(
+        "twice(2)", "twice(2) * (Built::WITH == Gem.loaded_specs['sum'].version.to_s ? 1 : 0)"
+    )
+    project(
+        'gem "sum"\ngem "built"\n' + MINITEST, {"test/app_test.rb": 'require "built"\n' + checks}
+    )
+    found = fix("sum@1.1.0")
+    assert found["evidence"] == "verified", found["reasons"]
+
+
 @pytest.mark.parametrize(
     ("fixed", "moved"),
     [("1.0.1", ["leaf (1.0.1)"]), ("1.1.0", ["leaf (1.1.0)", "top (1.1.0)", "leaf (~> 1.1)"])],
@@ -230,18 +247,18 @@ def test_false_green_from_the_gem(project, fix, to, files, gemfile):
 
 
 @pytest.mark.parametrize(
-    ("edits", "evidence"),
+    "edits",
     [
-        ({"test/app_test.rb": TEST.replace("test_twice", "test_other")}, "regression"),
-        ({"test/app_test.rb": TEST.replace("= assert", "= skip && assert")}, "regression"),
-        ({"Gemfile": 'gem "sum", "1.2.0"\n' + MINITEST}, "regression"),
+        {"test/app_test.rb": TEST.replace("test_twice", "test_other")},
+        {"test/app_test.rb": TEST.replace("= assert", "= skip && assert")},
+        {"Gemfile": 'gem "sum", "1.2.0"\n' + MINITEST},
     ],
     ids=["other-tests", "skipped", "stale-lockfile"],
 )
-def test_false_green_from_the_change(verify, gems, edits, evidence):
+def test_false_green_from_the_change(verify, gems, edits):
     if "Gemfile" in edits:
         edits = {"Gemfile": f'source "{gems.url}"\n' + edits["Gemfile"]}
-    assert verify(edits)["evidence"] == evidence
+    assert verify(edits)["evidence"] == "regression"
 
 
 def test_false_green_of_a_dry_run(verify):

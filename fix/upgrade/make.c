@@ -89,7 +89,8 @@ static bool edit_file(UwTree *tree, const Declaration *first, const Declaration 
     if (text == NULL)
         return false;
     if (uw_tree_mode(tree, path) == UW_MODE_LINK)
-        return uw_fail(error, UW_ERROR_UNSUPPORTED, "commit the file itself in its place",
+        return uw_fail(error, UW_ERROR_UNSUPPORTED,
+                       "commit the file itself in its place, or list it under `ignorePaths`",
                        "%s is a symbolic link", path);
     g_autofree char *whole = uw_text_dup(text);
     g_autoptr(UwLines) lines = uw_lines_new(text);

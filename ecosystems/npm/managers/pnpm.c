@@ -11,6 +11,12 @@
 
 #define SHARED "pnpm-workspace.yaml"
 #define FIRST_WITH_AGE "10.16.0"
+/* Scripts have no shared store, and pnpm 9 insists on the one that it recorded. They have no
+ * credentials either, with which pnpm 12 would check the lockfile once more. */
+#define REBUILD                                                                  \
+    "sed -i 's|" UW_SANDBOX_CACHE "/|/tmp/cache/|' node_modules/.modules.yaml; " \
+    "pnpm_config_trust_lockfile=true pnpm rebuild --pending --recursive "        \
+    "--store-dir=/tmp/cache/store"
 
 /* These decide what is installed. None runs a program or names a host or a file outside. */
 static const char *const harmless[] = {
@@ -195,8 +201,7 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     setup->install = g_strdup("pnpm install --frozen-lockfile");
     setup->download = sealed(tree, workspace, "--frozen-lockfile");
     if (g_strcmp0(uw_npm_layers_get(&layers, "ignore-scripts"), "true") != 0)
-        setup->build = g_strdup("pnpm_config_trust_lockfile=true " /* the download has checked it */
-                                "pnpm rebuild --pending --recursive --store-dir=/tmp/store");
+        setup->build = g_strdup(REBUILD);
     return true;
 }
 

@@ -266,14 +266,13 @@ char *uw_pypi_range_raise(const char *range, const char *to)
     /* Of alternatives, the earlier ones stay. */
     const char *at = range;
     Clause clause;
-    for (const char *next = range; *next != '\0';)
-        if (*(next = scan_clause(next, &clause)) != '\0' && clause.last)
+    for (const char *next = range; (next = scan_clause(next, &clause)) != NULL && *next != '\0';)
+        if (clause.last)
             at = next;
     if (at != range && uw_pypi_admits(range, to) == UW_RANGE_ADMITS)
         return g_strdup(range);
     GString *out = g_string_new_len(range, at - range);
-    for (const char *next; *at != '\0'; at = next) {
-        next = scan_clause(at, &clause);
+    for (const char *next; *at != '\0' && (next = scan_clause(at, &clause)) != NULL; at = next) {
         const char *copied = at;
         if (clause.relation != ANY) {
             g_autofree char *alone = g_strndup(at, (size_t)(next - at));

@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from support.cli import ROOT, Upwright, commit, require, write
 
 TOOLS = ROOT / "build" / "python"  # where `./dev runners python` puts the managers and the wheels
@@ -33,6 +35,10 @@ LOCKERS = {
     "pipenv": "pipenv lock",
 }
 PROJECT = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.8"\ndependencies = %s\n'
+
+wide = pytest.mark.skipif(
+    not os.environ.get("UPWRIGHT_TEST_WIDE"), reason="skipped: set UPWRIGHT_TEST_WIDE=1 to run it"
+)
 
 
 def use_tools(upwright: Upwright) -> None:

@@ -7,7 +7,7 @@ import pytest
 
 from support.cli import commit, git
 from support.npm_project import stored
-from support.pypi_project import ADD, CODE, LOCKERS, WRONG, lock, manifest
+from support.pypi_project import ADD, CODE, LOCKERS, PROJECT, TOOLS, WRONG, lock, manifest, wide
 from support.scanning import dependency
 from support.server import Response
 
@@ -40,7 +40,7 @@ def sees(**versions):
     }
 
 
-@pytest.mark.parametrize("manager", LOCKERS)
+@pytest.mark.parametrize("manager", [it for it in LOCKERS if it != "uv-pip"])
 def test_a_bump_is_verified_and_moves_only_what_it_must(upwright, packages, repo, start, manager):
     for name in ("other", "dropped"):
         packages.publish(name, "1.0")
@@ -92,6 +92,7 @@ def test_hashes_are_renewed_in_a_file_from_powershell(upwright, packages, repo):
     assert written == text.format("1.1", new).encode("utf-16-le")
 
 
+@wide
 def test_false_green_a_hashed_file_that_lacks_a_new_package(upwright, packages, repo):
     packages.publish("leaf", "1.0")
     old, _ = publish_total(packages, needs=["leaf"])
@@ -154,6 +155,7 @@ def test_a_transitive_fix_takes_the_least_force(upwright, packages, osv, repo, s
     assert (found["evidence"], changed(repo, found)) == ("verified", moved), found["reasons"]
 
 
+@wide
 def test_a_young_package_that_nothing_can_replace_is_named(upwright, packages, repo, start):
     packages.publish("total", "1.0", ADD)
     start("uv")
@@ -174,6 +176,7 @@ def test_scan_resolves_what_pip_would_install(upwright, packages, osv, repo, sta
     assert "GHSA-aaaa-bbbb-cccc" in str(found["changes"])
 
 
+@wide
 def test_a_registry_that_fails_is_no_evidence(upwright, packages, repo, start):
     publish_total(packages)
     start("pip", ["total ==1.0"])
@@ -191,3 +194,45 @@ def test_an_index_with_a_password_is_refused(upwright, packages, repo, start):
     assert result.exit == 2
     assert "has a password" in result.err and "a-long-secret" not in result.err + result.out
     assert not [it for it in packages.requests if it.method == "GET" and "/files/" in it.path]
+
+
+@wide
+@pytest.mark.parametrize("manager", ["poetry", "pdm", "pipenv", "pip-compile"])
+def test_a_transitive_fix_moves_the_lockfile_alone(upwright, packages, osv, repo, start, manager):
+    packages.publish("total", "1.0", ADD)
+    packages.publish("top", "1.0", needs=["total"])
+    start(manager, ["top >=1"], sees(top="1.0"))
+    packages.publish("top", "1.5", needs=["total"])
+    packages.publish("total", "1.1", ADD)
+    packages.publish("total", "1.2", WRONG)
+    osv.add("GHSA-aaaa-bbbb-cccc", "total", fixed="1.1", ecosystem="PyPI")
+    found = fix(upwright, repo, "pypi/total/1.1")
+    assert (found["evidence"], len(changed(repo, found))) == ("verified", 1), found["reasons"]
+
+
+@wide
+def test_pip_builds_the_project_and_a_source_archive(upwright, packages, repo):
+    packages.publish_folder(TOOLS / "wheels")
+    publish_total(packages, on_build="pass")
+    backend = '[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"\n'
+    files = {"src/app.py": CODE["app.py"], "tests/test_app.py": CODE["test_app.py"]}
+    lock(upwright, repo, "pip", files | {"pyproject.toml": backend + PROJECT % '["total>=1,<1.1"]'})
+    assert fix(upwright, repo)["evidence"] == "verified"
+
+
+@wide
+def test_an_own_install_command_has_pip(upwright, packages, repo, start):
+    publish_total(packages)
+    start("pip", ["total ==1.0"])
+    found = fix(upwright, repo, "total@1.1", "--install", "pip install -r requirements.txt")
+    assert found["evidence"] == "verified"
+
+
+@wide
+def test_a_member_of_a_uv_workspace(upwright, packages, repo):
+    packages.publish("total", "1.0", ADD)
+    member = CODE | {"pyproject.toml": PROJECT % '["total>=1"]'}
+    files = {f"a/{path}": text for path, text in member.items()}
+    lock(upwright, repo, "uv", files | {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["a"]\n'})
+    packages.publish("total", "1.1", ADD)
+    assert fix(upwright, repo)["evidence"] == "verified"

@@ -1,5 +1,6 @@
 """`fix` and `verify` with the real Bundler, RSpec, minitest and rake."""
 
+import hashlib
 import json
 import re
 import subprocess
@@ -17,7 +18,7 @@ ADD = "module Sum\n  def self.add(a, b) = a + b\nend\n"
 SOURCE = 'require "sum"\n\ndef twice(n)\n  Sum.add(n, n)\nend\n'
 HEAD = 'require "minitest/autorun"\nrequire "app"\n\nclass AppTest < Minitest::Test\n'
 TEST = HEAD + "  def test_twice = assert_equal(4, twice(2))\nend\n"
-SPEC = 'require "app"\n\nRSpec.describe "twice" do\n  it("doubles") { expect(twice(2)).to eq 4 }\nend\n'
+SPEC = 'require "app"\nRSpec.describe("twice") { it("doubles") { expect(twice(2)).to eq 4 } }\n'
 MINITEST = 'gem "minitest"\n'
 RSPEC = {"test/app_test.rb": None, "spec/app_spec.rb": SPEC}
 RSPEC_GEMS = 'gem "rspec-core"\ngem "rspec-expectations"\n'
@@ -64,7 +65,7 @@ def gems():
 
 @pytest.fixture
 def project(upwright, gems, repo):
-    """Commits a project whose lockfile Bundler wrote with `sum` at `at`, and all else at its oldest."""
+    """Commits a project that Bundler locked with `sum` at `at`, and what it needs at 1.0.0."""
 
     def make(gemfile='gem "sum", "~> 1.0"\n' + MINITEST, files=None, at="1.0.0", pins="", edit=str):
         source = f'source "{gems.url}"\n'
@@ -138,18 +139,22 @@ def test_only_what_must_move_does_and_not_to_a_young_version(project, fix, repo)
     ]
 
 
-def test_checksums_and_a_foreign_platform_are_kept(project, fix, repo):
+def test_checksums_and_a_foreign_platform_are_kept(gems, project, fix, repo):
+    def checksum(name, version):
+        digest = hashlib.sha256(gems.routes[f"/gems/{name}-{version}.gem"].body).hexdigest()
+        return f"  {name} ({version}) sha256={digest}\n"
+
     def from_elsewhere(text):
-        return text.replace("  ruby\n", "  arm64-darwin-23\n").replace(
-            "\nBUNDLED", "\nCHECKSUMS\n  leaf (1.0.0)\n  sum (1.0.0)\n  twig (1.0.0)\n\nBUNDLED"
-        )
+        sums = "".join(checksum(*gem) for gem in re.findall(r"(?m)^    (\S+) \((.*)\)", text))
+        text = text.replace("\nBUNDLED", f"\nCHECKSUMS\n{sums}\nBUNDLED")
+        return text.replace("  ruby\n", "  arm64-darwin-23\n")
 
     project(edit=from_elsewhere)
     found = fix("sum@1.1.0")
     assert found["evidence"] == "verified", found["reasons"]
     lock = stored(repo, found["branch"], "Gemfile.lock").decode()
     assert "PLATFORMS\n  arm64-darwin-23\n\n" in lock
-    assert re.search(r"\n  sum \(1\.1\.0\) sha256=\w{64}\n  twig \(1\.0\.0\)", lock)
+    assert checksum("sum", "1.1.0") + checksum("twig", "1.0.0") in lock
 
 
 def test_rspec_names_a_break_in_a_gem_with_no_lockfile(project, fix, repo):
@@ -309,7 +314,7 @@ def test_false_green_of_lines_that_nothing_runs_beside_the_projects_own_coverage
     measures = (
         'require "coverage"\nCoverage.start(lines: true)\n'
         + TEST.replace("twice(2)", "twice(2, 0)")
-        + 'Minitest.after_run { Coverage.result.fetch("/repo/lib/app.rb").keys == [:lines] or abort }\n'
+        + 'Minitest.after_run { Coverage.result["/repo/lib/app.rb"].keys == [:lines] or abort }\n'
     )
     files = {"lib/app.rb": LINES.replace("OLD", "Sum.name"), "test/app_test.rb": measures}
     found = verify({"lib/app.rb": LINES.replace("OLD", "Sum.to_s")}, files)

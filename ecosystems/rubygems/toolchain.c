@@ -6,16 +6,17 @@
 
 #include <stdlib.h>
 
-/* Prints a line for each Fact. */
-#define QUESTION                                                                   \
-    "all = Gem::Specification.find_all_by_name('bundler');"                        \
-    "one = all.find { |it| it.version.to_s == ARGV[0] } || all.max_by(&:version);" \
-    "puts RUBY_VERSION, Gem.ruby, RbConfig::CONFIG['prefix'];"                     \
-    "puts one.version, one.full_gem_path, one.loaded_from, one.base_dir if one"
 #define BUNDLE_PROGRAM "/upwright/bundler/bundle"
 #define BUNDLE_SOURCE                                                                              \
     "#!/usr/bin/env ruby\nload Gem.activate_bin_path('bundler', 'bundle', ENV['BUNDLER_VERSION'] " \
     "|| '>= 0')\n"
+
+/* Prints a line for each Fact. */
+static const char question[] =
+    "all = Gem::Specification.find_all_by_name('bundler');"
+    "one = all.find { |it| it.version.to_s == ARGV[0] } || all.max_by(&:version);"
+    "puts RUBY_VERSION, Gem.ruby, RbConfig::CONFIG['prefix'];"
+    "puts one.version, one.full_gem_path, one.loaded_from, one.base_dir if one";
 
 typedef enum {
     RUBY_VERSION,
@@ -82,7 +83,7 @@ bool uw_gem_find_toolchain(UwSetup *setup, const char *ruby, const char *bundler
 {
     g_autofree char *program = ruby != NULL ? find_ruby(ruby) : NULL;
     g_autofree char *answer =
-        uw_process_ask(UW_STRV(program ?: "ruby", "-e", QUESTION, "--", bundler ?: ""), NULL,
+        uw_process_ask(UW_STRV(program ?: "ruby", "-e", question, "--", bundler ?: ""), NULL,
                        UW_STRV("RUBYOPT="), error);
     if (answer == NULL)
         return false;

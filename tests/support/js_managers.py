@@ -26,7 +26,8 @@ MORE = {
     "berry3": ("yarn", "yarn.lock", "more-managers/node_modules/yarn3/bin/yarn.js"),
 }
 RUNNERS = ROOT / "build" / "runners"
-MANAGERS = [*USUAL, *(MORE if (RUNNERS / "more-managers").is_dir() else ())]
+IS_WIDE = (RUNNERS / "more-managers").is_dir()
+MANAGERS = [*USUAL, *(MORE if IS_WIDE else ())]
 LOCKED = re.compile(
     r'^  /?([\w-]+)@([\d.]+):|^    "[^"]+": \["([\w-]+)@([\d.]+)"'
     r'|^"?([\w-]+)@.*:\r?\n  version:? "?([\d.]+)"?\r?$',

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import commit, git, write
-from support.js_managers import MANAGERS, Project
+from support.js_managers import IS_WIDE, MANAGERS, Project
 from support.npm_project import stored
 from support.server import Response
 
@@ -24,8 +24,10 @@ def project(request, upwright, registry, repo):
     return Project(upwright, repo, request.param)
 
 
-def only(*managers):
-    return pytest.mark.parametrize("project", managers, indirect=True)
+def only(*managers, wide=()):
+    """Those in `wide` run only after `./dev runners more-managers`, to keep the suite short."""
+    rest = [each for each in wide if IS_WIDE and each not in managers]
+    return pytest.mark.parametrize("project", [*managers, *rest], indirect=True)
 
 
 def changed(repo, branch):
@@ -73,7 +75,7 @@ def test_a_bump_is_verified_and_moves_only_its_own(project, upwright, registry, 
     assert b"upwright" not in text
 
 
-@only("berry", "bun")
+@only("bun", wide=["berry"])
 def test_a_break_is_a_regression_that_names_the_test(project, upwright, registry, repo):
     registry.publish("top", "1.0.0", ADDS)
     project.lock(with_a_test(project))
@@ -105,6 +107,7 @@ def test_a_transitive_fix_moves_one_copy_in_the_lockfile(project, upwright, regi
     assert b"overrides" not in stored(repo, branch, project.lockfile)
 
 
+@only("yarn", "bun", wide=["pnpm", "berry", "pnpm12"])
 def test_a_parent_that_holds_a_fix_back_is_overridden(project, upwright, registry, osv, repo):
     registry.publish("leaf", "1.0.0")
     registry.publish("top", "1.0.0", dependencies={"leaf": "~1.0.0"})
@@ -157,6 +160,7 @@ def test_scripts_run_but_never_see_the_credential(project, upwright, registry, r
     assert "s3cret" not in Path(result.json["receipt"]).read_text()
 
 
+@only("yarn", "bun", wide=["pnpm", "berry", "pnpm12"])
 def test_a_failing_registry_is_never_evidence(project, upwright, registry, repo):
     registry.publish("top", "1.0.0")
     project.lock({"package.json": {"dependencies": {"top": "^1.0.0"}}})
@@ -169,7 +173,7 @@ def test_a_failing_registry_is_never_evidence(project, upwright, registry, repo)
     assert git(repo, "branch", "--list", "upwright/*") == ""
 
 
-@only("pnpm", "berry", "bun")
+@only("pnpm", "bun", wide=["berry"])
 def test_a_catalog_entry_moves_for_all_its_users(project, upwright, registry, repo):
     registry.publish("lintly", "5.1.0")
     uses = {"dependencies": {"lintly": "catalog:"}}
@@ -239,7 +243,7 @@ def test_another_version_than_the_pinned_one_is_told(project, upwright, registry
 
 
 @only("berry")
-@pytest.mark.parametrize("place", ["repository", "corepack"])
+@pytest.mark.parametrize("place", ["repository", *["corepack"] * IS_WIDE])
 def test_the_pinned_yarn_is_found_off_the_path(project, upwright, registry, repo, place):
     registry.publish("top", "1.0.0", ADDS)
     version = json.loads((project.program.parents[1] / "package.json").read_text())["version"]
@@ -288,7 +292,7 @@ def test_false_green_under_bun(project, upwright, registry, repo, body):
     assert document["evidence"] not in ("verified", "environment_mismatch"), document["reasons"]
 
 
-@only("yarn", "bun")
+@only("bun", wide=["yarn", "berry", "pnpm"])
 def test_false_green_from_a_stale_lockfile(project, upwright, registry, repo):
     registry.publish("top", "1.0.0", ADDS)
     base = project.lock(with_a_test(project))

@@ -79,10 +79,13 @@ static void check_manager(UwSession *session, const UwManager *manager)
     g_autofree char *install = g_strconcat("install ", manager->name, NULL);
     g_autofree char *hint = g_strconcat(manager->install_hint ?: install,
                                         " to fix and verify the projects that use it", NULL);
-    if (version == NULL)
+    if (version == NULL && manager->version_command != NULL)
+        uw_fail(&error, UW_ERROR_MISSING, hint, "no working %s is on PATH", manager->name);
+    else if (version == NULL)
         uw_fail(&error, UW_ERROR_MISSING, hint, "%s", failure->message);
-    g_autoptr(GRegex) numbered =
-        g_regex_new("^.*\\d\\.\\d.*$", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    /* The first line with a number, without the colour codes that some print even to a pipe. */
+    g_autoptr(GRegex) numbered = g_regex_new("^(?:\\e\\[\\d*m)*+\\K[^\\e\\n]*\\d\\.\\d[^\\e\\n]*",
+                                             G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     g_regex_match(numbered, version ?: "", 0, &match);
     g_autofree char *line = g_match_info_matches(match) ? g_match_info_fetch(match, 0) : NULL;

@@ -78,6 +78,7 @@ EDITED = {
     "new lib.Client({«|attempts: »retries});",
     "read-option.js": LIB + "lib.open({«wait|delay»: 1});",
     "loaded.js": 'import("lib").then((it) => it.«greet|welcome»());',
+    "pushed.js": LIB + "const all = []; all.push(new lib.Client()); all[0].«close|end»();",
     "saved.js": '\ufeff// é\r\nconst {«greet|welcome»} = require("lib");\r\n\t«greet|welcome»()',
 }
 LEFT = {
@@ -90,6 +91,7 @@ LEFT = {
     "both-names.js": LIB + '("greet" in lib ? lib.greet : lib.welcome)();',
     "now-a-class.js": 'const {parse} = require("lib");\nparse("a");',
     "now-a-function.js": LIB + "if (lib.ready) go();",
+    "mixed-list.js": LIB + "const all = [new lib.Client()]; all.push(other); all[0].close();",
     "broken.js": LIB + "lib.greet();\nfunction ( {",
 }
 

@@ -100,6 +100,7 @@ USES = {
           for (const reply of client.all()) reply.body; //! removed-member
           client.all().map((reply) => reply.body); //! removed-member
           client.all()[0].body; //! removed-member
+          client.all().pop().body; //! removed-member
           client.on("reply", ({body}) => body); //! removed-member
           client.on("text", ({body}) => body);
         }

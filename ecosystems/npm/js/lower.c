@@ -138,7 +138,8 @@ static const struct Builtin {
     {"forEach", UW_ROLE_ELEMENT, GIVES_NOTHING}, {"some", UW_ROLE_ELEMENT, GIVES_NOTHING},
     {"every", UW_ROLE_ELEMENT, GIVES_NOTHING},   {"filter", UW_ROLE_ELEMENT, GIVES_ITSELF},
     {"find", UW_ROLE_ELEMENT, GIVES_ELEMENT},    {"slice", UW_ROLE_VALUE, GIVES_ITSELF},
-    {"at", UW_ROLE_VALUE, GIVES_ELEMENT},
+    {"at", UW_ROLE_VALUE, GIVES_ELEMENT},        {"pop", UW_ROLE_VALUE, GIVES_ELEMENT},
+    {"shift", UW_ROLE_VALUE, GIVES_ELEMENT},
 };
 
 /* Adds what such a method does to what the call may do as any other. */
@@ -172,6 +173,16 @@ static UwTerm *follow_builtin(UwJsCode at, UwTerm *call, const struct Builtin *b
     return result;
 }
 
+/* If the method's object is a list, the arguments become its elements. */
+static void follow_additions(UwJsCode at, const UwTerm *call)
+{
+    UW_EACH (UwTerm, argument, call->parts) {
+        UwTerm *slot = part_of(at, call->of->of, UW_ROLE_INDEX);
+        slot->flags |= UW_TERM_STORES | UW_TERM_FOLLOWED;
+        slot->stored = argument;
+    }
+}
+
 static UwTerm *new_call(UwJsCode at, TSNode node, UwMemberRole role, UwTerm *callee)
 {
     UwTerm *call = uw_js_term(at, node, (UwTerm){UW_TERM_CALL, role, .of = callee});
@@ -200,6 +211,8 @@ static UwTerm *lower_call_of(UwJsCode at, TSNode node, TSNode callee)
             uw_term_pass(call, uw_js_lower(at, argument), uw_syntax_span(argument));
     }
     bool is_method = call->of != NULL && call->of->kind == UW_TERM_MEMBER;
+    if (is_method && g_strv_contains(UW_STRV("push", "unshift"), call->of->name ?: ""))
+        follow_additions(at, call);
     for (size_t i = 0; is_method && i < G_N_ELEMENTS(builtins); i++)
         if (g_strcmp0(call->of->name, builtins[i].name) == 0)
             return follow_builtin(at, call, &builtins[i]);

@@ -108,7 +108,8 @@ static const UwListingCase cases[] = {
              "p/lib/pyproject.toml", "[project]\nname = 'lib'\ndependencies = ['a>=1']\n",
              "p/out/pyproject.toml", "[project]\nname = 'out'\ndependencies = ['a']\n",
              UV_LOCK(LOCAL("app", ".") LOCAL("lib", "p/lib") LOCKED("a", "1.1") LOCKED("b", "2"))),
-     "pyproject.toml: floor=3.9\np/lib/pyproject.toml: floor=3.9 root=.\np/out/pyproject.toml: floor=3.9\nlib - workspace\na 1.1 <>=1>\na -\nb 2 <2> transitive limit=<3\n"},
+     "pyproject.toml: floor=3.9\np/lib/pyproject.toml: floor=3.9 root=.\np/out/pyproject.toml: "
+     "floor=3.9\nlib - workspace\na 1.1 <>=1>\na -\nb 2 <2> transitive limit=<3\n"},
     {"/uv/a-version-for-each-python",
      UW_STRV(PROJECT("dependencies = ['a', 'b>=1; python_version < \"3.9\"',"
                      " 'b>=1.5; python_version >= \"3.9\"']\n"),

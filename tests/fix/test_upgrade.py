@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import commit, git, write
+from support.cli import commit, git
 from support.npm_project import lock, locked, stored
 from support.scanning import days_ago
 from support.server import Response

@@ -15,7 +15,7 @@ sys.path.insert(0, os.path.dirname(__file__))
 
 import driver_locks  # noqa: E402
 import driver_pip  # noqa: E402
-from driver_shared import make_environment  # noqa: E402
+from driver_shared import make_environment, make_repository  # noqa: E402
 
 STEPS = {
     "update": driver_pip.prepare_update,
@@ -35,6 +35,7 @@ def main(verb, *rest):
         driver_pip.pip(*rest)
     elif verb == "lock":
         job.update(json.loads(rest[0]))
+        make_repository()
         driver_locks.recompile(job)
         (driver_pip.lock if job["manager"] == "pip" else driver_locks.lock)(job)
     else:

@@ -40,6 +40,12 @@ def make_environment(afresh):
         venv.create(ENVIRONMENT, clear=True, symlinks=True)
 
 
+def make_repository():
+    """Build backends such as setuptools-scm take the project's version from git."""
+    git = "git -C /repo -c user.name=Upwright -c user.email=upwright@localhost"
+    subprocess.call(f"{git} init -q -b main && {git} commit -qm Checkout --allow-empty", shell=True)
+
+
 def site_packages():
     return glob.glob(f"{glob.escape(ENVIRONMENT)}/lib/*/site-packages")[0]
 

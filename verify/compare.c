@@ -96,7 +96,8 @@ const UwRun *uw_trial_outage(const UwTrial *trial)
 {
     const UwRun *const runs[] = {trial->before, trial->after, trial->before_again,
                                  trial->after_again};
-    for (int run = 0; run < RUNS && runs[run] != NULL; run++)
+    int count = trial->after_again != NULL ? RUNS : AFTER + 1;
+    for (int run = 0; run < count; run++)
         if (runs[run]->outage != NULL)
             return runs[run];
     return NULL;

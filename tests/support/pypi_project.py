@@ -36,9 +36,7 @@ LOCKERS = {
 }
 PROJECT = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.8"\ndependencies = %s\n'
 
-wide = pytest.mark.skipif(
-    not os.environ.get("UPWRIGHT_TEST_WIDE"), reason="skipped: set UPWRIGHT_TEST_WIDE=1 to run it"
-)
+wide = pytest.mark.wide
 
 
 def use_tools(upwright: Upwright) -> None:

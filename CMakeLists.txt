@@ -17,7 +17,7 @@ include(cmake/Generated.cmake)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET
-  glib-2.0>=2.74 jansson libarchive libcmark-gfm libcurl libgit2 libseccomp libxml-2.0 sqlite3
+  glib-2.0>=2.74 jansson libarchive libcmark-gfm libcurl libdeflate libgit2 libseccomp libxml-2.0 sqlite3
   yajl yaml-0.1)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS

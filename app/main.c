@@ -6,6 +6,7 @@
 #include "core/document.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <signal.h>
 #include <string.h>
 
@@ -65,8 +66,8 @@ static void print_document(UwSession *session, const GError *error)
         json_object_set_new(body, "error",
                             json_pack("{so so}", "message", uw_json_string(error->message), "hint",
                                       uw_json_string(uw_error_hint(error))));
-    g_autoptr(json_t) document = uw_document_complete(body, session->gaps);
-    uw_show_json(document);
+    session->document = uw_document_complete(body, session->gaps);
+    uw_show_json(session->document, session->written);
 }
 
 static int run(char **words)
@@ -86,6 +87,11 @@ static int run(char **words)
                     error == NULL && !arguments.json && !arguments.sarif ? stdout : stderr);
     if ((fflush(stdout) != 0 || ferror(stdout)) && error == NULL && errno != EPIPE)
         uw_fail_errno(&error, "cannot write the output");
+#ifndef __SANITIZE_ADDRESS__
+    /* The process ends now, and would spend a tenth of a large scan's time on freeing these. */
+    session.scan = NULL;
+    session.document = NULL;
+#endif
     if (error == NULL)
         return session.says_no ? EXIT_NO : session.gaps->gaps->len > 0 ? EXIT_GAPS : EXIT_DONE;
     uw_print_error(error);
@@ -109,6 +115,9 @@ int main(int argc, char **argv)
         uw_print(stdout, UW_STYLE_PLAIN, "upwright " UW_VERSION "\n");
         return EXIT_DONE;
     }
+#ifdef M_TOP_PAD
+    mallopt(M_TOP_PAD, 8 << 20); /* grow the heap in few steps */
+#endif
     /* A closed pipe must not end the program before it has cleaned up. */
     signal(SIGPIPE, SIG_IGN);
     uw_interrupt_catch();

@@ -3,6 +3,9 @@
 #include "core/document.h"
 #include "impact/impact.h"
 
+#include <string.h>
+#include <yajl/yajl_gen.h>
+
 UwPlaces *uw_places_new(void)
 {
     return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)uw_lines_free);
@@ -28,44 +31,94 @@ UwPosition uw_places_find(UwPlaces *places, UwTree *tree, const UwPlace *place)
     return lines != NULL ? uw_lines_position(lines, place->span.start) : (UwPosition){0};
 }
 
-static json_t *spell_place(UwPlaces *places, UwTree *tree, const UwPlace *place)
+static void put_string(yajl_gen out, const char *text)
 {
-    const UwLines *lines = lines_of(places, tree, place);
-    if (lines == NULL)
-        return json_null();
-    return json_pack("{so si sI sI}", "file", uw_json_string(place->path), "line",
-                     uw_lines_number(lines, place->span.start), "start",
-                     (json_int_t)place->span.start, "end", (json_int_t)place->span.end);
+    g_autofree char *mended =
+        text != NULL && !g_utf8_validate(text, -1, NULL) ? g_utf8_make_valid(text, -1) : NULL;
+    text = mended != NULL ? mended : text;
+    if (text != NULL)
+        yajl_gen_string(out, (const unsigned char *)text, strlen(text));
+    else
+        yajl_gen_null(out);
 }
 
-static json_t *spell_standing(const UwStanding *standing, json_t *declaration)
+/* Returns `out`, for the value. */
+static yajl_gen put_key(yajl_gen out, const char *key)
+{
+    yajl_gen_string(out, (const unsigned char *)key, strlen(key));
+    return out;
+}
+
+static void put_place(yajl_gen out, const UwPlace *place, const UwLines *lines)
+{
+    if (lines == NULL) {
+        yajl_gen_null(out);
+        return;
+    }
+    yajl_gen_map_open(out);
+    put_string(put_key(out, "file"), place->path);
+    yajl_gen_integer(put_key(out, "line"), uw_lines_number(lines, place->span.start));
+    yajl_gen_integer(put_key(out, "start"), (long long)place->span.start);
+    yajl_gen_integer(put_key(out, "end"), (long long)place->span.end);
+    yajl_gen_map_close(out);
+}
+
+static void put_standing(yajl_gen out, const UwStanding *standing, const UwLines *lines)
 {
     const UwDependency *dependency = standing->dependency;
-    const struct {
-        const char *key;
-        json_t *value;
-    } fields[] = {
-        {"ecosystem", json_string(dependency->workspace->ecosystem->name)},
-        {"name", uw_json_string(dependency->name)},
-        {"version", uw_json_string(dependency->version)},
-        {"range", uw_json_string(dependency->range)},
-        {"alias", uw_json_string(dependency->alias)},
-        {"manifest", uw_json_string(dependency->manifest)},
-        {"direct", json_boolean(dependency->direct)},
-        {"origin", json_string(uw_origin_name(dependency->origin))},
-        {"section", uw_json_string(dependency->section)},
-        {"declaration", declaration},
-        {"status", json_string(uw_status_name(standing->status))},
-        {"change", uw_json_string(standing->change != NULL ? standing->change->id : NULL)},
-        {"held", uw_document_held(standing->held)},
-        {"advisories", uw_document_advisory_ids(standing->advisories)},
-        {"deprecated", uw_json_string(standing->deprecated)},
-        {"successor", uw_json_string(standing->successor)},
+    const char *const texts[][2] = {
+        {"ecosystem", dependency->workspace->ecosystem->name},
+        {"name", dependency->name},
+        {"version", dependency->version},
+        {"range", dependency->range},
+        {"alias", dependency->alias},
+        {"manifest", dependency->manifest},
+        {"origin", uw_origin_name(dependency->origin)},
+        {"section", dependency->section},
+        {"status", uw_status_name(standing->status)},
+        {"change", standing->change != NULL ? standing->change->id : NULL},
+        {"deprecated", standing->deprecated},
+        {"successor", standing->successor},
     };
-    json_t *object = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-        json_object_set_new_nocheck(object, fields[i].key, fields[i].value);
-    return object;
+    yajl_gen_map_open(out);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        put_string(put_key(out, texts[i][0]), texts[i][1]);
+    yajl_gen_bool(put_key(out, "direct"), dependency->direct);
+    put_place(put_key(out, "declaration"), &dependency->place, lines);
+    yajl_gen_array_open(put_key(out, "held"));
+    UW_EACH (const UwHeld, held, standing->held) {
+        yajl_gen_map_open(out);
+        put_string(put_key(out, "version"), held->version);
+        put_string(put_key(out, "reason"), held->reason);
+        yajl_gen_map_close(out);
+    }
+    yajl_gen_array_close(out);
+    yajl_gen_array_open(put_key(out, "advisories"));
+    UW_EACH (const UwAdvisory, advisory, standing->advisories)
+        put_string(out, advisory->id);
+    yajl_gen_array_close(out);
+    yajl_gen_map_close(out);
+}
+
+static void free_writer(void *out)
+{
+    yajl_gen_free(out);
+}
+
+GBytes *uw_scan_dependencies(const UwSession *session, const UwScan *scan)
+{
+    g_autoptr(UwPlaces) places = uw_places_new();
+    yajl_gen out = yajl_gen_alloc(NULL);
+    yajl_gen_map_open(out);
+    yajl_gen_array_open(put_key(out, "dependencies"));
+    UW_EACH (const UwStanding, standing, scan->standings)
+        put_standing(out, standing, lines_of(places, session->tree, &standing->dependency->place));
+    yajl_gen_array_close(out);
+    yajl_gen_map_close(out);
+    const unsigned char *text = NULL;
+    size_t length = 0;
+    yajl_gen_get_buf(out, &text, &length);
+    return g_bytes_new_with_free_func(text, length, free_writer, out);
 }
 
 static const char *group_of(const UwConfig *config, const UwChange *change)
@@ -79,13 +132,9 @@ static const char *group_of(const UwConfig *config, const UwChange *change)
 
 json_t *uw_scan_document(const UwSession *session, const UwScan *scan, const GPtrArray *impacts)
 {
-    g_autoptr(UwPlaces) places = uw_places_new();
     g_autoptr(GHashTable) listed = g_hash_table_new(g_str_hash, g_str_equal);
-    json_t *dependencies = json_array();
     json_t *advisories = json_array();
     UW_EACH (const UwStanding, standing, scan->standings) {
-        json_t *declaration = spell_place(places, session->tree, &standing->dependency->place);
-        json_array_append_new(dependencies, spell_standing(standing, declaration));
         UW_EACH (const UwAdvisory, advisory, standing->advisories)
             if (g_hash_table_add(listed, advisory->id))
                 json_array_append_new(advisories, uw_document_advisory(advisory));
@@ -101,6 +150,5 @@ json_t *uw_scan_document(const UwSession *session, const UwScan *scan, const GPt
                                              "sites", uw_document_sites(impact->sites)));
         json_array_append_new(changes, fields);
     }
-    return json_pack("{so so so}", "dependencies", dependencies, "changes", changes, "advisories",
-                     advisories);
+    return json_pack("{so so}", "changes", changes, "advisories", advisories);
 }

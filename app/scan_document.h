@@ -3,7 +3,10 @@
 
 #include "app/session.h"
 
-/* `impacts` is NULL, or holds a UwImpact for each change. A new reference. */
+/* An object with the one field "dependencies", as text: a tree of values for so many would take a
+ * third of a warm scan's time. */
+GBytes *uw_scan_dependencies(const UwSession *session, const UwScan *scan);
+/* The other fields. `impacts` is NULL, or holds a UwImpact for each change. A new reference. */
 json_t *uw_scan_document(const UwSession *session, const UwScan *scan, const GPtrArray *impacts);
 
 /* Finds where in their files dependencies are written, reading each file once. */

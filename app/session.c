@@ -160,6 +160,8 @@ char *uw_session_command(const UwSession *session, const char *verb, const char 
 void uw_session_clear(UwSession *session)
 {
     json_decref(session->document);
+    g_clear_pointer(&session->written, g_bytes_unref);
+    g_clear_pointer(&session->scan, uw_scan_free);
     g_clear_pointer(&session->config, uw_config_free);
     g_clear_pointer(&session->tree, uw_tree_unref);
     g_clear_pointer(&session->context, uw_context_free);

@@ -13,7 +13,9 @@ struct UwSession {
     const char *folder;
     UwTree *tree;
     UwConfig *config;
+    UwScan *scan;
     json_t *document; /* the command's own fields, with --json */
+    GBytes *written;  /* more of them: an object, not empty, that is text already */
     bool says_no;     /* exit 1 */
 };
 

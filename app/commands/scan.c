@@ -74,7 +74,7 @@ static bool scan(UwSession *session, GError **error)
         return false;
     uw_progress("Scanning %s", session->folder);
     const bool resolves = arguments->resolve || (kinds & FAIL_ON_SECURITY);
-    g_autoptr(UwScan) found = (resolves ? uw_scan_resolved : uw_scan)(
+    const UwScan *found = session->scan = (resolves ? uw_scan_resolved : uw_scan)(
         session->context, session->tree, session->config, NULL, session->gaps, error);
     if (found == NULL)
         return false;
@@ -85,10 +85,11 @@ static bool scan(UwSession *session, GError **error)
         check_gate(session, found);
     session->says_no = fails(found, kinds);
     if (arguments->json) {
+        session->written = uw_scan_dependencies(session, found);
         session->document = uw_scan_document(session, found, impacts);
     } else if (arguments->sarif) {
         g_autoptr(json_t) log = uw_sarif_log(session, found, impacts);
-        uw_show_json(log);
+        uw_show_json(log, NULL);
     } else {
         uw_show_scan(session, found, impacts);
     }

@@ -3,6 +3,7 @@
 #include "core/base/terminal.h"
 #include "core/base/text.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define SOURCES_SHOWN 6
@@ -40,9 +41,19 @@ void uw_show_remarks(const UwGaps *gaps, FILE *stream)
     show_list(gaps->notes, stream, UW_STYLE_DIM, "note");
 }
 
-void uw_show_json(const json_t *document)
+void uw_show_json(json_t *document, GBytes *written)
 {
     uw_progress_clear();
-    g_autoptr(GBytes) text = uw_json_dump(document, isatty(STDOUT_FILENO));
-    fwrite(g_bytes_get_data(text, NULL), 1, g_bytes_get_size(text), stdout);
+    bool indented = isatty(STDOUT_FILENO);
+    if (indented && written != NULL)
+        json_object_update_new(document, uw_json_load(g_steal_pointer(&written)));
+    g_autoptr(GBytes) text = uw_json_dump(document, indented);
+    size_t cut = written != NULL ? strlen("}\n") : 0;
+    fwrite(g_bytes_get_data(text, NULL), 1, g_bytes_get_size(text) - cut, stdout);
+    if (written == NULL)
+        return;
+    fputc(',', stdout);
+    fwrite((const char *)g_bytes_get_data(written, NULL) + 1, 1, g_bytes_get_size(written) - 1,
+           stdout);
+    fputc('\n', stdout);
 }

@@ -49,10 +49,11 @@ static void give_up(UwStore *store, int status)
 /* Where two processes turn a new file to WAL at once, SQLite fails one without waiting. */
 static int lay_out(sqlite3 *database)
 {
-    static const char schema[] = "PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;"
-                                 "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, stored "
-                                 "INTEGER, sum INTEGER, value BLOB);"
-                                 "CREATE INDEX IF NOT EXISTS entries_by_age ON entries (stored);";
+    static const char schema[] =
+        "PRAGMA synchronous = OFF; PRAGMA page_size = 16384; PRAGMA journal_mode = WAL;"
+        "CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, stored "
+        "INTEGER, sum INTEGER, value BLOB);"
+        "CREATE INDEX IF NOT EXISTS entries_by_age ON entries (stored);";
     gint64 deadline = g_get_monotonic_time() + BUSY_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
     sqlite3_busy_timeout(database, BUSY_MILLISECONDS);
     int status = SQLITE_OK;

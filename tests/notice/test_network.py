@@ -28,6 +28,9 @@ FAULTS = {
     "no-valid-entry": Response.json({"versions": {"one": {}}, "results": ["one", "two"]}),
     "too-deep": Response("[" * 100_000, headers=JSON),
     "cut-off": Response("{", headers={"Content-Length": "99", "Connection": "close"}),
+    "cut-gzip": Response(
+        gzip.compress(b"{}")[:-9] + bytes(4), headers={"Content-Encoding": "gzip"}
+    ),
     "bad-gzip": Response("{}", headers={"Content-Encoding": "gzip"}),
     "redirect-loop": lambda request: Response(status=307, headers={"Location": request.path}),
     "redirect-to-file": Response(status=302, headers={"Location": "file:///absent"}),

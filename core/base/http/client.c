@@ -215,13 +215,13 @@ static void digest(void *data, void *owner)
     Job *job = data;
     UwHttp *http = owner;
     UwReply *reply = job->exchange.reply;
-    GBytes *made = job->exchange.request.digest->run(reply, &reply->error);
+    bool inflated = uw_transfer_inflate(&job->exchange);
+    GBytes *made = inflated ? job->exchange.request.digest->run(reply, &reply->error) : NULL;
     g_bytes_unref(reply->body);
     reply->body = made;
-    if (made == NULL) {
-        job->cacheable = false;
+    job->cacheable &= made != NULL;
+    if (inflated && made == NULL)
         g_prefix_error(&reply->error, "the answer of %s makes no sense: ", job->exchange.origin);
-    }
     g_async_queue_push(http->finished, job);
     curl_multi_wakeup(http->multi);
 }
@@ -236,7 +236,8 @@ static void take_answer(UwHttp *http, Job *job)
                      (reply->error == NULL || uw_error_is(reply->error, UW_ERROR_MISSING));
     if (reply->error != NULL || exchange->request.digest == NULL || reply == exchange->cached) {
         g_async_queue_push(http->finished, job);
-    } else if (g_bytes_get_size(reply->body) < THREADED_DIGEST_BYTES) {
+    } else if (g_bytes_get_size(reply->body) * (exchange->gzipped ? 8 : 1) <
+               THREADED_DIGEST_BYTES) {
         digest(job, http);
     } else {
         if (http->digesters == NULL)

@@ -27,6 +27,7 @@ typedef struct {
     GByteArray *received;
     size_t *buffered; /* by all the transfers under way */
     size_t exceeded;  /* the limit of size that ended the transfer */
+    bool gzipped;     /* for a digest, the body still is */
     unsigned failures, redirects;
     gint64 retry_after; /* seconds, as the server asked */
 } UwExchange;
@@ -42,6 +43,8 @@ typedef enum {
 void uw_transfer_prepare(UwExchange *exchange, int timeout_seconds);
 /* Frees `handle`, which is in no multi handle any more. */
 UwTransferEnd uw_transfer_finish(UwExchange *exchange, CURLcode result, int timeout_seconds);
+/* Undoes the gzip of a body that is for a digest, or sets the reply's error. From any thread. */
+bool uw_transfer_inflate(UwExchange *exchange);
 
 UwReply *uw_reply_new(const char *url);
 /* Sets the error that the reply's status stands for, if any. */

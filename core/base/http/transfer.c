@@ -2,6 +2,7 @@
 #include "core/base/http/private.h"
 #include "core/base/url.h"
 
+#include <libdeflate.h>
 #include <string.h>
 
 #define DEFAULT_LIMIT (256 * UW_MIB)
@@ -67,7 +68,9 @@ void uw_transfer_prepare(UwExchange *exchange, int timeout_seconds)
     curl_easy_setopt(handle, CURLOPT_URL, request->url);
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, exchange->headers);
     curl_easy_setopt(handle, CURLOPT_USERAGENT, "upwright/" UW_VERSION);
-    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, "");
+    /* A digest inflates its own input, so that no request waits behind that work. */
+    curl_easy_setopt(handle, CURLOPT_ACCEPT_ENCODING, request->digest != NULL ? "gzip" : "");
+    curl_easy_setopt(handle, CURLOPT_HTTP_CONTENT_DECODING, (long)(request->digest == NULL));
     /* Over TLS, wait to share one HTTP/2 connection rather than open many. */
     curl_easy_setopt(handle, CURLOPT_PIPEWAIT, (long)g_str_has_prefix(exchange->origin, "https:"));
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
@@ -123,6 +126,8 @@ static void read_answer(UwExchange *exchange)
         reply->last_modified = MAX(curl_getdate(validity->last_modified, NULL), 0);
     reply->content_type = g_strdup(header(exchange, "Content-Type"));
     reply->next_url = read_next_url(exchange);
+    const char *encoding = header(exchange, "Content-Encoding");
+    exchange->gzipped = encoding != NULL && strcasestr(encoding, "gzip") != NULL;
     reply->body = g_byte_array_free_to_bytes(g_steal_pointer(&exchange->received));
 }
 
@@ -146,14 +151,43 @@ static UwTransferEnd follow(UwExchange *exchange, const char *location)
     return UW_TRANSFER_REDIRECTED;
 }
 
+static bool fail_too_large(const UwExchange *exchange, size_t limit)
+{
+    g_autofree char *most = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+    return uw_fail(&exchange->reply->error, UW_ERROR_LIMIT, NULL,
+                   "%s sent more than the limit of %s", exchange->origin, most);
+}
+
+bool uw_transfer_inflate(UwExchange *exchange)
+{
+    UwReply *reply = exchange->reply;
+    size_t packed = 0;
+    const char *data = g_bytes_get_data(reply->body, &packed);
+    guint32 size = 0; /* gzip ends with it, and libdeflate holds it to its word */
+    if (!exchange->gzipped || packed < sizeof size)
+        return true;
+    memcpy(&size, data + packed - sizeof size, sizeof size);
+    size = GUINT32_FROM_LE(size);
+    if (size > limit_of(exchange))
+        return fail_too_large(exchange, limit_of(exchange));
+    g_autofree char *text = g_malloc(MAX(size, 1));
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool whole = libdeflate_gzip_decompress(inflater, data, packed, text, size, NULL) == 0;
+    libdeflate_free_decompressor(inflater);
+    if (!whole)
+        return uw_fail(&reply->error, UW_ERROR_MALFORMED, NULL, "%s sent damaged gzip",
+                       exchange->origin);
+    g_bytes_unref(reply->body);
+    reply->body = g_bytes_new_take(g_steal_pointer(&text), size);
+    return true;
+}
+
 static UwTransferEnd explain_failure(UwExchange *exchange, CURLcode result, int timeout_seconds)
 {
     GError **error = &exchange->reply->error;
     size_t exceeded = result == CURLE_FILESIZE_EXCEEDED ? limit_of(exchange) : exchange->exceeded;
     if (exceeded != 0) {
-        g_autofree char *most = g_format_size_full(exceeded, G_FORMAT_SIZE_IEC_UNITS);
-        uw_fail(error, UW_ERROR_LIMIT, NULL, "%s sent more than the limit of %s", exchange->origin,
-                most);
+        fail_too_large(exchange, exceeded);
         return UW_TRANSFER_HOPELESS;
     }
     if (result == CURLE_OPERATION_TIMEDOUT) {

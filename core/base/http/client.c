@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-#define TRANSFERS_PER_SERVER 64
+/* One HTTP/2 connection carries 100, and seven servers still fit the usual 1,024 open files. */
+#define TRANSFERS_PER_SERVER 96
 #define TRIES 3
 #define FIRST_RETRY_MICROSECONDS 200000
 #define LONGEST_RETRY_AFTER 60

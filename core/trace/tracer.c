@@ -128,26 +128,31 @@ UwTree *uw_tracer_helpers(const UwTracer *tracer, const UwWatch *watch, const ch
     return helpers;
 }
 
-GPtrArray *uw_tracer_reports(const UwOutput *output, const char *suffix)
+static void read_each(const UwOutput *output, const char *suffix, UwTraceReader read,
+                      UwReport *report)
 {
-    GPtrArray *texts = uw_strings_new();
     UW_EACH (const char, path, uw_tree_paths(output->reports)) {
-        g_autoptr(GBytes) text = g_str_has_suffix(path, suffix)
-                                     ? uw_tree_read(output->reports, path, G_MAXSSIZE, NULL)
-                                     : NULL;
+        g_autoptr(GBytes) bytes = g_str_has_suffix(path, suffix)
+                                      ? uw_tree_read(output->reports, path, G_MAXSSIZE, NULL)
+                                      : NULL;
+        g_autofree char *text = bytes != NULL ? uw_text_dup(bytes) : NULL;
         if (text != NULL)
-            g_ptr_array_add(texts, uw_text_dup(text));
+            read(text, report);
     }
-    return texts;
 }
 
-void uw_tracer_read(const UwOutput *output, UwReport *report)
+static void read_ran(char *text, UwReport *report)
 {
-    g_autoptr(GPtrArray) texts = uw_tracer_reports(output, ".ran");
-    UW_EACH (char, text, texts) {
-        guint64 probe = 0;
-        for (const char *line; (line = strsep(&text, "\n")) != NULL;)
-            if (g_ascii_string_to_unsigned(line, 10, 0, G_MAXUINT, &probe, NULL))
-                g_hash_table_add(report->ran, GUINT_TO_POINTER(probe));
-    }
+    guint64 probe = 0;
+    for (const char *line; (line = strsep(&text, "\n")) != NULL;)
+        if (g_ascii_string_to_unsigned(line, 10, 0, G_MAXUINT, &probe, NULL))
+            g_hash_table_add(report->ran, GUINT_TO_POINTER(probe));
+}
+
+void uw_tracer_read(const UwOutput *output, UwTraceReader tests, UwTraceReader uses,
+                    UwReport *report)
+{
+    read_each(output, ".tests", tests, report);
+    read_each(output, ".uses", uses, report);
+    read_each(output, ".ran", read_ran, report);
 }

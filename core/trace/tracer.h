@@ -36,7 +36,9 @@ void uw_tracing_insert(UwTracing *tracing, size_t offset, const char *text);
 /* A check's helpers: tracer.sh, what it needs for `watch`, and the embedded `files` under their
  * last names, less `.sh`. The caller owns the tree. */
 UwTree *uw_tracer_helpers(const UwTracer *tracer, const UwWatch *watch, const char *const *files);
-/* Fills in the report's `ran`. */
-void uw_tracer_read(const UwOutput *output, UwReport *report);
-/* The text of each report whose name ends in `suffix`, as strings. The caller owns the list. */
-GPtrArray *uw_tracer_reports(const UwOutput *output, const char *suffix);
+
+/* Reads one file that a check left, and may write over its text. */
+typedef void (*UwTraceReader)(char *text, UwReport *report);
+/* Gives each `.tests` and `.uses` file to its reader, and fills in the report's `ran`. */
+void uw_tracer_read(const UwOutput *output, UwTraceReader tests, UwTraceReader uses,
+                    UwReport *report);

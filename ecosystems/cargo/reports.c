@@ -161,13 +161,7 @@ static void read_uses(char *text, UwReport *report)
 
 void uw_cargo_read_reports(const UwOutput *output, G_GNUC_UNUSED UwTree *tree, UwReport *report)
 {
-    g_autoptr(GPtrArray) tests = uw_tracer_reports(output, ".tests");
-    g_autoptr(GPtrArray) uses = uw_tracer_reports(output, ".uses");
-    UW_EACH (char, text, tests)
-        read_tests(text, report);
-    UW_EACH (char, text, uses)
-        read_uses(text, report);
-    uw_tracer_read(output, report);
+    uw_tracer_read(output, read_tests, read_uses, report);
     /* A test may print a compiler's errors too. */
     g_autofree char *log = uw_text_dup(output->log);
     if (output->exit != 0 && strstr(log, "\nerror: could not compile") != NULL)

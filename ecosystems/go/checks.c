@@ -88,7 +88,7 @@ static void read_event(Run *run, const json_t *event)
         g_hash_table_insert(run->running, g_strdup(key), said = g_string_new(NULL));
     if (said != NULL && uw_json_get(event, "Output") != NULL)
         add_output(run, said, uw_json_get(event, "Output"));
-    if (ends) {
+    if (said != NULL && ends) {
         end_test(run, package, test, action, said);
         g_hash_table_remove(run->running, key);
     }

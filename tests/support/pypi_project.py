@@ -7,8 +7,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 from support.cli import ROOT, Upwright, commit, require, write
 
 TOOLS = ROOT / "build" / "python"  # where `./dev runners python` puts the managers and the wheels
@@ -35,8 +33,6 @@ LOCKERS = {
     "pipenv": "pipenv lock",
 }
 PROJECT = '[project]\nname = "app"\nversion = "1"\nrequires-python = ">=3.8"\ndependencies = %s\n'
-
-wide = pytest.mark.wide
 
 
 def use_tools(upwright: Upwright) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.cli import commit
-from support.pypi_project import ADD, CODE, SOURCE, TEST, TOOLS, WRONG, lock, manifest, wide
+from support.pypi_project import ADD, CODE, SOURCE, TEST, TOOLS, WRONG, lock, manifest
 
 PYTEST = "import app\n\n\ndef test_doubles():\n    assert app.twice(2) == 4\n"
 
@@ -136,7 +136,7 @@ def installed_pythons():
     here = f"{sys.version_info[0]}.{sys.version_info[1]}"
     beside = Path(sys.base_prefix).parent
     others = (it for it in ("3.9", "3.13") if it != here and list(beside.glob(f"{it}.*")))
-    return [here, *(pytest.param(it, marks=wide) for it in others)]
+    return [here, *others]
 
 
 @pytest.mark.parametrize("python", installed_pythons())
@@ -151,7 +151,6 @@ def test_false_green_edited_code_that_nothing_runs(verify, python):
     assert unproved(receipt) == [6, 7, 8, 9, 12, *[16] * (python in ("3.9", "3.10")), 21]
 
 
-@wide
 def test_a_python_that_is_not_installed_is_said(verify):
     found = verify(edits={".python-version": "3.99\n"})
     assert found["evidence"] == "environment_mismatch"
@@ -178,7 +177,6 @@ def test_known(): assert False
     assert found["checks"][0]["after"] == {"exit": 0, "passed": 2, "failed": 0, "skipped": 1}
 
 
-@wide
 def test_false_green_a_test_that_the_settings_filter_out(verify):
     def filtered(repo):
         text = (repo / "pyproject.toml").read_text()
@@ -189,7 +187,6 @@ def test_false_green_a_test_that_the_settings_filter_out(verify):
     assert found["tests"]["broke"] == ["test_app.py: test_doubles"]
 
 
-@wide
 def test_mypy_errors_are_compared_one_by_one(verify):
     typed = {"total/py.typed": "", "total/__init__.py": "def add(a: str, b: str): return a + b\n"}
     source = SOURCE.replace("(n):", "(n: int) -> object:") + "old: int = ''\n"

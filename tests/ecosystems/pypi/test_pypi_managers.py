@@ -7,7 +7,7 @@ import pytest
 
 from support.cli import commit, git
 from support.npm_project import stored
-from support.pypi_project import ADD, CODE, LOCKERS, PROJECT, TOOLS, WRONG, lock, manifest, wide
+from support.pypi_project import ADD, CODE, LOCKERS, PROJECT, TOOLS, WRONG, lock, manifest
 from support.scanning import dependency
 from support.server import Response
 
@@ -92,7 +92,6 @@ def test_hashes_are_renewed_in_a_file_from_powershell(upwright, packages, repo):
     assert written == text.format("1.1", new).encode("utf-16-le")
 
 
-@wide
 def test_false_green_a_hashed_file_that_lacks_a_new_package(upwright, packages, repo):
     packages.publish("leaf", "1.0")
     old, _ = publish_total(packages, needs=["leaf"])
@@ -155,7 +154,6 @@ def test_a_transitive_fix_takes_the_least_force(upwright, packages, osv, repo, s
     assert (found["evidence"], changed(repo, found)) == ("verified", moved), found["reasons"]
 
 
-@wide
 def test_a_young_package_that_nothing_can_replace_is_named(upwright, packages, repo, start):
     packages.publish("total", "1.0", ADD)
     start("uv")
@@ -176,7 +174,6 @@ def test_scan_resolves_what_pip_would_install(upwright, packages, osv, repo, sta
     assert "GHSA-aaaa-bbbb-cccc" in str(found["changes"])
 
 
-@wide
 def test_a_registry_that_fails_is_no_evidence(upwright, packages, repo, start):
     publish_total(packages)
     start("pip", ["total ==1.0"])
@@ -196,7 +193,6 @@ def test_an_index_with_a_password_is_refused(upwright, packages, repo, start):
     assert not [it for it in packages.requests if it.method == "GET" and "/files/" in it.path]
 
 
-@wide
 @pytest.mark.parametrize("manager", ["poetry", "pdm", "pipenv", "pip-compile"])
 def test_a_transitive_fix_moves_the_lockfile_alone(upwright, packages, osv, repo, start, manager):
     packages.publish("total", "1.0", ADD)
@@ -210,7 +206,6 @@ def test_a_transitive_fix_moves_the_lockfile_alone(upwright, packages, osv, repo
     assert (found["evidence"], len(changed(repo, found))) == ("verified", 1), found["reasons"]
 
 
-@wide
 def test_pip_builds_the_project_and_a_source_archive(upwright, packages, repo):
     packages.publish_folder(TOOLS / "wheels")
     publish_total(packages, on_build="pass")
@@ -220,7 +215,6 @@ def test_pip_builds_the_project_and_a_source_archive(upwright, packages, repo):
     assert fix(upwright, repo)["evidence"] == "verified"
 
 
-@wide
 def test_an_own_install_command_has_pip(upwright, packages, repo, start):
     publish_total(packages)
     start("pip", ["total ==1.0"])
@@ -228,7 +222,6 @@ def test_an_own_install_command_has_pip(upwright, packages, repo, start):
     assert found["evidence"] == "verified"
 
 
-@wide
 def test_a_member_of_a_uv_workspace(upwright, packages, repo):
     packages.publish("total", "1.0", ADD)
     member = CODE | {"pyproject.toml": PROJECT % '["total>=1"]'}

@@ -69,8 +69,6 @@ UwHttp *uw_http_new(UwStore *store, const UwHttpOptions *options);
 void uw_http_send(UwHttp *http, const UwRequest *request, UwReplyFunc done, void *data);
 /* Returns when nothing is under way. After an interrupt, every request fails at once. */
 void uw_http_wait(UwHttp *http);
-/* Sends and waits. The caller owns the reply, which may hold an error. */
-UwReply *uw_http_fetch(UwHttp *http, const UwRequest *request);
 /* Whether any request so far has needed the network. */
 bool uw_http_went_out(const UwHttp *http);
 /* When the oldest answer given offline was fetched; 0 if there was none. */

@@ -343,19 +343,6 @@ void uw_http_wait(UwHttp *http)
     g_hash_table_remove_all(http->servers);
 }
 
-static void keep_reply(UwReply *reply, void *kept)
-{
-    *(UwReply **)kept = uw_reply_ref(reply);
-}
-
-UwReply *uw_http_fetch(UwHttp *http, const UwRequest *request)
-{
-    UwReply *reply = NULL;
-    uw_http_send(http, request, keep_reply, &reply);
-    uw_http_wait(http);
-    return reply;
-}
-
 bool uw_http_went_out(const UwHttp *http)
 {
     return http->multi != NULL;

@@ -22,8 +22,10 @@ target_compile_options(uw_grammars PRIVATE -O2 -g0 -w)
 set_source_files_properties("${runtime}/src/lib.c" PROPERTIES INCLUDE_DIRECTORIES "${runtime}/src")
 
 foreach(grammar
+    @tree-sitter-grammars/tree-sitter-kotlin
     @tree-sitter-grammars/tree-sitter-toml
     tree-sitter-go
+    tree-sitter-java
     tree-sitter-javascript
     tree-sitter-python
     tree-sitter-ruby

@@ -54,13 +54,43 @@ void uw_graph_escape(UwTerm *term)
         g_ptr_array_add(term->graph->escapes, term);
 }
 
+void uw_scope_include(UwTerm *scope, UwTerm *source, bool shadows)
+{
+    if (source == NULL)
+        return;
+    UwTerm *sources = uw_term_field(scope, UW_ROLE_QUALIFIER, shadows ? "before" : "after");
+    sources->parts = sources->parts != NULL ? sources->parts : g_ptr_array_new();
+    g_ptr_array_add(sources->parts, source);
+}
+
+/* Asks each source for the name. `last` is the member that was asked before, and that goes first.
+ */
+static UwTerm *ask_sources(UwTerm *use, const UwTerm *scope, const char *order, UwTerm *last)
+{
+    const UwTerm *sources = uw_term_find(scope, UW_ROLE_QUALIFIER, order);
+    UW_EACH (UwTerm, source, sources != NULL ? sources->parts : NULL) {
+        UwTermFlags flags = UW_TERM_TENTATIVE | (use->flags & UW_TERM_STORES);
+        last = uw_graph_add(use->graph,
+                            (UwTerm){UW_TERM_MEMBER, use->role, flags, use->name, .span = use->span,
+                                     .of = source, .stored = use->stored, .rival = last});
+        uw_term_flow(last, use);
+    }
+    return last;
+}
+
 static void resolve(UwTerm *use)
 {
-    for (const UwTerm *scope = use->of; scope != NULL && use->variable == NULL; scope = scope->of)
-        use->variable = uw_term_find(scope, use->role, use->name);
-    use->of = NULL;
+    const UwTerm *innermost = g_steal_pointer(&use->of);
+    UwTerm *asked = NULL;
+    for (const UwTerm *scope = innermost; scope != NULL && use->variable == NULL; scope = scope->of)
+        if ((use->variable = uw_term_find(scope, use->role, use->name)) == NULL)
+            asked = ask_sources(use, scope, "before", asked);
     if (use->variable == NULL) {
-        uw_graph_escape(use->stored);
+        for (const UwTerm *scope = innermost; scope != NULL; scope = scope->of)
+            asked = ask_sources(use, scope, "after", asked);
+        use->rival = asked;
+        if (asked == NULL)
+            uw_graph_escape(use->stored);
         return;
     }
     use->variable->flags |= use->flags & UW_TERM_PINNED;
@@ -132,6 +162,11 @@ UwTerm *uw_term_field(UwTerm *object, UwMemberRole role, const char *name)
         g_hash_table_add(object->graph->fields, field);
     }
     return field;
+}
+
+void uw_term_name_parameter(UwTerm *function, const char *name, UwTerm *parameter)
+{
+    uw_term_field(function, UW_ROLE_KEYWORDS, name)->stored = parameter;
 }
 
 UwTerm *uw_term_parameter(UwTerm *function, unsigned index, bool add)

@@ -30,6 +30,12 @@ typedef enum {
     UW_TERM_GUESSED = 1 << 7,  /* a string that may or may not be an import */
     UW_TERM_SUBCLASS = 1 << 8, /* a TYPED whose object inherits from the type */
     UW_TERM_DECLARED = 1 << 9, /* a field that the source declares */
+    /* An object that other files of the unit add to, under the same name: a type whose methods are
+     * declared apart, a class that is opened again. It is `stored` in a field of the exports, or of
+     * another piece. Whatever holds a piece sees the fields of all. */
+    UW_TERM_PIECE = 1 << 10,
+    UW_TERM_TENTATIVE = 1 << 11, /* a member that a wildcard import may or may not have */
+    UW_TERM_ABSTRACT = 1 << 12,  /* a subclass's TYPED that need not supply abstract members */
 } UwTermFlags;
 
 typedef struct UwGraph UwGraph;
@@ -46,7 +52,11 @@ struct UwTerm {
     UwSpan span; /* of the name, where there is one */
     UwGraph *graph;
     UwTerm *of, *stored;
-    UwTerm *twin;     /* the member that the same import names in the other role */
+    UwTerm *twin; /* the member that the same import names in the other role */
+    /* Of a call: an OBJECT with a declared field for each argument passed by name, and a BASE for
+     * those spread in. Where the language has such arguments, every call has one. */
+    UwTerm *keywords;
+    UwTerm *rival;    /* of a tentative member: the one that goes first; of a name, the last one */
     UwTerm *variable; /* that a name refers to, or that a member is bound to */
     GPtrArray *parts; /* a call's arguments, as JOINs, or an object's fields; may be NULL */
     GSList *targets;  /* the terms that it flows into */
@@ -68,6 +78,10 @@ UwGraph *uw_graph_new(const char *path);
 /* Copies the term and its strings. */
 UwTerm *uw_graph_add(UwGraph *graph, UwTerm term);
 void uw_graph_escape(UwTerm *term);
+/* Lets a scope see the members of `source` by their bare names: a wildcard import, the file's own
+ * unit, or `this`. They come after the scope's variables and, unless `shadows`, after those of the
+ * scopes around it. Of two sources of one scope the first goes first. */
+void uw_scope_include(UwTerm *scope, UwTerm *source, bool shadows);
 /* Resolves the names. Call it once, after the last of them is added. */
 void uw_graph_close(UwGraph *graph);
 void uw_graph_free(UwGraph *graph);
@@ -81,3 +95,5 @@ UwTerm *uw_term_find(const UwTerm *object, UwMemberRole role, const char *name);
 /* That field, added if need be. */
 UwTerm *uw_term_field(UwTerm *object, UwMemberRole role, const char *name);
 UwTerm *uw_term_parameter(UwTerm *function, unsigned index, bool add);
+/* Lets calls pass `parameter`, of a function of the repository's, by name. */
+void uw_term_name_parameter(UwTerm *function, const char *name, UwTerm *parameter);

@@ -31,14 +31,19 @@ struct UwLanguageOps {
     /* Releases. These run in the confined child. */
     unsigned archive_depth; /* folders above a release's files */
     bool (*is_surface_file)(const char *path);
+    /* Optional, in place of uw_archive_read, where the archives differ in layout or are nested. */
+    GHashTable *(*unpack)(GBytes *archive, bool (*wanted)(const char *path), GError **error);
+    /* Optional, where the package's name does not tell: adds, as strings, each name that code
+     * imports the release by, such as its top-level modules. They stand for `import_name`. */
+    void (*read_names)(GHashTable *files, GPtrArray *names);
     /* Adds each module that exists to UW_DRAFT_MODULES, and marks open what it cannot see. */
     bool (*read_surface)(const UwSurfaceRequest *request, UwDraft *draft, GError **error);
 
     /* The repository. By the path alone while `text` is NULL. */
     UwFileKind (*classify)(const char *path, GBytes *text);
-    /* The name that code imports a package by. The caller owns it. */
+    /* The name that code imports a package by; NULL beside `read_names`. The caller owns it. */
     char *(*import_name)(const char *package);
-    /* Whether code can use the package without importing it. */
+    /* Optional: whether code can use the package without importing it. */
     bool (*declares_globals)(const char *package);
     /* A byte search: false only if the text cannot import `name`. */
     bool (*mentions)(GBytes *text, const char *name);
@@ -52,9 +57,17 @@ struct UwLanguageOps {
     /* The repository's file that an import loads, or NULL. Sets `is_guess` where that depends on
      * settings which are not read. The caller owns it. */
     char *(*local_file)(const UwImport *import, bool *is_guess);
-    /* Whether an import for which there is no `local_file` might load `path` all the same. */
+    /* Optional: the name of the namespace that a file shares with others, such as its folder or its
+     * `package`. The caller owns it. The exports of a unit's files are merged, `local_file` gives
+     * the name of a unit (one that does not exist is no harm), and a file counts as importing its
+     * own. Of those files, only the ones that spell a name which leads to the package are read. */
+    char *(*unit)(UwTree *tree, const char *path, GBytes *text);
+    /* Optional: whether an import for which there is no `local_file` might load `path` all the
+     * same. */
     bool (*may_load)(const char *specifier, const char *path);
 
+    /* A compiler checks the code, and types are told apart by the `name` of their shapes. */
+    bool has_static_types;
     const char *default_export;           /* its name; NULL if the language has none */
     const char *const *universal_members; /* those that every object or function has */
     const char *const *reserved_words;

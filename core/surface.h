@@ -42,6 +42,9 @@ typedef enum {
     UW_ROLE_RESULT,
     UW_ROLE_VARIABLE,
     UW_ROLE_ARGUMENT,
+    /* Of a signature: an object with a value for each parameter that can be passed by name, and an
+     * index if any name goes. One that can also be passed by position is optional here. */
+    UW_ROLE_KEYWORDS,
     UW_ROLE_QUALIFIER, /* of references only: a value, but of one name a namespace goes first */
     UW_ROLES,
 } UwMemberRole;
@@ -54,6 +57,7 @@ typedef enum {
     UW_MEMBER_UNLOADABLE = 1 << 4, /* a module that cannot be loaded this way; `note` says why */
     UW_MEMBER_NAMESPACE = 1 << 5,
     UW_MEMBER_OWN_DEFAULT = 1 << 6, /* a module that an import gets whole as its default */
+    UW_MEMBER_ABSTRACT = 1 << 7,    /* whatever implements or extends the owner must supply it */
 } UwMemberFlags;
 
 typedef struct UwShape UwShape;

@@ -11,7 +11,9 @@
 
 /* The grammars that the build links. */
 const TSLanguage *tree_sitter_go(void);
+const TSLanguage *tree_sitter_java(void);
 const TSLanguage *tree_sitter_javascript(void);
+const TSLanguage *tree_sitter_kotlin(void);
 const TSLanguage *tree_sitter_python(void);
 const TSLanguage *tree_sitter_ruby(void);
 const TSLanguage *tree_sitter_rust(void);

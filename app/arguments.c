@@ -24,6 +24,7 @@ static const struct Option {
     {"base", "REV", AT(base), UW_TAKES_COMMITS, "the commit before the change"},
     {"head", "REV", AT(head), UW_TAKES_COMMITS, "the commit after it (default: HEAD)"},
     {"dry-run", NULL, AT(dry_run), UW_TAKES_DRY_RUN, "do everything, but write no branch"},
+    {"no-edits", NULL, AT(no_edits), UW_TAKES_NO_EDITS, "move the version, and edit no code"},
     {"limit", "N", AT(limit), UW_TAKES_LIMIT,
      "work on N upgrades beside the security fixes (default: 5)"},
     {"test", "COMMAND", AT(test), UW_TAKES_CHECKS, "replace the test command; \"\" turns it off"},

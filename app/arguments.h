@@ -12,12 +12,13 @@ typedef enum {
     UW_TAKES_COMMITS = 1 << 5,
     UW_TAKES_DRY_RUN = 1 << 6,
     UW_TAKES_LIMIT = 1 << 7,
+    UW_TAKES_NO_EDITS = 1 << 8,
 } UwTakes;
 
 /* Every string is owned, and NULL unless it was given. */
 typedef struct {
     char *package, *repository;
-    gboolean help, json, offline, resolve, impact, all, sarif, dry_run;
+    gboolean help, json, offline, resolve, impact, all, sarif, dry_run, no_edits;
     char *as_of, *fail_on, *from, *base, *head, *limit;
     char *workspace, *install, *typecheck, *build, *lint, *test, *timeout;
 } UwArguments;

@@ -84,7 +84,8 @@ static json_t *run_stages(UwSession *session, UwVerifier *verifier, const UwScan
         uw_upgrade_make(session->context, session->tree, session->config, change, gaps, error);
     if (upgrade == NULL)
         return NULL;
-    uw_rewrite_sites(upgrade->after, change, impact, upgrade->edits);
+    if (!session->arguments->no_edits)
+        uw_rewrite_sites(upgrade->after, change, impact, upgrade->edits);
     const UwClaim claim = {upgrade, impact->places, upgrade->edits,
                            change->kind == UW_CHANGE_SECURITY};
     g_autoptr(UwVerification) verification = uw_verifier_run(verifier, &claim, gaps, error);

@@ -30,24 +30,29 @@ def check_out(clone: Path, case: Case, folder: Path) -> None:
     subprocess.run(["git", "-C", folder, "checkout", "-qB", "trial", case["commit"]], check=True)
 
 
-def arguments(command: str, case: Case, folder: Path, detect: bool) -> list[str]:
+def arguments(command: str, case: Case, folder: Path, options: argparse.Namespace) -> list[str]:
     if command == "fix":
         words = ["fix", f"{case['package']}@{case['to']}", str(folder)]
+        words += ["--no-edits"] if options.bump_alone else []
     else:
         words = ["verify", str(folder), "--base", case["commit"], "--head", case["upgrade_commit"]]
-    if case.get("check") and not detect:
+    if case.get("check") and not options.detect:
         words += ["--test", case["check"]]
     if case.get("resolve_before"):
         words += ["--as-of", case["resolve_before"]]
+    if options.timeout:
+        words += ["--timeout", options.timeout]
     return [*words, "--json"]
 
 
-def trial(label: str, command: list[str], home: Path) -> bool:
+def trial(label: str, command: list[str], home: Path, kept: Path | None) -> bool:
     """Prints one result, and returns whether the command gave evidence."""
     start = time.monotonic()
     env = os.environ | {"UPWRIGHT_HOME": str(home), "UPWRIGHT_OSV_URL": "off"}
     done = subprocess.run(command, env=env, capture_output=True, text=True)
     seconds = time.monotonic() - start
+    if kept:
+        kept.write_text(done.stdout)
     found = json.loads(done.stdout or "{}")
     if "evidence" not in found:
         print(f"{label} exit {done.returncode} after {seconds:.0f} s\n{done.stderr}", flush=True)
@@ -64,21 +69,27 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("clones", type=Path)
-    parser.add_argument("cases", nargs="*", help="default: each that has a check and a clone")
-    parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared/corpus/npm.json")
+    parser.add_argument("cases", nargs="*", help="default: each that has a clone")
+    parser.add_argument("--corpus", type=Path, default=ROOT.parent / "shared/corpus")
     parser.add_argument("--program", default=str(ROOT / "build/upwright"))
     parser.add_argument("--only", choices=("fix", "verify"))
+    parser.add_argument("--bump-alone", action="store_true", help="`fix` edits no code")
+    parser.add_argument("--timeout", help="the seconds that each install and check may take")
+    parser.add_argument("--keep", type=Path, help="a folder for each result's JSON document")
     parser.add_argument("--detect", action="store_true", help="let Upwright find the test command")
     parser.add_argument("--home", type=Path, help="keep the cache and receipts (default: cold)")
     options = parser.parse_intermixed_args()
-    if not options.corpus.is_file():
+    if not options.corpus.exists():
         parser.error(f"no corpus at {options.corpus}; name one with --corpus")
 
-    cases = {case["id"]: case for case in json.loads(options.corpus.read_text())["cases"]}
+    files = sorted(options.corpus.glob("*.json")) if options.corpus.is_dir() else [options.corpus]
+    cases = {case["id"]: case for file in files for case in json.loads(file.read_text())["cases"]}
     clones = {name: find_clone(options.clones, case) for name, case in cases.items()}
-    chosen = options.cases or [name for name in cases if clones[name] and cases[name].get("check")]
+    chosen = options.cases or [name for name in cases if clones[name]]
     if not chosen:
         parser.error(f"{options.clones} holds no case's clone")
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
     complete = True
     for name in chosen:
         clone = clones.get(name)
@@ -88,9 +99,10 @@ def main() -> int:
             with tempfile.TemporaryDirectory() as scratch:
                 folder = Path(scratch, "repo")
                 check_out(clone, cases[name], folder)
-                words = [options.program, *arguments(command, cases[name], folder, options.detect)]
+                words = [options.program, *arguments(command, cases[name], folder, options)]
                 home = options.home or Path(scratch, "home")
-                complete &= trial(f"{name:<34} {command:<6}", words, home)
+                kept = options.keep and options.keep / f"{name}.{command}.json"
+                complete &= trial(f"{name:<34} {command:<6}", words, home, kept)
     return 0 if complete else 1
 
 

@@ -88,7 +88,9 @@ static void resolve(UwTerm *use)
     if (use->variable == NULL) {
         for (const UwTerm *scope = innermost; scope != NULL; scope = scope->of)
             asked = ask_sources(use, scope, "after", asked);
-        use->rival = asked;
+    }
+    use->rival = asked;
+    if (use->variable == NULL) {
         if (asked == NULL)
             uw_graph_escape(use->stored);
         return;

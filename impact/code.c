@@ -20,6 +20,8 @@ void uw_code_free(UwCode *code)
         return;
     g_ptr_array_unref(code->paths);
     g_clear_pointer(&code->importers, g_hash_table_unref);
+    g_clear_pointer(&code->members, g_hash_table_unref);
+    g_clear_pointer(&code->units, g_hash_table_unref);
     g_clear_pointer(&code->unresolved, g_hash_table_unref);
     g_free(code);
 }
@@ -35,12 +37,20 @@ static bool check_encoding(GBytes *text, GError **error)
     return true;
 }
 
-static UwSyntax *parse(UwCode *code, const char *path, const char *name, GError **error)
+static bool mentions_any(const UwCode *code, GBytes *text, const GPtrArray *names)
+{
+    UW_EACH (const char, name, names)
+        if (code->language->mentions(text, name))
+            return true;
+    return false;
+}
+
+static UwSyntax *parse(UwCode *code, const char *path, const GPtrArray *names, GError **error)
 {
     g_autoptr(GBytes) text = uw_tree_read(code->tree, path, UW_LOCKFILE_LIMIT, error);
     UwFileKind kind = text != NULL ? code->language->classify(path, text) : UW_FILE_OTHER;
     if (kind == UW_FILE_OTHER || !check_encoding(text, error) ||
-        (name != NULL && !code->language->mentions(text, name)))
+        (names != NULL && !mentions_any(code, text, names)))
         return NULL;
     UwMode mode = uw_tree_mode(code->tree, path);
     if (kind == UW_FILE_GENERATED)
@@ -53,10 +63,10 @@ static UwSyntax *parse(UwCode *code, const char *path, const char *name, GError 
     return code->language->parse(path, text, error);
 }
 
-UwGraph *uw_code_lower(UwCode *code, const char *path, const char *name)
+UwGraph *uw_code_lower(UwCode *code, const char *path, const GPtrArray *names)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(UwSyntax) syntax = parse(code, path, name, &error);
+    g_autoptr(UwSyntax) syntax = parse(code, path, names, &error);
     if (error != NULL && uw_tree_mode(code->tree, path) != UW_MODE_LINK &&
         uw_tree_mode(code->tree, path) != UW_MODE_SUBMODULE)
         uw_gaps_add_error(code->gaps, path, error);
@@ -75,36 +85,86 @@ UwGraph *uw_code_lower(UwCode *code, const char *path, const char *name)
     return graph;
 }
 
-static void index_imports(UwCode *code, char *path)
+static void list_under(GHashTable *lists, const char *key, char *path)
+{
+    GPtrArray *list = g_hash_table_lookup(lists, key);
+    if (list == NULL)
+        g_hash_table_insert(lists, g_strdup(key), list = g_ptr_array_new());
+    if (list->len == 0 || list->pdata[list->len - 1] != path)
+        g_ptr_array_add(list, path);
+}
+
+static void index_file(UwCode *code, char *path)
 {
     g_autoptr(GBytes) text = uw_tree_read(code->tree, path, UW_SOURCE_LIMIT, NULL);
     UwFileKind kind = text != NULL ? code->language->classify(path, text) : UW_FILE_OTHER;
     if (kind == UW_FILE_OTHER || kind == UW_FILE_GENERATED)
         return;
+    char *unit = code->language->unit != NULL ? code->language->unit(code->tree, path, text) : NULL;
+    if (unit != NULL) {
+        g_hash_table_insert(code->units, path, unit);
+        list_under(code->members, unit, path);
+        list_under(code->importers, unit, path);
+    }
     g_autoptr(GPtrArray) specifiers = uw_strings_new();
     code->language->guess_imports(text, specifiers);
     UW_EACH (const char, specifier, specifiers) {
         bool is_guess = false;
         g_autofree char *file =
             code->language->local_file(&(UwImport){code->tree, path, specifier}, &is_guess);
-        if (file == NULL) {
+        if (file != NULL)
+            list_under(code->importers, file, path);
+        else
             g_hash_table_insert(code->unresolved, g_strdup(specifier), path);
-            continue;
-        }
-        if (!g_hash_table_contains(code->importers, file))
-            g_hash_table_insert(code->importers, g_strdup(file), g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(code->importers, file), path);
     }
 }
 
-const GPtrArray *uw_code_importers(UwCode *code, const char *path)
+static UwCode *indexed(UwCode *code)
 {
-    if (code->importers == NULL) {
-        code->importers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                                (GDestroyNotify)g_ptr_array_unref);
-        code->unresolved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        UW_EACH (char, source, code->paths)
-            index_imports(code, source);
+    if (code->importers != NULL)
+        return code;
+    GDestroyNotify unref = (GDestroyNotify)g_ptr_array_unref;
+    code->importers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref);
+    code->members = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref);
+    code->units = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    code->unresolved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    UW_EACH (char, source, code->paths)
+        index_file(code, source);
+    return code;
+}
+
+const char *uw_code_unit(UwCode *code, const char *path)
+{
+    const char *unit =
+        code->language->unit != NULL ? g_hash_table_lookup(indexed(code)->units, path) : NULL;
+    return unit != NULL ? unit : path;
+}
+
+const GPtrArray *uw_code_importers(UwCode *code, const char *unit)
+{
+    return g_hash_table_lookup(indexed(code)->importers, unit);
+}
+
+const GPtrArray *uw_code_members(UwCode *code, const char *unit)
+{
+    return g_hash_table_lookup(indexed(code)->members, unit);
+}
+
+bool uw_code_spells(UwCode *code, const char *path, GHashTable *words)
+{
+    g_autoptr(GBytes) text = uw_tree_read(code->tree, path, UW_SOURCE_LIMIT, NULL);
+    if (text == NULL)
+        return true; /* so that the fault is reported */
+    g_autoptr(GString) whole =
+        g_string_new_len(g_bytes_get_data(text, NULL), (gssize)g_bytes_get_size(text));
+    char *copy = whole->str, *end = copy + whole->len;
+    for (char *word = copy, *at = copy; at <= end; at++) {
+        if (at < end && uw_code_is_letter(*at))
+            continue;
+        *at = '\0';
+        if (at > word && g_hash_table_contains(words, word))
+            return true;
+        word = at + 1;
     }
-    return g_hash_table_lookup(code->importers, path);
+    return false;
 }

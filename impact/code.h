@@ -8,8 +8,11 @@ typedef struct {
     UwTree *tree;
     const UwLanguageOps *language;
     UwGaps *gaps;
-    GPtrArray *paths;       /* of the files that may be source, borrowed from the tree */
-    GHashTable *importers;  /* a path to the paths that import it; NULL until needed */
+    GPtrArray *paths; /* of the files that may be source, borrowed from the tree */
+    /* These are NULL until they are needed. */
+    GHashTable *importers;  /* a unit to the paths that import it */
+    GHashTable *members;    /* a unit to its paths, where the language has units */
+    GHashTable *units;      /* and each path to its unit */
     GHashTable *unresolved; /* a specifier that leads to no file, to a path that has it */
 } UwCode;
 
@@ -18,8 +21,18 @@ UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *
 void uw_code_free(UwCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwCode, uw_code_free)
 
-/* The closed graph of a file, if that may import `name`, or in any case for NULL. Whatever keeps
- * such a file from being read is a gap. The caller owns the graph. */
-UwGraph *uw_code_lower(UwCode *code, const char *path, const char *name);
-/* The paths that may import a file; may be NULL. Borrowed. */
-const GPtrArray *uw_code_importers(UwCode *code, const char *path);
+/* The closed graph of a file, if that may import one of `names`, or in any case for NULL. Whatever
+ * keeps such a file from being read is a gap. The caller owns the graph. */
+UwGraph *uw_code_lower(UwCode *code, const char *path, const GPtrArray *names);
+/* What an import of the file names: its unit, or where the language has none its path. Borrowed. */
+const char *uw_code_unit(UwCode *code, const char *path);
+/* The paths that may import a unit, and those that make it up. Each may be NULL. Borrowed. */
+const GPtrArray *uw_code_importers(UwCode *code, const char *unit);
+const GPtrArray *uw_code_members(UwCode *code, const char *unit);
+/* Whether a file spells any of a set of names, as a word of its own. */
+bool uw_code_spells(UwCode *code, const char *path, GHashTable *words);
+
+static inline bool uw_code_is_letter(char c)
+{
+    return g_ascii_isalnum(c) || c == '_' || (guchar)c >= 0x80;
+}

@@ -183,7 +183,7 @@ static bool became_function(UwDiff *diff, const UwValue *owner, const UwValue *m
 static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, UwRenameQuery query,
                             UwRuleKind kind)
 {
-    Inheritance inherited = inheritance(diff, value->new, query.name);
+    Inheritance inherited = value->is_keywords ? LACKS : inheritance(diff, value->new, query.name);
     const char *unseen = uw_diff_unseen(diff, value->new, next.label);
     /* Code without types shows only the options that it reads, so it takes a note to miss one. */
     bool needs_note = unseen != NULL && kind == UW_RULE_REMOVED_KEY &&
@@ -256,10 +256,10 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
         next.old = value->old;
         next.new = uw_view_join(value->is_own_default ? value->new : NULL, new.view);
     } else if (old.view == NULL && role == UW_ROLE_VALUE &&
-               inheritance(diff, value->old, name) != INHERITS) {
+               (value->is_keywords || inheritance(diff, value->old, name) != INHERITS)) {
         next.old = uw_view_find(value->old, UW_ROLE_INDEX, NULL).view;
         next.new = new.view != NULL ? new.view : uw_view_find(value->new, UW_ROLE_INDEX, NULL).view;
-        kind = UW_RULE_REMOVED_INDEX;
+        kind = value->is_keywords ? kind : UW_RULE_REMOVED_INDEX;
     }
     if (next.old == NULL)
         return miss_member(diff, value, role, name, next.label, is_key);

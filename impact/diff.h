@@ -12,8 +12,9 @@ typedef struct {
     const UwView *old, *new;
     const char *label; /* "Command.opts" */
     UwResolution resolved;
-    guint16 is_module;
+    bool is_module;
     bool was_own_default, is_own_default; /* of a module: see UW_MEMBER_OWN_DEFAULT */
+    bool is_keywords;                     /* the arguments that a call passes by name */
 } UwValue;
 
 /* What one step from a value comes to. Each pointer may be NULL. */
@@ -63,12 +64,32 @@ typedef struct {
 /* Those that fit `call`; for NULL, all of a callback's. Gives the result. */
 UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, UwOverloads *chosen);
 UwEffect uw_diff_parameter(UwDiff *diff, const UwOverloads *chosen, unsigned index);
+/* What the call may pass by name, as an object; NULL if the installed signature is not known. */
+const UwValue *uw_diff_keywords(UwDiff *diff, const UwOverloads *chosen);
 void uw_overloads_clear(UwOverloads *chosen);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UwOverloads, uw_overloads_clear)
+
+/* Where types have names (diff_types.c). `given` gives the package's values at an argument. */
+const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const UwTerm *call,
+                                const GPtrArray *(*given)(const UwTerm *argument));
+/* For a function of the code's with `count` parameters, that stands in for the callee. */
+const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned count);
+/* "B, where it was A" if what the code receives is no A any more; or NULL. */
+const char *uw_diff_renamed_type(UwDiff *diff, const UwValue *value);
+/* Whether the view does not tell what it is. */
+bool uw_view_is_vague(const UwView *view);
 
 /* For a value whose uses are unknown: the first thing in it that could break one, or NULL.
  * `is_input` is for one that the code supplies. */
 const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input);
+
+typedef struct {
+    const char *module; /* as users know it */
+    const UwRule *rule;
+} UwDifference;
+
+/* Adds a UwDifference for all that changed in the modules. False if there is too much. */
+bool uw_diff_everything(UwDiff *diff, const GPtrArray *keys, GArray *differences);
 
 /* Among the diff's own files. */
 const char *uw_diff_say(UwDiff *diff, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -9,7 +9,7 @@ static bool is_nothing(const UwShape *shape)
            g_strv_contains(UW_STRV("void", "undefined", "null"), shape->name);
 }
 
-static bool is_vague(const UwView *view)
+bool uw_view_is_vague(const UwView *view)
 {
     const UwShapeKind kinds[] = {UW_SHAPE_DATA, UW_SHAPE_UNTYPED, UW_SHAPE_OPEN};
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
@@ -24,7 +24,7 @@ bool uw_view_accepts(const UwView *view, const char *primitive, const char *text
         (text != NULL && uw_view_has(view, UW_SHAPE_LITERAL, text) != NULL))
         return true;
     const UwShape *ambient = uw_view_has(view, UW_SHAPE_AMBIENT, NULL);
-    return is_vague(view) || (ambient != NULL && ambient != uw_view_ambient_base(view));
+    return uw_view_is_vague(view) || (ambient != NULL && ambient != uw_view_ambient_base(view));
 }
 
 /* The broad kinds of value that a view allows, as static or borrowed strings. */
@@ -54,15 +54,19 @@ const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, UwRetypeFlags 
     g_autoptr(GPtrArray) old = kinds_of(value->old);
     g_autoptr(GPtrArray) new = kinds_of(value->new);
     if (uw_strings_has(new, "promise") && !uw_strings_has(old, "promise")) {
-        bool is_sure = !is_vague(value->old) && new->len == 1;
+        bool is_sure = !uw_view_is_vague(value->old) && new->len == 1;
         return is_awaited ? NULL
                           : uw_diff_rule(diff, is_sure ? UW_RULE_NOW_ASYNC : UW_RULE_MAYBE_ASYNC,
                                          value->label, NULL);
     }
     bool gave_nothing = old->len == 0 || (old->len == 1 && uw_strings_has(old, "nothing"));
-    if (is_vague(value->old) || is_vague(value->new) || gave_nothing ||
+    if (uw_view_is_vague(value->old) || uw_view_is_vague(value->new) || gave_nothing ||
         (is_awaited && uw_strings_has(old, "promise")))
         return NULL;
+    const char *other =
+        diff->ecosystem->language->has_static_types ? uw_diff_renamed_type(diff, value) : NULL;
+    if (other != NULL)
+        return uw_diff_rule(diff, UW_RULE_RETYPED, value->label, other);
     UW_EACH (const char, kind, new) {
         if (uw_strings_has(old, kind) || (flags & UW_WAS_OPTIONAL && strcmp(kind, "nothing") == 0))
             continue;
@@ -86,7 +90,7 @@ UwEffect uw_diff_fit(UwDiff *diff, const UwValue *value, const UwTerm *given)
         return (UwEffect){.doubt = uw_diff_unseen(diff, value->new, value->label)};
     if (!was_fit || is_fit)
         return (UwEffect){0};
-    if (is_vague(value->old))
+    if (uw_view_is_vague(value->old))
         return (UwEffect){.doubt = uw_diff_say(diff, "`%s` may not accept this value in %s",
                                                value->label, diff->to)};
     return (UwEffect){.rule = uw_diff_rule(diff, UW_RULE_REJECTED_VALUE, value->label, NULL)};
@@ -97,11 +101,39 @@ static unsigned count_arguments(const UwTerm *call)
     return call->parts != NULL ? call->parts->len : 0;
 }
 
+static bool fits_names(const UwSignature *signature, const UwTerm *call)
+{
+    if (call->keywords == NULL || call->keywords->parts == NULL)
+        return true;
+    const UwView *names = uw_view_find(signature->view, UW_ROLE_KEYWORDS, NULL).view;
+    if (names != NULL && uw_view_find(names, UW_ROLE_INDEX, NULL).view != NULL)
+        return true;
+    UW_EACH (const UwTerm, argument, call->keywords->parts)
+        if (argument->role == UW_ROLE_VALUE &&
+            (names == NULL || uw_view_find(names, UW_ROLE_VALUE, argument->name).view == NULL))
+            return false;
+    return true;
+}
+
+/* Whether a call may leave out a parameter that is required, as it may pass it by name. A name that
+ * the signature does not take is a site of its own. */
+static bool may_omit(const UwSignature *signature, unsigned index, const UwTerm *call)
+{
+    const UwMember *parameter = uw_signature_member(signature, index);
+    if (parameter->flags & UW_MEMBER_OPTIONAL && call->keywords != NULL)
+        return true;
+    if (call->keywords != NULL &&
+        (uw_term_find(call->keywords, UW_ROLE_VALUE, parameter->note) != NULL ||
+         uw_term_find(call->keywords, UW_ROLE_BASE, NULL) != NULL || !fits_names(signature, call)))
+        return true;
+    return uw_view_has(uw_signature_parameter(signature, index), UW_SHAPE_PRIMITIVE, "void") !=
+           NULL;
+}
+
 static bool fits_count(const UwSignature *signature, const UwTerm *call)
 {
     unsigned count = count_arguments(call), required = signature->required;
-    while (required > count && uw_view_has(uw_signature_parameter(signature, required - 1),
-                                           UW_SHAPE_PRIMITIVE, "void") != NULL)
+    while (required > count && may_omit(signature, required - 1, call))
         required--;
     return call->flags & UW_TERM_OPEN || (count >= required && count <= signature->most);
 }
@@ -181,6 +213,8 @@ static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *cal
     bool is_all_deprecated = common_deprecation(chosen->new) != NULL;
     bool did_fit = narrow(chosen->old, call, fits_count),
          fits = narrow(chosen->new, call, fits_count);
+    narrow(chosen->old, call, fits_names);
+    narrow(chosen->new, call, fits_names);
     narrow(chosen->old, call, fits_literals);
     narrow(chosen->new, call, fits_literals);
     if (did_fit && !fits)
@@ -261,6 +295,24 @@ UwEffect uw_diff_parameter(UwDiff *diff, const UwOverloads *chosen, unsigned ind
     if (parameter.old != NULL && parameter.new == NULL && chosen->new->len > 0)
         step.rule = uw_diff_rule(diff, UW_RULE_REMOVED_PARAMETER, parameter.label, NULL);
     return step;
+}
+
+static const UwView *keywords_of(const GArray *signatures)
+{
+    const UwView *view = NULL;
+    for (unsigned i = 0; i < signatures->len; i++) {
+        const UwView *signature = g_array_index(signatures, UwSignature, i).view;
+        const UwView *own = uw_view_find(signature, UW_ROLE_KEYWORDS, NULL).view;
+        view = uw_view_join(view, own != NULL ? own : uw_view_empty(signature));
+    }
+    return view;
+}
+
+const UwValue *uw_diff_keywords(UwDiff *diff, const UwOverloads *chosen)
+{
+    return uw_diff_value(diff,
+                         (UwValue){keywords_of(chosen->old), keywords_of(chosen->new),
+                                   chosen->callee->label, UW_RESOLVED_TYPE, .is_keywords = true});
 }
 
 void uw_overloads_clear(UwOverloads *chosen)

@@ -1,17 +1,23 @@
 /* Compares all that can be reached from a value, nearest first. */
 #include "impact/diff.h"
 
+#include <string.h>
+
 #define PAIR_LIMIT 30000
+#define WHOLE_PAIR_LIMIT 2000000
 
 typedef struct {
     const UwValue *value;
     bool is_input;
+    const char *module;
 } Pair;
 
 typedef struct {
     UwDiff *diff;
     GArray *pairs; /* Pair, in the order they are compared */
     GHashTable *seen;
+    GArray *differences; /* where all are wanted, and not only the first; else NULL */
+    const char *module;  /* of the pair at hand */
 } Walk;
 
 static void visit(Walk *walk, const UwValue *value, bool is_input)
@@ -20,13 +26,17 @@ static void visit(Walk *walk, const UwValue *value, bool is_input)
         return;
     guint64 outline = uw_view_outline(value->old) * 3 + uw_view_outline(value->new) * 2 + is_input;
     if (g_hash_table_add(walk->seen, g_memdup2(&outline, sizeof outline)))
-        g_array_append_val(walk->pairs, ((Pair){value, is_input}));
+        g_array_append_val(walk->pairs, ((Pair){value, is_input, walk->module}));
 }
 
 /* The finding of one step, if it has one; otherwise its value is visited. */
 static const char *take(Walk *walk, UwEffect step, bool is_input)
 {
     visit(walk, step.value, is_input);
+    if (walk->differences != NULL && step.rule != NULL)
+        g_array_append_val(walk->differences, ((UwDifference){walk->module, step.rule}));
+    if (walk->differences != NULL)
+        return NULL;
     return step.rule != NULL && step.rule->kind != UW_RULE_DEPRECATED ? step.rule->message
                                                                       : step.doubt;
 }
@@ -37,7 +47,8 @@ static const char *compare_members(Walk *walk, Pair pair)
     for (UwMemberRole role = UW_ROLE_VALUE; role <= UW_ROLE_TYPE; role++) {
         g_autoptr(GPtrArray) names = uw_view_names(pair.value->old, role);
         for (size_t i = 0; found == NULL && i < names->len; i++) {
-            if (*(const char *)names->pdata[i] == '_')
+            const char *name = names->pdata[i];
+            if (*name == '_' && !g_str_has_suffix(name, "__"))
                 continue; /* private by custom */
             UwEffect step = pair.is_input && role == UW_ROLE_VALUE
                                 ? uw_diff_key(walk->diff, pair.value, names->pdata[i])
@@ -45,19 +56,26 @@ static const char *compare_members(Walk *walk, Pair pair)
             found = step.is_absent ? NULL : take(walk, step, pair.is_input);
         }
     }
-    const UwMemberRole roles[] = {UW_ROLE_INDEX, UW_ROLE_ELEMENT, UW_ROLE_AWAITED,
-                                  UW_ROLE_ARGUMENT};
+    const UwMemberRole roles[] = {UW_ROLE_INDEX, UW_ROLE_ELEMENT, UW_ROLE_AWAITED, UW_ROLE_ARGUMENT,
+                                  UW_ROLE_INSTANCE};
     for (size_t i = 0; found == NULL && i < G_N_ELEMENTS(roles); i++) {
         if (uw_view_find(pair.value->old, roles[i], NULL).view == NULL)
             continue;
         UwEffect step = uw_diff_member(walk->diff, pair.value, roles[i], NULL);
         step.rule = pair.is_input ? NULL : step.rule;
         found = take(walk, step, pair.is_input);
-        if (uw_view_find(pair.value->new, roles[i], NULL).view == NULL)
+        if (walk->differences == NULL && roles[i] != UW_ROLE_INSTANCE &&
+            uw_view_find(pair.value->new, roles[i], NULL).view == NULL)
             found = uw_diff_say(walk->diff, "`%s` has another shape in %s", pair.value->label,
                                 walk->diff->to);
     }
     return found;
+}
+
+static const GPtrArray *no_values(const UwTerm *argument)
+{
+    (void)argument;
+    return NULL;
 }
 
 /* Tries each signature with its fewest and its most arguments. */
@@ -80,6 +98,12 @@ static const char *compare_calls(Walk *walk, Pair pair, UwMemberRole role)
                  pair.is_input);
         for (unsigned j = 0; found == NULL && j < arguments->len; j++)
             found = take(walk, uw_diff_parameter(walk->diff, &chosen, j), !pair.is_input);
+        if (!is_callback)
+            visit(walk, uw_diff_keywords(walk->diff, &chosen), !pair.is_input);
+        if (found == NULL && !is_callback && walk->diff->ecosystem->language->has_static_types)
+            found = take(
+                walk, (UwEffect){.rule = uw_diff_arguments(walk->diff, &chosen, &call, no_values)},
+                false);
     }
     return found;
 }
@@ -100,7 +124,10 @@ static const char *compare_input(Walk *walk, const UwValue *value)
         return uw_diff_say(walk->diff, "`%s` accepts less in %s", value->label, walk->diff->to);
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
     const char *doubt = uw_diff_required_keys(walk->diff, value, &(UwTerm){UW_TERM_OBJECT}, rules);
-    return rules->len > 0 ? ((const UwRule *)rules->pdata[0])->message : doubt;
+    const char *found = NULL;
+    UW_EACH (const UwRule, rule, rules)
+        found = found != NULL ? found : take(walk, (UwEffect){.rule = rule}, true);
+    return found != NULL ? found : doubt;
 }
 
 static const char *compare(Walk *walk, Pair pair)
@@ -108,7 +135,7 @@ static const char *compare(Walk *walk, Pair pair)
     const UwValue *value = pair.value;
     const UwView *open =
         uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL ? value->old : value->new;
-    if (uw_view_has(open, UW_SHAPE_OPEN, NULL) != NULL)
+    if (walk->differences == NULL && uw_view_has(open, UW_SHAPE_OPEN, NULL) != NULL)
         return uw_diff_unseen(walk->diff, open, value->label);
     /* What a function without types reads from a parameter is no promise about it. */
     if (pair.is_input && uw_view_has(value->new, UW_SHAPE_UNTYPED, NULL) != NULL) {
@@ -116,7 +143,7 @@ static const char *compare(Walk *walk, Pair pair)
         return names->len > 0 ? compare_members(walk, pair) : NULL;
     }
     const char *found = pair.is_input ? compare_input(walk, value) : NULL;
-    found = found != NULL ? found : compare_members(walk, pair);
+    found = found != NULL && walk->differences == NULL ? found : compare_members(walk, pair);
     found = found != NULL ? found : compare_calls(walk, pair, UW_ROLE_CALL);
     return found != NULL ? found : compare_calls(walk, pair, UW_ROLE_NEW);
 }
@@ -138,4 +165,21 @@ const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input)
                     : uw_diff_say(diff, "`%s` is too large to compare whole", value->label);
     g_hash_table_insert(diff->differences, g_steal_pointer(&key), (void *)found);
     return found;
+}
+
+bool uw_diff_everything(UwDiff *diff, const GPtrArray *keys, GArray *differences)
+{
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    Walk walk = {diff, pairs, seen, differences};
+    UW_EACH (const char, key, keys) {
+        const char *space = strrchr(key, ' ');
+        walk.module = space != NULL ? space + 1 : key;
+        take(&walk, uw_diff_module(diff, key, walk.module), false);
+    }
+    for (size_t i = 0; i < MIN(pairs->len, WHOLE_PAIR_LIMIT); i++) {
+        walk.module = g_array_index(pairs, Pair, i).module;
+        compare(&walk, g_array_index(pairs, Pair, i));
+    }
+    return pairs->len <= WHOLE_PAIR_LIMIT;
 }

@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *values, *locals;
     GPtrArray *users;  /* the terms whose operand this is */
     GPtrArray *offers; /* UwOffer: what is expected of it */
+    GPtrArray *met;    /* UwOffer, of a whole: fields that are merged later must meet them too */
     /* How many of each have been passed on. Each pair of a value and a user meets once. */
     unsigned old_values, old_locals, old_users, old_offers;
     bool is_pending, is_unsure, is_seeded, has_overflowed;
@@ -145,6 +146,18 @@ static void meet_function(UwFlow *flow, const UwOffer *offer)
     }
 }
 
+static void meet_field(UwFlow *flow, const UwOffer *offer, UwTerm *field)
+{
+    UwOffer met = {field, .taker = offer->taker, .is_part = field->role == UW_ROLE_BASE};
+    if (field->role == UW_ROLE_VALUE)
+        met.value = uw_diff_key(flow->diff, offer->value, field->name).value;
+    else if (field->role == UW_ROLE_ELEMENT)
+        met.value = uw_diff_member(flow->diff, offer->value, UW_ROLE_ELEMENT, NULL).value;
+    else
+        met.value = field->role == UW_ROLE_BASE && !offer->is_subclass ? offer->value : NULL;
+    expect(flow, met);
+}
+
 /* A literal or an object arrives where the package expects something. */
 static void meet(UwFlow *flow, const UwOffer *expected, UwTerm *local)
 {
@@ -159,17 +172,58 @@ static void meet(UwFlow *flow, const UwOffer *expected, UwTerm *local)
         meet_function(flow, offer);
         return;
     }
-    UW_EACH (UwTerm, field, local->parts) {
-        met.term = field;
-        met.is_subclass = met.is_declared = false;
-        met.is_part = field->role == UW_ROLE_BASE;
-        if (field->role == UW_ROLE_VALUE)
-            met.value = uw_diff_key(flow->diff, offer->value, field->name).value;
-        else if (field->role == UW_ROLE_ELEMENT)
-            met.value = uw_diff_member(flow->diff, offer->value, UW_ROLE_ELEMENT, NULL).value;
-        else
-            met.value = field->role == UW_ROLE_BASE && !offer->is_subclass ? offer->value : NULL;
-        expect(flow, met);
+    if (uw_flow_is_whole(local))
+        g_ptr_array_add(((State *)local->state)->met, (void *)offer);
+    UW_EACH (UwTerm, field, local->parts)
+        meet_field(flow, offer, field);
+}
+
+UwTerm *uw_flow_add_whole(UwFlow *flow, UwGraph *graph, UwTerm whole)
+{
+    whole.kind = UW_TERM_OBJECT;
+    UwTerm *added = uw_graph_add(graph, whole);
+    state_of(flow, added)->met = g_ptr_array_new();
+    give_local(flow, added, added);
+    return added;
+}
+
+bool uw_flow_is_whole(const UwTerm *object)
+{
+    return object->state != NULL && ((const State *)object->state)->met != NULL;
+}
+
+void uw_flow_merge(UwFlow *flow, UwTerm *whole, UwTerm *piece)
+{
+    piece->variable = whole;
+    whole->flags |= piece->flags & (UW_TERM_OPEN | UW_TERM_UNKNOWN);
+    UW_EACH (UwTerm, field, piece->parts) {
+        if (field->role == UW_ROLE_QUALIFIER)
+            continue; /* what a scope includes */
+        UwTerm *joint = uw_term_field(whole, field->role, field->name);
+        if (!(joint->flags & UW_TERM_DECLARED)) {
+            joint->graph = field->graph;
+            joint->span = field->span;
+        }
+        joint->flags |= field->flags & ~UW_TERM_UNKNOWN;
+        uw_flow_connect(flow, field, joint);
+        uw_flow_connect(flow, joint, field);
+        UwTerm *inner = field->stored;
+        inner = inner != NULL && inner->kind == UW_TERM_TYPED ? inner->stored : inner;
+        if (field->role == UW_ROLE_KEYWORDS) {
+            joint->stored = field->stored;
+        } else if (inner != NULL && inner->flags & UW_TERM_PIECE) {
+            /* One piece may stand under several names, as a value and as a type. */
+            if (joint->stored == NULL)
+                joint->stored =
+                    inner->variable != NULL
+                        ? inner->variable
+                        : uw_flow_add_whole(flow, field->graph,
+                                            (UwTerm){.name = whole->name, .span = inner->span});
+            if (inner->variable == NULL)
+                uw_flow_merge(flow, joint->stored, inner);
+        }
+        UW_EACH (const UwOffer, offer, ((const State *)whole->state)->met)
+            meet_field(flow, offer, joint);
     }
 }
 
@@ -201,6 +255,8 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
     for (unsigned i = 0; i < length(term->parts); i++)
         expect(flow, (UwOffer){term->parts->pdata[i],
                                uw_diff_parameter(flow->diff, &chosen, i).value, term->of});
+    if (term->keywords != NULL)
+        expect(flow, (UwOffer){term->keywords, uw_diff_keywords(flow->diff, &chosen), term->of});
 }
 
 /* Each of these returns whether the object answers the use itself. */
@@ -217,6 +273,15 @@ static bool call_local(UwFlow *flow, UwTerm *call, UwTerm *function)
             uw_flow_connect(flow, call->parts->pdata[i], parameter);
         else
             uw_graph_escape(call->parts->pdata[i]);
+    }
+    UW_EACH (UwTerm, argument, result != NULL && call->keywords ? call->keywords->parts : NULL) {
+        const UwTerm *named = argument->role == UW_ROLE_VALUE
+                                  ? uw_term_find(function, UW_ROLE_KEYWORDS, argument->name)
+                                  : NULL;
+        if (named != NULL && named->stored != NULL)
+            uw_flow_connect(flow, argument, named->stored);
+        else
+            uw_graph_escape(argument);
     }
     return result != NULL;
 }
@@ -325,7 +390,9 @@ void uw_flow_add_graph(UwFlow *flow, UwGraph *graph)
     g_ptr_array_add(flow->graphs, graph);
     UW_EACH (UwTerm, term, graph->terms) {
         if (term->kind == UW_TERM_LITERAL || term->kind == UW_TERM_OBJECT)
-            give_local(flow, term, term);
+            give_local(flow, term,
+                       term->variable != NULL && uw_flow_is_whole(term->variable) ? term->variable
+                                                                                  : term);
         if (has_operand(term) && term->of != NULL)
             add_user(flow, term->of, term);
         if (term->kind == UW_TERM_TYPED && term->stored != NULL)
@@ -341,6 +408,12 @@ const GPtrArray *uw_flow_values(const UwTerm *term)
 const GPtrArray *uw_flow_locals(const UwTerm *term)
 {
     return term != NULL && term->state != NULL ? ((const State *)term->state)->locals : NULL;
+}
+
+bool uw_flow_is_known(const UwTerm *term)
+{
+    const State *state = term != NULL ? term->state : NULL;
+    return state != NULL && (state->values != NULL || state->locals != NULL || state->is_lost);
 }
 
 bool uw_flow_is_sure(const UwTerm *term)
@@ -368,6 +441,8 @@ static bool starts_unsure(const UwTerm *term)
 /* A declared type vouches for a value, and so does the value for a type that says nothing. */
 static void unsettle(UwFlow *flow, UwTerm *term)
 {
+    if (term->flags & UW_TERM_TENTATIVE && !uw_flow_is_known(term))
+        return; /* the name is someone else's */
     if (term->kind == UW_TERM_TYPED &&
         (uw_flow_is_sure(term->of) || uw_flow_is_sure(term->stored)) && !starts_unsure(term))
         return;
@@ -412,7 +487,8 @@ void uw_flow_settle(UwFlow *flow)
 /* Adds the terms that can be had from one, but for its parameters unless `inputs`. */
 static void add_inner(GPtrArray *terms, const UwTerm *term, bool inputs)
 {
-    UW_EACH (UwTerm, local, uw_flow_locals(term))
+    bool is_piece = term->kind == UW_TERM_OBJECT && term == term->graph->exports;
+    UW_EACH (UwTerm, local, is_piece ? NULL : uw_flow_locals(term))
         g_ptr_array_add(terms, local);
     UW_EACH (UwTerm, field, term->kind == UW_TERM_OBJECT ? term->parts : NULL)
         if (field->role != UW_ROLE_PARAMETER || inputs)
@@ -459,6 +535,7 @@ static void free_state(void *data)
     g_clear_pointer(&state->locals, g_ptr_array_unref);
     g_clear_pointer(&state->users, g_ptr_array_unref);
     g_clear_pointer(&state->offers, g_ptr_array_unref);
+    g_clear_pointer(&state->met, g_ptr_array_unref);
     g_free(state);
 }
 

@@ -39,6 +39,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwFlow, uw_flow_free)
 
 /* Takes ownership of a closed graph. */
 void uw_flow_add_graph(UwFlow *flow, UwGraph *graph);
+/* A new object, kept by `graph`, that stands for all the pieces that are merged into it. */
+UwTerm *uw_flow_add_whole(UwFlow *flow, UwGraph *graph, UwTerm whole);
+/* Call it before the piece's graph is added. Pieces within pieces are merged by their names. */
+void uw_flow_merge(UwFlow *flow, UwTerm *whole, UwTerm *piece);
+bool uw_flow_is_whole(const UwTerm *object);
 void uw_flow_give(UwFlow *flow, UwTerm *term, const UwValue *value);
 void uw_flow_connect(UwFlow *flow, UwTerm *from, UwTerm *to);
 void uw_flow_run(UwFlow *flow);
@@ -48,6 +53,8 @@ void uw_flow_settle(UwFlow *flow);
 /* The package's values at a term, as UwValue, and the repository's, as UwTerm. May be NULL. */
 const GPtrArray *uw_flow_values(const UwTerm *term);
 const GPtrArray *uw_flow_locals(const UwTerm *term);
+/* Whether it has any of either, or something that the target lacks. */
+bool uw_flow_is_known(const UwTerm *term);
 /* Whether the term can be nothing but those. */
 bool uw_flow_is_sure(const UwTerm *term);
 /* Whether a term, which may be NULL, can be nothing but one value of the package's. */

@@ -13,7 +13,8 @@ typedef struct {
 
 static char *import_name(const UwLanguageOps *language, const UwDependency *dependency)
 {
-    return language->import_name(dependency->alias != NULL ? dependency->alias : dependency->name);
+    const char *name = dependency->alias != NULL ? dependency->alias : dependency->name;
+    return language->import_name != NULL ? language->import_name(name) : g_strdup(name);
 }
 
 /* The version that a dependency of the move is at, where they differ. */
@@ -70,7 +71,8 @@ static void search_once(Finding *finding, const UwDependency *dependency, GHashT
     g_autoptr(GPtrArray) paths = governed_paths(&search, name, search.from);
     search.paths = paths;
     bool is_used = uw_search_run(&search, finding->sites, finding->doubts);
-    if (!is_used && dependency->direct && language->declares_globals(search.move->name))
+    if (!is_used && dependency->direct && language->declares_globals != NULL &&
+        language->declares_globals(search.move->name))
         uw_gaps_add(finding->doubts, search.move->name,
                     "code can use it without an import, and such uses are not searched");
     finding->is_used |= is_used;

@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-#define CACHE_FORMAT "3"            /* raise it when a reader changes what it writes */
-#define RESULT_TYPE "(aya(ssmsss))" /* the packed surface, and the renames */
+#define CACHE_FORMAT "4"               /* raise it when a reader changes what it writes */
+#define RESULT_TYPE "(aya(ssmsss)aay)" /* the packed surface, the renames, the import names */
 
 typedef struct {
     UwReleaseApi *api;
@@ -59,27 +59,40 @@ static GVariant *read_archive(GVariant *input, GError **error)
     const UwLanguageOps *language = child_ecosystem->language;
     g_autoptr(GBytes) archive = g_variant_get_data_as_bytes(packed);
     g_autoptr(GHashTable) files =
-        uw_archive_read(archive, language->archive_depth, is_wanted, error);
+        language->unpack != NULL
+            ? language->unpack(archive, is_wanted, error)
+            : uw_archive_read(archive, language->archive_depth, is_wanted, error);
     g_autoptr(UwDraft) draft = uw_draft_new();
-    if (files == NULL ||
-        !language->read_surface(&(UwSurfaceRequest){files, modules, ignore_declarations}, draft,
-                                error))
+    g_autoptr(GPtrArray) names = uw_strings_new();
+    if (files == NULL)
         return NULL;
+    if (*modules == NULL && language->read_names != NULL)
+        language->read_names(files, names);
+    else if (!language->read_surface(&(UwSurfaceRequest){files, modules, ignore_declarations},
+                                     draft, error))
+        return NULL;
+    uw_strings_sort(names);
     g_autoptr(GBytes) surface = uw_draft_pack(draft);
-    return g_variant_new("(@ay@a(ssmsss))",
-                         g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, surface, true),
-                         read_notes(files, notes));
+    return g_variant_new(
+        "(@ay@a(ssmsss)@aay)", g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, surface, true),
+        read_notes(files, notes),
+        g_variant_new_bytestring_array((const char *const *)names->pdata, names->len));
 }
 
 static bool unpack(UwReleaseApi *api, GVariant *result, GError **error)
 {
     g_autoptr(GVariant) packed = NULL;
     g_autoptr(GVariantIter) list = NULL;
-    g_variant_get(result, "(@aya(ssmsss))", &packed, &list);
+    g_autofree const char **names = NULL;
+    g_variant_get(result, "(@aya(ssmsss)^a&ay)", &packed, &list, &names);
     g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(packed);
     api->surface = uw_surface_unpack(bytes, error);
     if (api->surface == NULL)
         return false;
+    api->names = uw_strings_new();
+    for (const char **name = names; *name != NULL; name++)
+        if (**name != '\0' && (name == names || strcmp(name[-1], *name) != 0))
+            g_ptr_array_add(api->names, g_strdup(*name));
     api->renames = uw_renames_new();
     UwRename rename = {0};
     while (g_variant_iter_next(list, "(ssmsss)", &rename.old_name, &rename.new_name,
@@ -151,8 +164,9 @@ void uw_releases_read(UwContext *context, const UwEcosystem *ecosystem,
         job->question = g_variant_ref_sink(g_variant_new(
             "(s^aaybms)", ecosystem->name, request->modules, request->ignore_declarations, notes));
         /* A strong hash from the registry spares the download. */
-        if (api->release->integrity != NULL && g_str_has_prefix(api->release->integrity, "sha512-"))
-            recall(context, job, api->release->integrity);
+        const char *hash = api->release->integrity != NULL ? api->release->integrity : "";
+        if (g_str_has_prefix(hash, "sha512-") || g_str_has_prefix(hash, "sha256-"))
+            recall(context, job, hash);
     }
     g_autoptr(UwAsker) asker = uw_asker_new(context->http);
     uw_asker_start(asker, download, jobs);
@@ -169,5 +183,6 @@ void uw_release_api_clear(UwReleaseApi *api)
 {
     g_clear_pointer(&api->surface, uw_surface_free);
     g_clear_pointer(&api->renames, g_ptr_array_unref);
+    g_clear_pointer(&api->names, g_ptr_array_unref);
     g_clear_error(&api->error);
 }

@@ -10,6 +10,7 @@ typedef struct {
     /* Filled in: a surface, or else an error. */
     UwSurface *surface;
     GPtrArray *renames; /* UwRename */
+    GPtrArray *names;   /* from the language's `read_names`, if no module was asked for */
     GError *error;
 } UwReleaseApi;
 

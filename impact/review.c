@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define ANCESTOR_LIMIT 64
+
 static void free_doubt(void *data)
 {
     g_free(((UwDoubt *)data)->reason);
@@ -48,7 +50,10 @@ UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwRe
                         g_memdup2(&(UwDoubt){term, g_strdup(step.doubt)}, sizeof(UwDoubt)));
     if (step.rule == NULL)
         return NULL;
-    const char *part = step.rule->kind == UW_RULE_REQUIRED_KEY ? step.rule->symbol : "";
+    const char *part =
+        step.rule->kind == UW_RULE_REQUIRED_KEY || step.rule->kind == UW_RULE_REQUIRED_MEMBER
+            ? step.rule->symbol
+            : "";
     g_autofree char *key =
         g_strdup_printf("%p %zu %s %s", (void *)term->graph, term->span.start, step.rule->id, part);
     UwSite *site = g_hash_table_lookup(review->placed, key);
@@ -172,10 +177,23 @@ static bool weigh_twin(UwReview *review, const UwUse *use, UwEffect *step)
     return stays || (other.is_absent && is_used(twin));
 }
 
+/* Whether a bare name that was asked of a wildcard's value means something else. */
+static bool is_anothers(UwReview *review, const UwUse *use, UwEffect step)
+{
+    for (const UwTerm *rival = use->term->rival; rival != NULL; rival = rival->rival)
+        if (uw_flow_is_known(rival))
+            return true;
+    const UwTerm *name = use->term->targets->data;
+    return step.is_absent && (name->variable != NULL || uw_flow_is_known(name) ||
+                              uw_diff_unseen(review->flow->diff, use->value->old, "") == NULL);
+}
+
 static void check_member(UwReview *review, const UwUse *use)
 {
     const UwTerm *term = use->term;
     UwEffect step = uw_diff_member(review->flow->diff, use->value, term->role, term->name);
+    if (term->flags & UW_TERM_TENTATIVE && term->targets != NULL && is_anothers(review, use, step))
+        return;
     bool is_split = term->twin != NULL && weigh_twin(review, use, &step);
     bool is_own =
         use->operand != term->of && (uw_flow_values(term) != NULL || uw_flow_locals(term) != NULL);
@@ -218,7 +236,11 @@ static void check_call(UwReview *review, const UwUse *use)
 {
     g_auto(UwOverloads) chosen = {0};
     UwEffect step = uw_diff_call(review->flow->diff, use->value, use->term, &chosen);
+    if (step.rule == NULL && review->flow->diff->ecosystem->language->has_static_types)
+        step.rule = uw_diff_arguments(review->flow->diff, &chosen, use->term, uw_flow_values);
     uw_review_step(review, use->term, step, use->value->resolved);
+    if (use->term->keywords != NULL && uw_diff_keywords(review->flow->diff, &chosen) == NULL)
+        uw_review_escape(review, use->term->keywords);
     if (is_uncallable(step.rule))
         check_binding(review, use, step.rule);
     if (step.leaks || use->term->flags & UW_TERM_OPEN)
@@ -274,10 +296,16 @@ static void check_offer(UwReview *review, const UwOffer *offer)
     if (is_function) {
         g_auto(UwOverloads) chosen = {0};
         uw_diff_call(diff, offer->value, NULL, &chosen);
-        const UwTerm *parameter = NULL;
-        for (unsigned i = 0; (parameter = uw_term_parameter(local, i, false)) != NULL; i++)
-            uw_review_step(review, parameter, uw_diff_parameter(diff, &chosen, i),
-                           UW_RESOLVED_TYPE);
+        unsigned count = 0;
+        while (uw_term_parameter(local, count, false) != NULL)
+            count++;
+        const UwRule *rule = diff->ecosystem->language->has_static_types
+                                 ? uw_diff_override(diff, &chosen, count)
+                                 : NULL;
+        uw_review_step(review, local, (UwEffect){.rule = rule}, UW_RESOLVED_TYPE);
+        for (unsigned i = 0; rule == NULL && i < count; i++)
+            uw_review_step(review, uw_term_parameter(local, i, false),
+                           uw_diff_parameter(diff, &chosen, i), UW_RESOLVED_TYPE);
     }
     if (local->kind == UW_TERM_LITERAL || is_function ||
         uw_term_find(local, UW_ROLE_ELEMENT, NULL) != NULL)
@@ -289,7 +317,8 @@ static void check_offer(UwReview *review, const UwOffer *offer)
     const UwTerm *computed = uw_term_find(local, UW_ROLE_INDEX, NULL);
     if (!offer->is_subclass && computed != NULL && !uw_flow_is_sure(computed))
         doubt_whole(review, local, offer->value, true);
-    if (offer->is_subclass && uw_term_find(local, UW_ROLE_BASE, NULL) != NULL)
+    if (offer->is_subclass && (diff->ecosystem->language->has_static_types ||
+                               uw_term_find(local, UW_ROLE_BASE, NULL) != NULL))
         return;
     g_autoptr(GPtrArray) rules = g_ptr_array_new();
     const char *doubt = uw_diff_required_keys(diff, offer->value, local, rules);
@@ -312,8 +341,61 @@ static void check_expected(UwReview *review, const UwOffer *expected)
         uw_review_escape(review, term);
 }
 
+/* Adds the objects and the package's values that a term inherits from, or is. */
+static void gather_ancestors(const UwTerm *term, GPtrArray *objects, GPtrArray *values)
+{
+    UW_EACH (UwValue, value, uw_flow_values(term))
+        g_ptr_array_add(values, value);
+    UW_EACH (UwTerm, object, objects->len < ANCESTOR_LIMIT ? uw_flow_locals(term) : NULL) {
+        if (g_ptr_array_find(objects, object, NULL))
+            continue;
+        g_ptr_array_add(objects, object);
+        gather_ancestors(uw_term_find(object, UW_ROLE_BASE, NULL), objects, values);
+    }
+}
+
+static bool is_supplied(const char *name, const GPtrArray *objects, const GPtrArray *values)
+{
+    UW_EACH (const UwTerm, object, objects) {
+        const UwTerm *field = uw_term_find(object, UW_ROLE_VALUE, name);
+        if (field != NULL && field->flags & (UW_TERM_DECLARED | UW_TERM_STORES))
+            return true;
+    }
+    UW_EACH (const UwValue, value, values) {
+        UwFound found = uw_view_find(value->new, UW_ROLE_VALUE, name);
+        if (found.view != NULL && !found.is_abstract)
+            return true;
+    }
+    return false;
+}
+
+static void check_implementer(UwReview *review, const UwTerm *typed)
+{
+    UwDiff *diff = review->flow->diff;
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    gather_ancestors(typed->stored, objects, values);
+    gather_ancestors(typed->of, objects, values);
+    UW_EACH (const UwValue, value, values) {
+        g_autoptr(GPtrArray) names = uw_view_names(value->new, UW_ROLE_VALUE);
+        UW_EACH (const char, name, names) {
+            UwFound found = uw_view_find(value->new, UW_ROLE_VALUE, name);
+            if (!found.is_abstract || uw_view_find(value->old, UW_ROLE_VALUE, name).is_abstract ||
+                is_supplied(name, objects, values))
+                continue;
+            const char *label = uw_diff_label(diff, value, found.owner, name);
+            UwEffect step = {.rule = uw_diff_rule(diff, UW_RULE_REQUIRED_MEMBER, label, NULL)};
+            uw_review_step(review, typed->stored->span.end > 0 ? typed->stored : typed, step,
+                           UW_RESOLVED_TYPE);
+        }
+    }
+}
+
 static void check_term(UwReview *review, const UwTerm *term)
 {
+    if (term->kind == UW_TERM_TYPED && term->stored != NULL &&
+        (term->flags & (UW_TERM_SUBCLASS | UW_TERM_ABSTRACT)) == UW_TERM_SUBCLASS)
+        check_implementer(review, term);
     UW_EACH (const UwTerm, field,
              term->kind == UW_TERM_OBJECT && term->flags & UW_TERM_OPEN ? term->parts : NULL)
         if (field->role == UW_ROLE_VALUE)
@@ -327,6 +409,7 @@ static void check_term(UwReview *review, const UwTerm *term)
     UW_EACH (const UwTerm, argument, term->parts)
         if (!(argument->flags & UW_TERM_FOLLOWED))
             uw_review_escape(review, argument);
+    uw_review_escape(review, term->keywords);
     /* An unknown method may do anything with a list or a function. One that is inherited from
      * elsewhere knows nothing of a subclass's fields. */
     if (callee != NULL && callee->kind == UW_TERM_MEMBER && !(callee->flags & UW_TERM_FOLLOWED) &&

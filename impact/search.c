@@ -1,153 +1,15 @@
 #include "impact/search.h"
 
-#include "core/base/interrupt.h"
 #include "core/base/path.h"
 #include "core/checks.h"
 #include "impact/linker.h"
 #include "impact/release.h"
 #include "impact/review.h"
+#include "impact/spread.h"
 
 #include <string.h>
 
 #define DOUBTS_PER_FILE 3
-#define TERM_LIMIT 8000000 /* about 2 GiB, or half a million lines of dense code */
-
-typedef struct {
-    UwTerm *term;
-    char *key; /* of a module of the package, or the path of a file; NULL if it is computed */
-    UwEffect step;
-} Import;
-
-typedef struct {
-    const UwSearch *search;
-    const UwLanguageOps *language;
-    UwFlow *flow;
-    GHashTable *graphs;  /* each path that was tried, to its UwGraph or to NULL */
-    GPtrArray *imports;  /* Import, of the package */
-    GPtrArray *waiting;  /* Import, of files that are not loaded */
-    GHashTable *holders; /* the graphs whose exports hold something of the package's */
-    size_t terms;
-} Run;
-
-static void free_import(void *data)
-{
-    g_free(((Import *)data)->key);
-    g_free(data);
-}
-
-static void add_import(GPtrArray *imports, UwTerm *term, char *key)
-{
-    g_ptr_array_add(imports, g_memdup2(&(Import){term, key}, sizeof(Import)));
-}
-
-/* Whether a string other than an import's could be, or start, a specifier of the package. */
-static bool spells_package(const Run *run, const UwGraph *graph)
-{
-    UW_EACH (const UwTerm, term, graph->terms)
-        if (term->kind == UW_TERM_LITERAL && term->detail != NULL &&
-            g_str_has_prefix(term->detail, run->search->import_name))
-            return true;
-    return false;
-}
-
-/* `name` is the package's where the file's own imports of it count. */
-static void load(Run *run, const char *path, const char *name)
-{
-    if (g_hash_table_contains(run->graphs, path))
-        return;
-    if (run->terms > TERM_LIMIT) {
-        uw_gaps_add(run->search->code->gaps, run->search->move->name,
-                    "too much code uses it to search it all; leave some out with `ignorePaths`");
-        return;
-    }
-    UwGraph *graph = uw_code_lower(run->search->code, path, name);
-    if (graph != NULL || name == NULL)
-        g_hash_table_insert(run->graphs, g_strdup(path), graph);
-    if (graph == NULL)
-        return;
-    run->terms += graph->terms->len;
-    uw_flow_add_graph(run->flow, graph);
-    bool may_compute = name != NULL && spells_package(run, graph);
-    UW_EACH (UwTerm, term, graph->terms) {
-        if (term->kind != UW_TERM_IMPORT)
-            continue;
-        const UwImport import = {run->search->code->tree, path, term->name, term->detail};
-        char *key =
-            name != NULL && term->name != NULL ? run->language->module_key(&import, name) : NULL;
-        bool is_guess = false;
-        if (key != NULL || (may_compute && term->name == NULL))
-            add_import(run->imports, term, key);
-        else if (term->name != NULL && !(term->flags & UW_TERM_GUESSED) &&
-                 (key = run->language->local_file(&import, &is_guess)) != NULL)
-            add_import(run->waiting, term, key);
-        term->flags |= is_guess ? UW_TERM_UNKNOWN : 0;
-    }
-}
-
-static void connect_files(Run *run)
-{
-    for (size_t i = run->waiting->len; i-- > 0;) {
-        const Import *import = run->waiting->pdata[i];
-        const UwGraph *graph = g_hash_table_lookup(run->graphs, import->key);
-        if (graph != NULL) {
-            uw_flow_connect(run->flow, graph->exports, import->term);
-            g_ptr_array_remove_index_fast(run->waiting, i);
-        }
-    }
-    uw_flow_run(run->flow);
-}
-
-/* The import that a callee such as `helpers.run` starts from, or NULL. */
-static const UwTerm *import_behind(const UwTerm *term)
-{
-    for (unsigned steps = 0; term != NULL && term->kind != UW_TERM_IMPORT && steps < 8; steps++)
-        term = term->kind == UW_TERM_MEMBER                           ? term->of
-               : term->kind == UW_TERM_NAME && term->variable != NULL ? term->variable->stored
-                                                                      : NULL;
-    return term;
-}
-
-/* Adds the files whose functions are handed something of the package's. */
-static void want_callees(Run *run, GHashTable *barren, GPtrArray *wanted)
-{
-    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
-    UW_EACH (const Import, import, run->waiting)
-        g_hash_table_insert(files, import->term, import->key);
-    UW_EACH (const UwGraph, graph, run->flow->graphs) {
-        UW_EACH (const UwTerm, call, graph->terms) {
-            const UwTerm *import = call->kind == UW_TERM_CALL ? import_behind(call->of) : NULL;
-            UW_EACH (const UwTerm, argument,
-                     g_hash_table_contains(files, import) ? call->parts : NULL) {
-                if (g_hash_table_contains(files, import) && uw_flow_holds(argument, barren)) {
-                    g_ptr_array_add(wanted, g_strdup(g_hash_table_lookup(files, import)));
-                    g_hash_table_remove(files, import);
-                }
-            }
-        }
-    }
-}
-
-/* Loads further files for as long as the package's values lead into them. */
-static void spread(Run *run)
-{
-    for (unsigned known = 0; known < run->flow->graphs->len && uw_interrupt_check(NULL);) {
-        known = run->flow->graphs->len;
-        connect_files(run);
-        g_autoptr(GPtrArray) wanted = uw_strings_new();
-        g_autoptr(GHashTable) barren = g_hash_table_new(NULL, NULL);
-        UW_EACH (UwGraph, graph, run->flow->graphs) {
-            if (g_hash_table_contains(run->holders, graph) ||
-                !uw_flow_holds(graph->exports, barren))
-                continue;
-            g_hash_table_add(run->holders, graph);
-            UW_EACH (const char, path, uw_code_importers(run->search->code, graph->path))
-                g_ptr_array_add(wanted, g_strdup(path));
-        }
-        want_callees(run, barren, wanted);
-        UW_EACH (const char, path, wanted)
-            load(run, path, NULL);
-    }
-}
 
 static bool names_package(const char *specifier, const char *name)
 {
@@ -178,14 +40,16 @@ static GPtrArray *find_aliases(const UwSearch *search)
 /* Whether nothing but tests imports the file, as is usual for a library's entry. */
 static bool is_entry(const UwSearch *search, const char *path)
 {
-    UW_EACH (const char, importer, uw_code_importers(search->code, path))
-        if (search->ecosystem->checks->role(importer) != UW_ROLE_TEST)
+    UW_EACH (const char, importer,
+             uw_code_importers(search->code, uw_code_unit(search->code, path)))
+        if (strcmp(importer, path) != 0 &&
+            search->ecosystem->checks->role(importer) != UW_ROLE_TEST)
             return false;
     return true;
 }
 
 /* A file may also be imported by an alias, as a workspace's package, or by the project's users. */
-static void check_unseen_importers(Run *run, UwReview *review)
+static void check_unseen_importers(UwSpread *run, UwReview *review)
 {
     const UwSearch *search = run->search;
     g_autoptr(GPtrArray) aliases =
@@ -205,7 +69,7 @@ static void check_unseen_importers(Run *run, UwReview *review)
         bool is_imported = false;
         UW_EACH (const char, folder, folders)
             is_imported |= uw_path_below(folder, graph->path) != NULL;
-        UW_EACH (const char, alias, aliases)
+        UW_EACH (const char, alias, run->language->may_load != NULL ? aliases : NULL)
             is_imported |= run->language->may_load(alias, graph->path);
         if (is_imported)
             uw_review_escape(review, graph->exports);
@@ -215,12 +79,12 @@ static void check_unseen_importers(Run *run, UwReview *review)
 }
 
 /* Reads both releases alike: by their declarations only if both have them. */
-static bool read_releases(Run *run, UwReleaseApi *apis, UwDiff *diff)
+static bool read_releases(UwSpread *run, UwReleaseApi *apis, UwDiff *diff)
 {
     const UwSearch *search = run->search;
     g_autoptr(GHashTable) unique = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    UW_EACH (const Import, import, run->imports)
+    UW_EACH (const UwImported, import, run->imports)
         if (import->key != NULL && g_hash_table_add(unique, import->key))
             g_ptr_array_add(keys, import->key);
     uw_strings_sort(keys);
@@ -256,9 +120,9 @@ static bool read_releases(Run *run, UwReleaseApi *apis, UwDiff *diff)
     return true;
 }
 
-static void start_imports(Run *run, UwDiff *diff)
+static void start_imports(UwSpread *run, UwDiff *diff)
 {
-    UW_EACH (Import, import, run->imports) {
+    UW_EACH (UwImported, import, run->imports) {
         if (import->key == NULL) {
             import->step.doubt =
                 uw_diff_say(diff, "a module is loaded by a computed name, and the file names `%s`",
@@ -306,29 +170,36 @@ static void report(const UwSearch *search, const UwReview *review, UwGaps *doubt
             uw_gaps_add(doubts, graph->path, "line %u: %s", line, doubt->reason);
         else
             uw_gaps_add(doubts, graph->path, "further uses of `%s` cannot be judged",
-                        search->import_name);
+                        search->move->name);
     }
 }
 
-static void compare(Run *run, UwDiff *diff, GPtrArray *sites, UwGaps *doubts)
+/* NULL, with a gap, if the registry does not have it. */
+static const UwRelease *find_installed(const UwSearch *search)
+{
+    const UwMove *move = search->move;
+    const UwRelease *release =
+        search->from != NULL ? uw_registry_find(search->ecosystem, move->package, search->from)
+                             : NULL;
+    if (release == NULL)
+        uw_gaps_add(search->code->gaps, move->name,
+                    "the registry has no version %s to compare with; name one with --from",
+                    search->from != NULL ? search->from : "in use");
+    return release;
+}
+
+static void compare(UwSpread *run, UwDiff *diff, GPtrArray *sites, UwGaps *doubts)
 {
     const UwSearch *search = run->search;
     const UwMove *move = search->move;
     g_autofree char *target = g_strconcat(move->name, "@", move->to, NULL);
-    UwReleaseApi apis[] = {{search->from != NULL
-                                ? uw_registry_find(search->ecosystem, move->package, search->from)
-                                : NULL},
-                           {move->target, target}};
-    if (apis[0].release == NULL) {
-        uw_gaps_add(search->code->gaps, move->name,
-                    "the registry has no version %s to compare with; name one with --from",
-                    search->from != NULL ? search->from : "in use");
-    } else if (read_releases(run, apis, diff)) {
+    UwReleaseApi apis[] = {{find_installed(search)}, {move->target, target}};
+    if (apis[0].release != NULL && read_releases(run, apis, diff)) {
         start_imports(run, diff);
-        spread(run);
+        uw_spread_follow(run);
         uw_flow_settle(run->flow);
         g_autoptr(UwReview) review = uw_review_new(run->flow, sites);
-        UW_EACH (const Import, import, run->imports)
+        UW_EACH (const UwImported, import, run->imports)
             uw_review_step(review, import->term, import->step, UW_RESOLVED_IMPORT);
         uw_review_flow(review);
         check_unseen_importers(run, review);
@@ -338,28 +209,41 @@ static void compare(Run *run, UwDiff *diff, GPtrArray *sites, UwGaps *doubts)
     uw_release_api_clear(&apis[1]);
 }
 
+/* The names that code imports the package by; NULL, with a gap, if they cannot be had. */
+static GPtrArray *read_names(const UwSearch *search)
+{
+    if (search->ecosystem->language->read_names == NULL) {
+        GPtrArray *names = uw_strings_new();
+        g_ptr_array_add(names, g_strdup(search->import_name));
+        return names;
+    }
+    UwReleaseApi api = {find_installed(search)};
+    if (api.release != NULL)
+        uw_releases_read(search->context, search->ecosystem,
+                         &(UwSurfaceRequest){.modules = (const char *const[]){NULL}}, &api, 1);
+    g_autofree char *release = g_strconcat(search->move->name, "@", search->from, NULL);
+    if (api.error != NULL)
+        uw_gaps_add_error(search->code->gaps, release, api.error);
+    GPtrArray *names = g_steal_pointer(&api.names);
+    uw_release_api_clear(&api);
+    return names;
+}
+
 bool uw_search_run(const UwSearch *search, GPtrArray *sites, UwGaps *doubts)
 {
+    g_autoptr(GPtrArray) names = search->paths->len > 0 ? read_names(search) : NULL;
+    if (names == NULL || names->len == 0)
+        return false;
     g_autoptr(UwLinker) linker =
         uw_linker_new(search->context, search->ecosystem, search->inventory, search->sources);
     g_autoptr(UwViewer) viewer = uw_viewer_new(uw_linker_link, linker);
-    g_auto(UwDiff) diff = {search->ecosystem, search->move->name, search->import_name,
+    g_auto(UwDiff) diff = {search->ecosystem, search->move->name, names->pdata[0],
                            search->from,      search->move->to,   .viewer = viewer};
     uw_diff_init(&diff);
     g_autoptr(UwFlow) flow = uw_flow_new(&diff);
-    g_autoptr(GHashTable) graphs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) imports = g_ptr_array_new_with_free_func(free_import);
-    g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(free_import);
-    g_autoptr(GHashTable) holders = g_hash_table_new(NULL, NULL);
-    Run run = {search, search->ecosystem->language, flow, graphs, imports, waiting, holders};
-    for (size_t i = 0; i < search->paths->len && uw_interrupt_check(NULL); i++)
-        load(&run, search->paths->pdata[i], search->import_name);
-    uw_flow_run(flow);
-    /* A function of the repository's own that is called `require` imports nothing. */
-    for (size_t i = imports->len; i-- > 0;)
-        if (uw_flow_locals(((const Import *)imports->pdata[i])->term->of) != NULL)
-            g_ptr_array_remove_index_fast(imports, i);
-    if (imports->len > 0)
+    g_auto(UwSpread) run = {search, search->ecosystem->language, names, flow};
+    uw_spread_start(&run);
+    if (run.imports->len > 0)
         compare(&run, &diff, sites, doubts);
-    return imports->len > 0;
+    return run.imports->len > 0;
 }

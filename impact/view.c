@@ -155,6 +155,12 @@ const UwView *uw_view_unseen(const UwView *view)
     return uw_view_of(view->viewer, &untyped);
 }
 
+const UwView *uw_view_empty(const UwView *view)
+{
+    static const UwShape empty = {UW_SHAPE_OBJECT, .name = ""};
+    return uw_view_of(view->viewer, &empty);
+}
+
 static void add_view(GArray *parts, const UwView *view)
 {
     size_t first = parts->len;
@@ -409,13 +415,14 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
     if (hits->len == 0)
         return (UwFound){.owner = ""};
     const Hit *first = &g_array_index(hits, Hit, 0);
-    UwFound found = {.deprecation = first->deprecation, .owner = first->owner};
+    UwFound found = {.deprecation = first->deprecation, .owner = first->owner, .is_abstract = true};
     for (const Hit *hit = first; hit < first + hits->len; hit++) {
         const Binding *scope = hit->scope;
         if (role == UW_ROLE_VALUE)
             scope = bind(view->viewer, (Binding){.self = view, .next = scope});
         found.view = uw_view_join(found.view, view_in(view->viewer, hit->member->shape, scope));
         found.optional |= hit->optional;
+        found.is_abstract &= (hit->member->flags & UW_MEMBER_ABSTRACT) != 0;
         found.deprecation = hit->deprecation != NULL ? found.deprecation : NULL;
     }
     return found;

@@ -18,6 +18,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwViewer, uw_viewer_free)
 const UwView *uw_view_of(UwViewer *viewer, const UwShape *shape);
 /* A view of the same viewer, of something without types. */
 const UwView *uw_view_unseen(const UwView *view);
+/* And of an object without members. */
+const UwView *uw_view_empty(const UwView *view);
 /* Either may be NULL. */
 const UwView *uw_view_join(const UwView *a, const UwView *b);
 
@@ -26,6 +28,7 @@ typedef struct {
     const UwMember *deprecation; /* where every declaration of it is deprecated */
     const char *owner;           /* the name of the type that declares it; may be empty */
     bool optional;
+    bool is_abstract; /* no declaration of it has a body */
 } UwFound;
 
 /* `name` is NULL for the roles without names. */

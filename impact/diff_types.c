@@ -1,0 +1,174 @@
+/* Signatures in the languages whose types are told apart by name. */
+#include "impact/diff.h"
+
+#include <string.h>
+
+/* Best first. */
+typedef enum {
+    FITS,
+    MAY_FIT,
+    MISFITS
+} Fit;
+
+/* NULL if it has none, or may be of several types. */
+static const char *type_name(const UwView *view)
+{
+    const UwShape *shape = view != NULL ? uw_view_shape(view, 0) : NULL;
+    if (shape == NULL || *shape->name == '\0' || uw_view_is_choice(view))
+        return NULL;
+    UwShapeKind kind = uw_shape_kind(shape);
+    bool has_name =
+        kind == UW_SHAPE_OBJECT || kind == UW_SHAPE_AMBIENT || kind == UW_SHAPE_PRIMITIVE;
+    return has_name ? shape->name : NULL;
+}
+
+/* Whether a value of the view can stand where `type` is wanted. What the runtime's own types
+ * inherit from or convert to is not known. */
+static Fit fit(const UwView *view, const UwView *type)
+{
+    const char *name = type_name(type);
+    if (name == NULL || type_name(view) == NULL)
+        return FITS;
+    const UwShape *shape = NULL;
+    for (unsigned i = 0; (shape = uw_view_shape(view, i)) != NULL; i++)
+        if (strcmp(shape->name, name) == 0)
+            return FITS;
+    bool is_own = uw_view_shape(type, 0)->kind == UW_SHAPE_OBJECT;
+    bool is_plain = uw_view_shape(view, 0)->kind != UW_SHAPE_OBJECT;
+    bool inherits = uw_view_has(view, UW_SHAPE_AMBIENT, NULL) != NULL;
+    bool is_primitive = uw_view_shape(type, 0)->kind == UW_SHAPE_PRIMITIVE;
+    return uw_view_is_vague(view) || (!is_own && (is_plain || (inherits && !is_primitive)))
+               ? MAY_FIT
+               : MISFITS;
+}
+
+const char *uw_diff_renamed_type(UwDiff *diff, const UwValue *value)
+{
+    if (fit(value->new, value->old) == FITS)
+        return NULL;
+    return uw_diff_say(diff, "`%s`, where it was `%s`", type_name(value->new),
+                       type_name(value->old));
+}
+
+typedef struct {
+    const UwTerm *call;
+    const GPtrArray *(*given)(const UwTerm *argument);
+    const UwView *was, *is; /* the last parameter that did not fit */
+} Trial;
+
+/* How the argument at `index` fits `is`, given that it did fit `was`. */
+static Fit fit_argument(const Trial *trial, unsigned index, const UwView *was, const UwView *is)
+{
+    const UwTerm *argument = trial->call->parts->pdata[index];
+    const GPtrArray *values = trial->given(argument);
+    if (values != NULL && values->len == 1) {
+        const UwValue *value = values->pdata[0];
+        /* What did not fit by name before is converted in some way that is not seen. */
+        if (type_name(value->new) != NULL && type_name(value->old) != NULL &&
+            fit(value->old, was) == FITS)
+            return fit(value->new, is);
+    }
+    if (argument->stored != NULL && argument->stored->kind == UW_TERM_LITERAL)
+        return FITS; /* uw_diff_fit judges it */
+    return type_name(was) == NULL && type_name(is) != NULL &&
+                   uw_view_has(was, UW_SHAPE_DATA, NULL) != NULL
+               ? MAY_FIT
+               : MIN(fit(was, is), MAY_FIT);
+}
+
+/* Whether the arguments' known types allow that the call meant this signature. */
+static bool could_be_meant(const Trial *trial, const UwSignature *old)
+{
+    for (unsigned i = 0; i < trial->call->parts->len; i++) {
+        const GPtrArray *values = trial->given(trial->call->parts->pdata[i]);
+        const UwView *parameter = uw_signature_parameter(old, i);
+        if (values != NULL && values->len == 1 &&
+            fit(((const UwValue *)values->pdata[0])->old, parameter) == MISFITS)
+            return false;
+    }
+    return true;
+}
+
+static Fit fit_best(Trial *trial, const UwSignature *old, const GArray *signatures)
+{
+    Fit best = MISFITS;
+    for (unsigned i = 0; best != FITS && i < signatures->len; i++) {
+        Fit worst = FITS;
+        for (unsigned j = 0; j < trial->call->parts->len; j++) {
+            const UwView *was = uw_signature_parameter(old, j);
+            const UwView *is =
+                uw_signature_parameter(&g_array_index(signatures, UwSignature, i), j);
+            Fit own = was != NULL && is != NULL ? fit_argument(trial, j, was, is) : FITS;
+            if (own > worst && own <= best) {
+                trial->was = was;
+                trial->is = is;
+            }
+            worst = MAX(worst, own);
+        }
+        best = MIN(best, worst);
+    }
+    return best;
+}
+
+const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const UwTerm *call,
+                                const GPtrArray *(*given)(const UwTerm *argument))
+{
+    if (call->parts == NULL || chosen->new->len == 0)
+        return NULL;
+    Fit best = MISFITS, worst = FITS;
+    Trial found = {0};
+    for (unsigned i = 0; i < chosen->old->len; i++) {
+        const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
+        Trial trial = {call, given};
+        if (chosen->old->len > 1 && !could_be_meant(&trial, old))
+            continue;
+        Fit own = fit_best(&trial, old, chosen->new);
+        found = own > worst ? trial : found;
+        best = MIN(best, own);
+        worst = MAX(worst, own);
+    }
+    if (worst == FITS)
+        return NULL;
+    const char *was = type_name(found.was), *is = type_name(found.is);
+    bool differs = was != NULL && is != NULL && strcmp(was, is) != 0;
+    return uw_diff_rule(
+        diff, best == MISFITS ? UW_RULE_RETYPED_PARAMETER : UW_RULE_MAYBE_RETYPED_PARAMETER,
+        chosen->callee->label,
+        differs ? uw_diff_say(diff, "`%s`, where it was `%s`", is, was) : NULL);
+}
+
+static bool has_count(const UwSignature *signature, unsigned count)
+{
+    return uw_signature_member(signature, count) == NULL &&
+           (count == 0 || uw_signature_member(signature, count - 1) != NULL);
+}
+
+static bool has_twin(const UwSignature *old, unsigned count, const GArray *signatures)
+{
+    for (unsigned i = 0; i < signatures->len; i++) {
+        const UwSignature *new = &g_array_index(signatures, UwSignature, i);
+        bool is_same = has_count(new, count);
+        for (unsigned j = 0; is_same && j < count; j++) {
+            const char *was = type_name(uw_signature_parameter(old, j));
+            const char *is = type_name(uw_signature_parameter(new, j));
+            is_same = was == NULL || is == NULL || strcmp(was, is) == 0;
+        }
+        if (is_same)
+            return true;
+    }
+    return false;
+}
+
+const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned count)
+{
+    bool was_one = false;
+    for (unsigned i = 0; i < chosen->old->len; i++) {
+        const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
+        if (has_count(old, count) && has_twin(old, count, chosen->new))
+            return NULL;
+        was_one |= has_count(old, count);
+    }
+    return was_one && chosen->new->len > 0
+               ? uw_diff_rule(diff, UW_RULE_CHANGED_OVERRIDE, chosen->callee->label, NULL)
+               : NULL;
+}

@@ -155,6 +155,9 @@ static bool describe(UwLaunch *launch, const UwSandbox *sandbox, const UwJob *jo
         uw_launch_add(launch, "--bind", uw_launch_reach(launch, job->cache), UW_SANDBOX_CACHE);
     if (job->files != NULL)
         add_files(launch, job->files);
+    /* It holds the credentials, and a project can have a manager copy a folder as a package. */
+    if (job->sealed)
+        uw_launch_add(launch, "--chmod", "0300", UW_SANDBOX_HOME);
     uw_launch_add(launch, "--remount-ro", "/dev", "--remount-ro", "/");
     uw_launch_add_data(launch, "--seccomp", filter);
     add_environment(launch, &job->command);

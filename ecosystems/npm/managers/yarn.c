@@ -296,11 +296,12 @@ static bool set_up_berry(UwSetup *setup, UwTree *tree, const UwWorkspace *worksp
     return true;
 }
 
-/* The empty lockfile keeps Yarn from looking for a project further up. */
+/* The empty lockfile keeps Yarn from looking for a project further up. It fails on a `file:`
+ * package that is in its mirror and not in the project's cache. */
 static char *resolve_berry(const UwResolving *resolving)
 {
     g_autoptr(UwNpmProgram) program = find_berry(resolving->tree, resolving->workspace, NULL);
-    GString *script = g_string_new(BERRY ": >>yarn.lock; ");
+    GString *script = g_string_new(BERRY "export YARN_ENABLE_MIRROR=0; : >>yarn.lock; ");
     if (resolving->before != 0 && program && uw_npm_program_is_at_least(program, FIRST_WITH_AGE))
         g_string_append_printf(script, "export YARN_NPM_MINIMAL_AGE_GATE=%" G_GINT64_FORMAT "; ",
                                uw_npm_age(resolving, UW_MINUTE));

@@ -160,6 +160,35 @@ def test_scripts_run_but_never_see_the_credential(project, upwright, registry, r
     assert "s3cret" not in Path(result.json["receipt"]).read_text()
 
 
+@only("yarn")
+@pytest.mark.parametrize("folder", ["up/sandbox", "up/sandbox/.npmrc"])
+def test_the_credential_cannot_be_copied_as_a_package(project, upwright, registry, repo, folder):
+    registry.publish("top", "1.0.0")
+    manifest = {"dependencies": {"top": "^1.0.0", "copy": f"file:./{folder}"}}
+    project.lock({"package.json": manifest, f"{folder}/index.js": ""})
+    shutil.rmtree(repo / "up")
+    (repo / "up").symlink_to("/home")
+    commit(repo, {})
+    registry.publish("top", "1.1.0")
+    write(upwright.home, {".npmrc": f"{registry.url[5:]}/:_authToken=s3cret-token\n"})
+
+    result = upwright("fix", "top", repo, "--json", "--test", "! grep -r 's3cre[t]' .")
+
+    assert result.json["evidence"] == "environment_mismatch", result.json["reasons"]
+
+
+@only("berry")
+def test_a_folder_as_a_package_resolves(project, upwright, registry, repo):
+    registry.publish("top", "1.0.0")
+    manifest = {"dependencies": {"top": "^1.0.0", "own": "file:./own"}}
+    project.lock({"package.json": manifest, "own/package.json": {"name": "own"}})
+    registry.publish("top", "1.1.0")
+
+    document = upwright("fix", "top@1.1.0", repo, "--json").json
+
+    assert document["evidence"] == "unverified", document["reasons"]
+
+
 @only("yarn", "bun", wide=["pnpm", "berry", "pnpm12"])
 def test_a_failing_registry_is_never_evidence(project, upwright, registry, repo):
     registry.publish("top", "1.0.0")

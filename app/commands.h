@@ -3,5 +3,5 @@
 
 #include "app/session.h"
 
-extern const UwVerb uw_verb_scan, uw_verb_impact, uw_verb_fix, uw_verb_verify, uw_verb_run,
-    uw_verb_doctor;
+extern const UwVerb uw_verb_scan, uw_verb_impact, uw_verb_diff, uw_verb_fix, uw_verb_verify,
+    uw_verb_run, uw_verb_doctor;

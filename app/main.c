@@ -17,8 +17,9 @@ enum {
     EXIT_GAPS
 };
 
-static const UwVerb *const verbs[] = {&uw_verb_scan,   &uw_verb_impact, &uw_verb_fix,
-                                      &uw_verb_verify, &uw_verb_run,    &uw_verb_doctor};
+static const UwVerb *const verbs[] = {&uw_verb_scan,  &uw_verb_impact, &uw_verb_diff,
+                                      &uw_verb_fix,   &uw_verb_verify, &uw_verb_run,
+                                      &uw_verb_doctor};
 
 static void print_overview(FILE *stream)
 {

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     GHashTable *files;          /* path to GBytes, from uw_archive_read */
-    const char *const *modules; /* the keys of those to read */
+    const char *const *modules; /* the keys of those to read; "*" alone is all that are public */
     bool ignore_declarations;   /* read the code itself, as the other release has nothing else */
 } UwSurfaceRequest;
 

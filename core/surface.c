@@ -215,11 +215,16 @@ const UwMember *uw_shape_members(const UwShape *shape, UwMemberRole role, const 
     return shape->members + first;
 }
 
+const UwShape *uw_surface_modules(const UwSurface *surface)
+{
+    return &surface->shapes[UW_DRAFT_MODULES];
+}
+
 const UwMember *uw_surface_module(const UwSurface *surface, const char *key)
 {
     unsigned count = 0;
     const UwMember *module =
-        uw_shape_members(&surface->shapes[UW_DRAFT_MODULES], UW_ROLE_VALUE, key, &count);
+        uw_shape_members(uw_surface_modules(surface), UW_ROLE_VALUE, key, &count);
     return count > 0 ? module : NULL;
 }
 

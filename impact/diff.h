@@ -88,8 +88,8 @@ typedef struct {
     const UwRule *rule;
 } UwDifference;
 
-/* Adds a UwDifference for all that changed in the modules. False if there is too much. */
-bool uw_diff_everything(UwDiff *diff, const GPtrArray *keys, GArray *differences);
+/* Adds a UwDifference for all that changed in the modules that were read. */
+void uw_diff_everything(UwDiff *diff, GArray *differences, UwGaps *gaps);
 
 /* Among the diff's own files. */
 const char *uw_diff_say(UwDiff *diff, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -18,6 +18,8 @@ typedef struct {
     GHashTable *seen;
     GArray *differences; /* where all are wanted, and not only the first; else NULL */
     const char *module;  /* of the pair at hand */
+    unsigned unseen;
+    const char *first_unseen;
 } Walk;
 
 static void visit(Walk *walk, const UwValue *value, bool is_input)
@@ -135,8 +137,12 @@ static const char *compare(Walk *walk, Pair pair)
     const UwValue *value = pair.value;
     const UwView *open =
         uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL ? value->old : value->new;
-    if (walk->differences == NULL && uw_view_has(open, UW_SHAPE_OPEN, NULL) != NULL)
+    const UwShape *unseen = uw_view_has(open, UW_SHAPE_OPEN, NULL);
+    if (unseen != NULL && walk->differences == NULL)
         return uw_diff_unseen(walk->diff, open, value->label);
+    if (unseen != NULL && walk->unseen++ == 0)
+        walk->first_unseen =
+            uw_diff_say(walk->diff, "of `%s`, for one, %s", value->label, unseen->name);
     /* What a function without types reads from a parameter is no promise about it. */
     if (pair.is_input && uw_view_has(value->new, UW_SHAPE_UNTYPED, NULL) != NULL) {
         g_autoptr(GPtrArray) names = uw_view_names(value->old, UW_ROLE_VALUE);
@@ -167,12 +173,14 @@ const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input)
     return found;
 }
 
-bool uw_diff_everything(UwDiff *diff, const GPtrArray *keys, GArray *differences)
+void uw_diff_everything(UwDiff *diff, GArray *differences, UwGaps *gaps)
 {
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     Walk walk = {diff, pairs, seen, differences};
-    UW_EACH (const char, key, keys) {
+    const UwShape *modules = uw_surface_modules(diff->old);
+    for (unsigned i = 0; i < modules->count; i++) {
+        const char *key = modules->members[i].name;
         const char *space = strrchr(key, ' ');
         walk.module = space != NULL ? space + 1 : key;
         take(&walk, uw_diff_module(diff, key, walk.module), false);
@@ -181,5 +189,11 @@ bool uw_diff_everything(UwDiff *diff, const GPtrArray *keys, GArray *differences
         walk.module = g_array_index(pairs, Pair, i).module;
         compare(&walk, g_array_index(pairs, Pair, i));
     }
-    return pairs->len <= WHOLE_PAIR_LIMIT;
+    if (pairs->len > WHOLE_PAIR_LIMIT || modules->count == 0)
+        uw_gaps_add(gaps, diff->package,
+                    modules->count == 0 ? "it has no public module to compare"
+                                        : "it is too large to compare whole");
+    if (walk.unseen > 0)
+        uw_gaps_note(gaps, diff->package, "%u %s could not be compared: %s", walk.unseen,
+                     walk.unseen == 1 ? "part" : "parts", walk.first_unseen);
 }

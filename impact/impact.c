@@ -1,5 +1,5 @@
 #include "core/base/interrupt.h"
-#include "impact/search.h"
+#include "impact/pair.h"
 #include "impact/verdict.h"
 
 #include <string.h>
@@ -149,6 +149,31 @@ UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *confi
     UW_EACH (const UwRemark, doubt, doubts->gaps)
         (decisive ? uw_gaps_add : uw_gaps_note)(gaps, doubt->source, "%s", doubt->reason);
     return g_steal_pointer(&impact);
+}
+
+GPtrArray *uw_impact_differences(UwContext *context, const UwInventory *inventory,
+                                 const UwChange *change, UwGaps *gaps)
+{
+    GPtrArray *sites = uw_sites_new();
+    const UwMove *move = uw_change_lead(change);
+    const UwDependency *dependency = uw_each_at(move->dependencies, 0);
+    const UwSearch search = {
+        context, change->ecosystem, inventory,  NULL,
+        move,    move->from,        move->name, dependency != NULL ? dependency->sources : NULL};
+    g_autoptr(UwPair) pair = uw_pair_new(&search, gaps);
+    g_autoptr(GArray) differences = g_array_new(false, false, sizeof(UwDifference));
+    if (change->ecosystem->language == NULL)
+        uw_gaps_add(gaps, move->name, "Upwright does not read %s packages",
+                    change->ecosystem->name);
+    else if (uw_pair_read(pair, UW_STRV("*")))
+        uw_diff_everything(&pair->diff, differences, gaps);
+    for (size_t i = 0; i < differences->len; i++) {
+        const UwDifference *difference = &g_array_index(differences, UwDifference, i);
+        uw_rule_add_site(difference->rule, sites, difference->module);
+    }
+    g_ptr_array_sort(sites, compare_sites);
+    drop_repeats(sites);
+    return sites;
 }
 
 void uw_impact_free(UwImpact *impact)

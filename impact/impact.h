@@ -38,4 +38,9 @@ UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *confi
 void uw_impact_free(UwImpact *impact);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwImpact, uw_impact_free)
 
+/* Every difference between the public APIs of the change's first move, as sites whose `file` is a
+ * module and that have no position, in order. The caller owns the list. */
+GPtrArray *uw_impact_differences(UwContext *context, const UwInventory *inventory,
+                                 const UwChange *change, UwGaps *gaps);
+
 const char *uw_verdict_name(UwVerdict verdict);

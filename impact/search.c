@@ -2,8 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/checks.h"
-#include "impact/linker.h"
-#include "impact/release.h"
+#include "impact/pair.h"
 #include "impact/review.h"
 #include "impact/spread.h"
 
@@ -78,48 +77,6 @@ static void check_unseen_importers(UwSpread *run, UwReview *review)
     }
 }
 
-/* Reads both releases alike: by their declarations only if both have them. */
-static bool read_releases(UwSpread *run, UwReleaseApi *apis, UwDiff *diff)
-{
-    const UwSearch *search = run->search;
-    g_autoptr(GHashTable) unique = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    UW_EACH (const UwImported, import, run->imports)
-        if (import->key != NULL && g_hash_table_add(unique, import->key))
-            g_ptr_array_add(keys, import->key);
-    uw_strings_sort(keys);
-    g_ptr_array_add(keys, NULL);
-    UwSurfaceRequest request = {.modules = (const char *const *)keys->pdata};
-    for (bool again = true; again; request.ignore_declarations = true) {
-        uw_release_api_clear(&apis[0]);
-        uw_release_api_clear(&apis[1]);
-        uw_releases_read(search->context, search->ecosystem, &request, apis, 2);
-        for (size_t i = 0; i < 2; i++) {
-            g_autofree char *release =
-                g_strconcat(search->move->name, "@", apis[i].release->version, NULL);
-            if (apis[i].error != NULL)
-                uw_gaps_add_error(search->code->gaps, release, apis[i].error);
-        }
-        if (apis[0].surface == NULL || apis[1].surface == NULL)
-            return false;
-        again = false;
-        diff->is_same_text = true;
-        UW_EACH (const char, key, keys) {
-            const UwMember *old = uw_surface_module(apis[0].surface, key),
-                           *new = uw_surface_module(apis[1].surface, key);
-            if (old == NULL || new == NULL)
-                continue;
-            again |= (old->flags ^ new->flags) & UW_MEMBER_DECLARED && !request.ignore_declarations;
-            diff->is_same_text &=
-                old->flags & new->flags &UW_MEMBER_DECLARED &&strcmp(old->file, new->file) == 0;
-        }
-    }
-    diff->old = apis[0].surface;
-    diff->new = apis[1].surface;
-    diff->renames = apis[1].renames;
-    return true;
-}
-
 static void start_imports(UwSpread *run, UwDiff *diff)
 {
     UW_EACH (UwImported, import, run->imports) {
@@ -174,76 +131,39 @@ static void report(const UwSearch *search, const UwReview *review, UwGaps *doubt
     }
 }
 
-/* NULL, with a gap, if the registry does not have it. */
-static const UwRelease *find_installed(const UwSearch *search)
-{
-    const UwMove *move = search->move;
-    const UwRelease *release =
-        search->from != NULL ? uw_registry_find(search->ecosystem, move->package, search->from)
-                             : NULL;
-    if (release == NULL)
-        uw_gaps_add(search->code->gaps, move->name,
-                    "the registry has no version %s to compare with; name one with --from",
-                    search->from != NULL ? search->from : "in use");
-    return release;
-}
-
-static void compare(UwSpread *run, UwDiff *diff, GPtrArray *sites, UwGaps *doubts)
+static void compare(UwSpread *run, UwPair *pair, GPtrArray *sites, UwGaps *doubts)
 {
     const UwSearch *search = run->search;
-    const UwMove *move = search->move;
-    g_autofree char *target = g_strconcat(move->name, "@", move->to, NULL);
-    UwReleaseApi apis[] = {{find_installed(search)}, {move->target, target}};
-    if (apis[0].release != NULL && read_releases(run, apis, diff)) {
-        start_imports(run, diff);
-        uw_spread_follow(run);
-        uw_flow_settle(run->flow);
-        g_autoptr(UwReview) review = uw_review_new(run->flow, sites);
-        UW_EACH (const UwImported, import, run->imports)
-            uw_review_step(review, import->term, import->step, UW_RESOLVED_IMPORT);
-        uw_review_flow(review);
-        check_unseen_importers(run, review);
-        report(search, review, doubts);
-    }
-    uw_release_api_clear(&apis[0]);
-    uw_release_api_clear(&apis[1]);
-}
-
-/* The names that code imports the package by; NULL, with a gap, if they cannot be had. */
-static GPtrArray *read_names(const UwSearch *search)
-{
-    if (search->ecosystem->language->read_names == NULL) {
-        GPtrArray *names = uw_strings_new();
-        g_ptr_array_add(names, g_strdup(search->import_name));
-        return names;
-    }
-    UwReleaseApi api = {find_installed(search)};
-    if (api.release != NULL)
-        uw_releases_read(search->context, search->ecosystem,
-                         &(UwSurfaceRequest){.modules = (const char *const[]){NULL}}, &api, 1);
-    g_autofree char *release = g_strconcat(search->move->name, "@", search->from, NULL);
-    if (api.error != NULL)
-        uw_gaps_add_error(search->code->gaps, release, api.error);
-    GPtrArray *names = g_steal_pointer(&api.names);
-    uw_release_api_clear(&api);
-    return names;
+    g_autoptr(GHashTable) unique = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) keys = g_ptr_array_new();
+    UW_EACH (const UwImported, import, run->imports)
+        if (import->key != NULL && g_hash_table_add(unique, import->key))
+            g_ptr_array_add(keys, import->key);
+    uw_strings_sort(keys);
+    g_ptr_array_add(keys, NULL);
+    if (!uw_pair_read(pair, (const char *const *)keys->pdata))
+        return;
+    start_imports(run, &pair->diff);
+    uw_spread_follow(run);
+    uw_flow_settle(run->flow);
+    g_autoptr(UwReview) review = uw_review_new(run->flow, sites);
+    UW_EACH (const UwImported, import, run->imports)
+        uw_review_step(review, import->term, import->step, UW_RESOLVED_IMPORT);
+    uw_review_flow(review);
+    check_unseen_importers(run, review);
+    report(search, review, doubts);
 }
 
 bool uw_search_run(const UwSearch *search, GPtrArray *sites, UwGaps *doubts)
 {
-    g_autoptr(GPtrArray) names = search->paths->len > 0 ? read_names(search) : NULL;
+    g_autoptr(UwPair) pair = uw_pair_new(search, search->code->gaps);
+    const GPtrArray *names = search->paths->len > 0 ? uw_pair_names(pair) : NULL;
     if (names == NULL || names->len == 0)
         return false;
-    g_autoptr(UwLinker) linker =
-        uw_linker_new(search->context, search->ecosystem, search->inventory, search->sources);
-    g_autoptr(UwViewer) viewer = uw_viewer_new(uw_linker_link, linker);
-    g_auto(UwDiff) diff = {search->ecosystem, search->move->name, names->pdata[0],
-                           search->from,      search->move->to,   .viewer = viewer};
-    uw_diff_init(&diff);
-    g_autoptr(UwFlow) flow = uw_flow_new(&diff);
+    g_autoptr(UwFlow) flow = uw_flow_new(&pair->diff);
     g_auto(UwSpread) run = {search, search->ecosystem->language, names, flow};
     uw_spread_start(&run);
     if (run.imports->len > 0)
-        compare(&run, &diff, sites, doubts);
+        compare(&run, pair, sites, doubts);
     return run.imports->len > 0;
 }

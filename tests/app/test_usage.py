@@ -4,7 +4,7 @@ import pytest
 
 from support.cli import write
 
-COMMANDS = ["scan", "impact", "fix", "verify", "run", "doctor"]
+COMMANDS = ["scan", "impact", "diff", "fix", "verify", "run", "doctor"]
 
 
 def test_help_lists_the_commands_and_each_has_its_own(upwright):

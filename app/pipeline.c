@@ -7,6 +7,7 @@
 #include "core/base/terminal.h"
 #include "core/document.h"
 #include "core/manager.h"
+#include "fix/lanes.h"
 #include "fix/rewrite.h"
 #include "pr/branch.h"
 #include "pr/receipt.h"
@@ -66,42 +67,99 @@ static json_t *propose(const UwSession *session, UwProposal *proposal, UwBranch 
     return uw_document_complete(document, proposal->gaps);
 }
 
-static json_t *run_stages(UwSession *session, UwVerifier *verifier, const UwScan *scan,
-                          const UwChange *change, UwGaps *gaps, GError **error)
+/* One change on its way. The first error ends it. */
+typedef struct {
+    const UwChange *change;
+    UwGaps *gaps;
+    UwBranch *branch;
+    UwImpact *impact;
+    UwUpgrade *upgrade;
+    UwVerification *verification;
+    GError *error;
+} Job;
+
+typedef struct {
+    UwSession *session;
+    UwVerifier *verifier;
+    UwPipelineFunc take;
+    void *data;
+} Pipeline;
+
+static void clear_job(Job *job)
 {
-    g_autoptr(UwBranch) branch = NULL;
-    if (!session->arguments->dry_run &&
-        (branch = uw_branch_open(session->folder, change->id, error)) == NULL)
-        return NULL;
-    const UwMove *lead = uw_change_lead(change);
-    uw_progress("Comparing %s %s with %s", lead->name, lead->from, lead->to);
-    g_autoptr(UwImpact) impact =
-        uw_impact_find(session->context, session->tree, session->config, scan->inventory, change,
-                       UW_IMPACT_AS_STEP, gaps, error);
-    if (impact == NULL)
-        return NULL;
-    g_autoptr(UwUpgrade) upgrade =
-        uw_upgrade_make(session->context, session->tree, session->config, change, gaps, error);
-    if (upgrade == NULL)
-        return NULL;
-    if (!session->arguments->no_edits)
-        uw_rewrite_sites(upgrade->after, change, impact, upgrade->edits);
-    const UwClaim claim = {upgrade, impact->places, upgrade->edits,
-                           change->kind == UW_CHANGE_SECURITY};
-    g_autoptr(UwVerification) verification = uw_verifier_run(verifier, &claim, gaps, error);
-    if (verification == NULL)
-        return NULL;
-    g_autoptr(GPtrArray) paths = committed_paths(upgrade);
-    UwProposal proposal = {change, impact, upgrade, verification, paths, .gaps = gaps};
-    return propose(session, &proposal, branch, error);
+    g_clear_pointer(&job->verification, uw_verification_free);
+    g_clear_pointer(&job->upgrade, uw_upgrade_free);
+    g_clear_pointer(&job->impact, uw_impact_free);
+    g_clear_pointer(&job->branch, uw_branch_free);
+    g_clear_pointer(&job->gaps, uw_gaps_free);
+    g_clear_error(&job->error);
 }
 
-json_t *uw_pipeline_run(UwSession *session, UwVerifier *verifier, const UwScan *scan,
-                        const UwChange *change, GError **error)
+static void free_job(void *job)
 {
-    g_autoptr(UwGaps) gaps = uw_gaps_new();
-    json_t *document = run_stages(session, verifier, scan, change, gaps, error);
-    uw_gaps_merge(session->gaps, gaps);
+    clear_job(job);
+    g_free(job);
+}
+
+/* Outside the lanes: impact reads archives in a fork, which must not happen beside threads. */
+static Job *start_job(const UwSession *session, const UwScan *scan, const UwChange *change)
+{
+    Job *job = g_memdup2(&(Job){change, uw_gaps_new()}, sizeof(Job));
+    if (!uw_interrupt_check(&job->error) ||
+        (!session->arguments->dry_run &&
+         (job->branch = uw_branch_open(session->folder, change->id, &job->error)) == NULL))
+        return job;
+    const UwMove *lead = uw_change_lead(change);
+    uw_progress("Comparing %s %s with %s", lead->name, lead->from, lead->to);
+    job->impact = uw_impact_find(session->context, session->tree, session->config, scan->inventory,
+                                 change, UW_IMPACT_AS_STEP, job->gaps, &job->error);
+    return job;
+}
+
+static void fix_and_verify(void *item, void *data)
+{
+    Job *job = item;
+    const Pipeline *pipeline = data;
+    const UwSession *session = pipeline->session;
+    if (job->error != NULL || !uw_interrupt_check(&job->error))
+        return;
+    job->upgrade = uw_upgrade_make(session->context, session->tree, session->config, job->change,
+                                   job->gaps, &job->error);
+    if (job->upgrade == NULL)
+        return;
+    if (!session->arguments->no_edits)
+        uw_rewrite_sites(job->upgrade->after, job->change, job->impact, job->upgrade->edits);
+    const UwClaim claim = {job->upgrade, job->impact->places, job->upgrade->edits,
+                           job->change->kind == UW_CHANGE_SECURITY};
+    job->verification = uw_verifier_run(pipeline->verifier, &claim, job->gaps, &job->error);
+}
+
+static bool finish_job(void *item, void *data)
+{
+    Job *job = item;
+    const Pipeline *pipeline = data;
+    UwSession *session = pipeline->session;
+    json_t *document = NULL;
+    if (job->error == NULL) {
+        g_autoptr(GPtrArray) paths = committed_paths(job->upgrade);
+        UwProposal proposal = {job->change,       job->impact, job->upgrade,
+                               job->verification, paths,       .gaps = job->gaps};
+        document = propose(session, &proposal, job->branch, &job->error);
+    }
+    uw_gaps_merge(session->gaps, job->gaps);
     uw_store_flush(session->context->store);
-    return document;
+    pipeline->take(job->change, document, job->error, pipeline->data);
+    clear_job(job);
+    return uw_interrupt_check(NULL);
+}
+
+void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *changes,
+                     UwPipelineFunc take, void *data)
+{
+    g_autoptr(UwVerifier) verifier = uw_verifier_new(session->context, session->config);
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(free_job);
+    UW_EACH (const UwChange, change, changes)
+        g_ptr_array_add(jobs, start_job(session, scan, change));
+    uw_lanes_run(jobs, session->context->settings->jobs, fix_and_verify, finish_job,
+                 &(Pipeline){session, verifier, take, data});
 }

@@ -1,12 +1,16 @@
-/* The stages after notice, in order, for one change. No other code orders them. */
+/* The stages after notice, in order. No other code orders them. */
 #pragma once
 
 #include "app/session.h"
 #include "verify/verify.h"
 
-/* Impact, fix, verify and the branch. Prints the result unless the session wants JSON, and returns
- * it as a document that holds the change's own gaps. NULL if the change could not be tried. */
-json_t *uw_pipeline_run(UwSession *session, UwVerifier *verifier, const UwScan *scan,
-                        const UwChange *change, GError **error);
+/* Takes ownership of a change's result: a document that holds the change's own gaps. That is NULL,
+ * with an error, if the change could not be tried. */
+typedef void (*UwPipelineFunc)(const UwChange *change, json_t *result, const GError *error,
+                               void *data);
+/* Impact, fix, verify and the branch for each UwChange, several at once. In their order, prints
+ * each result unless the session wants JSON, and hands it to `take`. An interrupt ends it early. */
+void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *changes,
+                     UwPipelineFunc take, void *data);
 /* Whether Upwright can move what a change moves. */
 bool uw_pipeline_check(const UwChange *change, GError **error);

@@ -100,6 +100,8 @@ typedef struct {
     /* Whether the packages installed in `layer` have the versions that the lockfile gives.
      * Optional where `update` or `build` sees to that itself. */
     bool (*is_installed)(GBytes *lockfile, const UwLayer *layer, const char *root);
+    /* Optional: whether `build` has anything to do for the packages in `layer`. */
+    bool (*needs_build)(GBytes *lockfile, const UwLayer *layer, const char *root);
     /* Who holds a package at `from`, as "`parent` 1.0.0 needs ^1.2.0"; NULL if all admit `to`.
      * The name and the version are read back from this form, to try a newer parent. Optional. */
     char *(*holder)(GBytes *lockfile, const UwForce *force);

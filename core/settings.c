@@ -11,6 +11,7 @@
 #define OSV_EXPORT "https://storage.googleapis.com/osv-vulnerabilities"
 #define GITHUB_API "https://api.github.com"
 #define DEFAULT_TIMEOUT_SECONDS 20
+#define DEFAULT_CACHE_MEGABYTES 10240
 
 typedef struct {
     GPtrArray *private_packages;
@@ -168,6 +169,20 @@ static char *own_folder(const char *name, const char *xdg_folder)
     return g_canonicalize_filename(path, NULL);
 }
 
+/* Leaves `number` alone if the variable is not set. */
+static bool read_number(const char *name, const char *unit, int least, int most, int *number,
+                        GError **error)
+{
+    const char *text = variable(name);
+    gint64 value = *number;
+    if (text != NULL && !g_ascii_string_to_signed(text, 10, least, most, &value, NULL)) {
+        g_autofree char *hint = g_strdup_printf("give %s, from %d to %d", unit, least, most);
+        return uw_fail(error, UW_ERROR_USAGE, hint, "%s is `%s`", name, text);
+    }
+    *number = (int)value;
+    return true;
+}
+
 UwSettings *uw_settings_load(GError **error)
 {
     const char *hosts = variable("UPWRIGHT_ALLOW_HOSTS");
@@ -182,12 +197,14 @@ UwSettings *uw_settings_load(GError **error)
     read_services(settings);
     if (!check_osv(settings->osv, error))
         return NULL;
-    const char *timeout = variable("UPWRIGHT_TIMEOUT");
-    guint64 seconds = DEFAULT_TIMEOUT_SECONDS;
-    if (timeout != NULL && !g_ascii_string_to_unsigned(timeout, 10, 1, 3600, &seconds, NULL))
-        return uw_fail_null(error, UW_ERROR_USAGE, "give whole seconds, from 1 to 3600",
-                            "UPWRIGHT_TIMEOUT is `%s`", timeout);
-    settings->timeout_seconds = (int)seconds;
+    int megabytes = DEFAULT_CACHE_MEGABYTES;
+    settings->timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
+    if (!read_number("UPWRIGHT_TIMEOUT", "whole seconds", 1, 3600, &settings->timeout_seconds,
+                     error) ||
+        !read_number("UPWRIGHT_JOBS", "a number", 1, 64, &settings->jobs, error) ||
+        !read_number("UPWRIGHT_CACHE_MB", "whole megabytes", 0, 100000000, &megabytes, error))
+        return NULL;
+    settings->cache_limit = (guint64)megabytes * UW_MIB;
     return read_file(settings, error) ? g_steal_pointer(&settings) : NULL;
 }
 

@@ -22,6 +22,8 @@ typedef struct {
     GPtrArray *grants;           /* UwGrant */
     GPtrArray *private_packages; /* patterns with `*`, as strings */
     int timeout_seconds;         /* for a request that makes no progress */
+    int jobs;                    /* changes worked on at once; 0 to suit the machine */
+    guint64 cache_limit;         /* in bytes, for downloads and baselines */
 
     /* From flags. */
     bool offline;

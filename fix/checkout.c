@@ -15,38 +15,81 @@
 #define GIT_COMMIT GIT "commit -q --allow-empty -m Checkout"
 #define MOST_FILES_FOR_GIT 20000
 
-/* Three layers. No script has run on `base` while `is_download` holds, so other checkouts can
- * start from it and still equal a clean install. */
+/* Three layers. A `download` stands in for `base`: no script has run on it and nothing writes to
+ * it again, so other checkouts can start from it and still equal a clean install. */
 struct UwCheckout {
     UwContext *context;
     UwTree *tree;
     UwRig *rig;
     const UwCheckout *origin; /* may be NULL */
-    UwLayer *base;            /* the tree, and then the packages */
+    char *digest;             /* may be NULL */
+    UwShelved *shelved;       /* the download, where it outlasts this process; may be NULL */
+    UwLayer *download;        /* where it does not; may be NULL */
+    UwLayer *base;            /* the tree, and then the packages; may be NULL */
     UwLayer *built;           /* after the install scripts; may be NULL */
     UwLayer *checked;         /* after the checks; may be NULL */
-    bool is_download;
     GPtrArray *dirtied;
 };
 
-UwCheckout *uw_checkout_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace,
-                            GError **error)
+static UwCheckout *new_checkout(UwContext *context, UwTree *tree, const UwWorkspace *workspace,
+                                const UwCheckout *origin, GError **error)
 {
     UwRig *rig = uw_rig_new(context, tree, workspace, error);
     if (rig == NULL)
         return NULL;
-    UwCheckout *checkout = g_new(UwCheckout, 1);
-    *checkout = (UwCheckout){context, uw_tree_ref(tree), rig, .dirtied = uw_strings_new()};
-    return checkout;
+    const UwCheckout checkout = {context,
+                                 uw_tree_ref(tree),
+                                 rig,
+                                 origin,
+                                 origin == NULL ? uw_rig_digest(rig, tree) : NULL,
+                                 .dirtied = uw_strings_new()};
+    return g_memdup2(&checkout, sizeof checkout);
+}
+
+UwCheckout *uw_checkout_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace,
+                            GError **error)
+{
+    return new_checkout(context, tree, workspace, NULL, error);
 }
 
 UwCheckout *uw_checkout_branch(UwCheckout *installed, UwTree *tree, const UwWorkspace *workspace,
                                GError **error)
 {
-    UwCheckout *checkout = uw_checkout_new(installed->context, tree, workspace, error);
-    if (checkout != NULL)
-        checkout->origin = installed;
-    return checkout;
+    return new_checkout(installed->context, tree, workspace, installed, error);
+}
+
+/* May be NULL. */
+static const UwLayer *download_of(const UwCheckout *checkout)
+{
+    return checkout->shelved != NULL ? uw_shelved_layer(checkout->shelved) : checkout->download;
+}
+
+const char *uw_checkout_digest(const UwCheckout *checkout)
+{
+    return checkout->digest;
+}
+
+void uw_checkout_recall(UwCheckout *checkout)
+{
+    if (checkout->digest != NULL && download_of(checkout) == NULL)
+        checkout->shelved = uw_shelf_find_baseline(checkout->context->settings, checkout->digest,
+                                                   checkout->rig->sandbox->scratch);
+}
+
+void uw_checkout_set_cores(UwCheckout *checkout, int cores)
+{
+    checkout->rig->cores = cores;
+}
+
+/* Only a baseline that others can start from is worth its room on the shelf. */
+static void keep_download(UwCheckout *checkout)
+{
+    UwLayer *layer = g_steal_pointer(&checkout->base);
+    if (checkout->digest != NULL && checkout->rig->setup->update->len > 0)
+        checkout->shelved =
+            uw_shelf_put_baseline(checkout->context->settings, checkout->digest, layer);
+    if (checkout->shelved == NULL)
+        checkout->download = layer;
 }
 
 static void clear(UwCheckout *checkout)
@@ -54,7 +97,6 @@ static void clear(UwCheckout *checkout)
     g_clear_pointer(&checkout->checked, uw_layer_free);
     g_clear_pointer(&checkout->built, uw_layer_free);
     g_clear_pointer(&checkout->base, uw_layer_free);
-    checkout->is_download = false;
 }
 
 static bool lay_out(UwCheckout *checkout, GError **error)
@@ -72,17 +114,18 @@ static bool lay_out(UwCheckout *checkout, GError **error)
 /* The newest layer. NULL, with an error, if there was none and the tree cannot be laid out. */
 static const UwLayer *top(UwCheckout *checkout, GError **error)
 {
-    if (checkout->base == NULL && !lay_out(checkout, error))
+    if (checkout->base == NULL && download_of(checkout) == NULL && !lay_out(checkout, error))
         return NULL;
-    return checkout->checked ?: checkout->built ?: checkout->base;
+    return checkout->checked ?: checkout->built ?: checkout->base ?: download_of(checkout);
 }
 
 /* The files that differ from the origin's, if writing them is all that tells the trees apart. */
 static UwTree *edits_since_origin(const UwCheckout *checkout)
 {
     const UwCheckout *origin = checkout->origin;
-    if (origin == NULL || !origin->is_download || origin->rig->manager != checkout->rig->manager ||
-        origin->rig->setup->update->len == 0 || checkout->rig->setup->update->len == 0 ||
+    if (origin == NULL || download_of(origin) == NULL ||
+        origin->rig->manager != checkout->rig->manager || origin->rig->setup->update->len == 0 ||
+        checkout->rig->setup->update->len == 0 ||
         strcmp(origin->rig->workspace->root, checkout->rig->workspace->root) != 0)
         return NULL;
     g_autoptr(UwTree) edits = uw_tree_new(NULL);
@@ -112,6 +155,7 @@ static UwOutput *join(UwOutput *earlier, UwOutput *later)
     UW_EACH (const char, address, first->denied)
         uw_strings_add_once(later->denied, address);
     later->seconds += first->seconds;
+    later->had_company |= first->had_company;
     return later;
 }
 
@@ -120,7 +164,8 @@ static UwOutput *update_origin(UwCheckout *checkout, UwTree *edits, int seconds,
     clear(checkout);
     UwRig *rig = checkout->rig;
     g_autoptr(UwLayer) input = uw_layer_new(rig->sandbox->scratch, edits, NULL, error);
-    checkout->base = input ? uw_sandbox_stack(rig->sandbox, checkout->origin->base, error) : NULL;
+    checkout->base =
+        input ? uw_sandbox_stack(rig->sandbox, download_of(checkout->origin), error) : NULL;
     const UwJob write = {
         {"cp -R /upwright/input/. . && { find /upwright/input -type f -printf './%P\\0' | " GIT
          "add --pathspec-from-file=- --pathspec-file-nul; " GIT_COMMIT " --amend || true; }"},
@@ -147,14 +192,29 @@ static UwOutput *fetch_afresh(UwCheckout *checkout, const char *script, UwReach 
     return uw_rig_fetch(checkout->rig, checkout->base, script, reach, seconds, error);
 }
 
+/* May be NULL. */
+static GBytes *read_lockfile(const UwCheckout *checkout)
+{
+    const UwRig *rig = checkout->rig;
+    g_autofree char *path = rig->manager->lockfile(checkout->tree, rig->workspace);
+    return uw_tree_read(checkout->tree, path, UW_LOCKFILE_LIMIT, NULL);
+}
+
+static bool needs_build(const UwCheckout *checkout)
+{
+    const UwRig *rig = checkout->rig;
+    g_autoptr(GBytes) lockfile = rig->manager->needs_build != NULL ? read_lockfile(checkout) : NULL;
+    return lockfile == NULL ||
+           rig->manager->needs_build(lockfile, download_of(checkout), rig->workspace->root);
+}
+
 /* An update that did nothing would have the old packages pass for the new ones. */
 static bool is_as_locked(const UwCheckout *checkout)
 {
     const UwRig *rig = checkout->rig;
     if (rig->manager->is_installed == NULL)
         return true;
-    g_autofree char *path = rig->manager->lockfile(checkout->tree, rig->workspace);
-    g_autoptr(GBytes) lockfile = uw_tree_read(checkout->tree, path, UW_LOCKFILE_LIMIT, NULL);
+    g_autoptr(GBytes) lockfile = read_lockfile(checkout);
     return lockfile != NULL &&
            rig->manager->is_installed(lockfile, checkout->base, rig->workspace->root);
 }
@@ -188,7 +248,7 @@ static UwOutput *run_scripts(UwCheckout *checkout, const char *script, int secon
 {
     UwRig *rig = checkout->rig;
     if (checkout->built == NULL)
-        checkout->built = uw_sandbox_stack(rig->sandbox, checkout->base, error);
+        checkout->built = uw_sandbox_stack(rig->sandbox, download_of(checkout), error);
     if (checkout->built == NULL)
         return NULL;
     return uw_rig_fetch(rig, checkout->built, script, UW_REACH_REGISTRIES, seconds, error);
@@ -200,15 +260,23 @@ static UwOutput *run_scripts(UwCheckout *checkout, const char *script, int secon
 static UwOutput *install(UwCheckout *checkout, int seconds, GError **error)
 {
     const UwSetup *setup = checkout->rig->setup;
-    UwOutput *output = download(checkout, seconds, error);
+    clear(checkout);
+    uw_checkout_recall(checkout);
+    UwOutput *output = download_of(checkout) != NULL
+                           ? uw_output_new("The packages were downloaded earlier.\n")
+                           : download(checkout, seconds, error);
     if (output == NULL)
         return NULL;
     if (uw_rig_failed_with(output, checkout->rig->manager->needs_unseal))
         return install_whole(checkout, output, seconds, error);
-    checkout->is_download = uw_output_passed(output);
-    if (!checkout->is_download || setup->build == NULL)
+    if (!uw_output_passed(output))
         return output;
-    output = join(output, run_scripts(checkout, setup->build, seconds, error));
+    if (checkout->base != NULL)
+        keep_download(checkout);
+    if (setup->build == NULL)
+        return output;
+    if (needs_build(checkout))
+        output = join(output, run_scripts(checkout, setup->build, seconds, error));
     if (output == NULL || output->timed_out || output->limit != NULL)
         return output;
     if (output->exit != 0)
@@ -288,7 +356,10 @@ const GPtrArray *uw_checkout_notes(const UwCheckout *checkout)
 void uw_checkout_free(UwCheckout *checkout)
 {
     clear(checkout);
+    g_clear_pointer(&checkout->download, uw_layer_free);
+    uw_shelved_free(checkout->shelved);
     uw_rig_free(checkout->rig);
+    g_free(checkout->digest);
     uw_tree_unref(checkout->tree);
     g_ptr_array_unref(checkout->dirtied);
     g_free(checkout);

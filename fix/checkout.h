@@ -12,6 +12,13 @@ typedef struct UwCheckout UwCheckout;
  * UW_ERROR_UNSUPPORTED where Upwright cannot run it. */
 UwCheckout *uw_checkout_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace,
                             GError **error);
+/* See uw_rig_digest. NULL for a branch. Borrowed. */
+const char *uw_checkout_digest(const UwCheckout *checkout);
+/* Takes up the packages that an earlier process downloaded for the same digest, if they are still
+ * there, so that a branch can start from them with no install of this checkout. */
+void uw_checkout_recall(UwCheckout *checkout);
+/* How many cores its next commands are given among the lanes. */
+void uw_checkout_set_cores(UwCheckout *checkout, int cores);
 /* Installs what the lockfile says, reaching only the registries. `script`, if not NULL, replaces
  * the manager's command. A failed install is an output with its exit status. A fault outside the
  * repository, such as a registry that is down, is retried and then is an error. */

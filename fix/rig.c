@@ -4,9 +4,12 @@
 #include "core/base/path.h"
 #include "core/base/url.h"
 #include "core/sandbox/probe.h"
+#include "fix/lanes.h"
 
 #include <poll.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define RETRY_MILLISECONDS 500
 #define MOST_REFERRALS 4
@@ -14,14 +17,13 @@
 #define SHORTEST_SECRET 8 /* a stand-in such as "test" turns up in any text */
 
 /* Projects share a cache only where each could fetch whatever the other did. */
-static char *cache_for(const UwContext *context, const UwRig *rig)
+static char *cache_name(const UwRig *rig)
 {
     g_autofree char *urls = uw_strings_join(rig->network.urls, "\n");
     g_autofree char *secrets = uw_strings_join(rig->secrets, "\n");
     g_autofree char *key = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)secrets,
                                                      strlen(secrets), urls, -1);
-    return g_strdup_printf("%s/packages/%s-%.24s", context->settings->cache_folder,
-                           rig->manager->name, key);
+    return g_strdup_printf("%s-%.24s", rig->manager->name, key);
 }
 
 static bool set_up(UwContext *context, UwRig *rig, UwTree *tree, GError **error)
@@ -48,8 +50,9 @@ static bool set_up(UwContext *context, UwRig *rig, UwTree *tree, GError **error)
         uw_strings_add_once(rig->network.urls, url);
     rig->network.upstream = rig->setup->upstream;
     rig->network.no_upstream = rig->setup->no_upstream;
-    rig->cache = cache_for(context, rig);
-    return true;
+    g_autofree char *name = cache_name(rig);
+    rig->cache = uw_shelf_open_downloads(context->settings, name, error);
+    return rig->cache != NULL;
 }
 
 UwRig *uw_rig_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace, GError **error)
@@ -61,9 +64,69 @@ UwRig *uw_rig_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace
         return NULL;
     sandbox->overlays = facts->overlays;
     g_autoptr(UwRig) rig = g_new(UwRig, 1);
-    *rig =
-        (UwRig){workspace, manager, sandbox, uw_setup_new(), {uw_strings_new()}, uw_strings_new()};
+    *rig = (UwRig){workspace,          manager,          sandbox,           uw_setup_new(),
+                   {uw_strings_new()}, uw_strings_new(), context->settings, .cores = 1};
     return set_up(context, rig, tree, error) ? g_steal_pointer(&rig) : NULL;
+}
+
+/* Replacing a program, or installing one beside it, changes these. */
+static void add_status(GPtrArray *facts, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    g_ptr_array_add(facts,
+                    g_strdup_printf("%s %ju %jd.%ld", path, (uintmax_t)status.st_ino,
+                                    (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+}
+
+static void add_files(GPtrArray *facts, GHashTable *files)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, files);
+    for (void *path, *content; g_hash_table_iter_next(&each, &path, &content);) {
+        g_autofree char *sum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, content);
+        g_ptr_array_add(facts, g_strconcat(path, " ", sum, NULL));
+    }
+}
+
+static void add_machine(GPtrArray *facts)
+{
+    for (const char *const *path = UW_STRV("/proc/self/exe", "/usr/bin", "/usr/sbin", "/usr/lib",
+                                           "/usr/local/bin", "/usr/local/lib", "/etc/ld.so.cache",
+                                           "/etc/alternatives", "/var/lib/dpkg/status");
+         *path != NULL; path++)
+        add_status(facts, *path);
+    /* What was written just before a power cut may be empty after it. */
+    char *boot = NULL;
+    if (g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL))
+        g_ptr_array_add(facts, boot);
+}
+
+char *uw_rig_digest(const UwRig *rig, UwTree *tree)
+{
+    const UwSetup *setup = rig->setup;
+    g_autofree char *lockfile = rig->manager->lockfile(tree, rig->workspace);
+    if (!uw_tree_has(tree, lockfile))
+        return NULL;
+    g_autoptr(GPtrArray) facts = uw_strings_new();
+    g_ptr_array_add(facts, uw_tree_digest(tree));
+    g_ptr_array_add(facts, g_strjoin("\n", rig->workspace->manifest, uw_shelved_files(rig->cache),
+                                     setup->install, setup->download, setup->build ?: "",
+                                     setup->prepare ?: "", setup->unsealed_because ?: "", NULL));
+    g_ptr_array_add(facts, uw_strings_join(setup->environment, "\n"));
+    UW_EACH (const UwTool, tool, setup->tools)
+        g_ptr_array_add(facts, g_strjoin(" ", tool->name, tool->version, NULL));
+    UW_EACH (const char, path, setup->toolchain)
+        add_status(facts, path);
+    g_autoptr(GList) programs = g_hash_table_get_values(setup->programs);
+    for (const GList *each = programs; each != NULL; each = each->next)
+        add_status(facts, each->data);
+    add_files(facts, setup->files);
+    add_files(facts, setup->sealed_files);
+    add_machine(facts);
+    uw_strings_sort(facts);
+    g_autofree char *all = uw_strings_join(facts, "\n\n");
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, all, -1);
 }
 
 UwLayer *uw_rig_lay_out(UwRig *rig, UwTree *tree, GError **error)
@@ -125,13 +188,18 @@ UwOutput *uw_rig_run(UwRig *rig, const UwLayer *layer, const UwCommand *command,
         .toolchain = setup->toolchain,
         .programs = setup->programs,
         .files = sealed ? setup->sealed_files : setup->files,
-        .cache = sealed ? rig->cache : NULL,
+        .cache = sealed ? uw_shelved_files(rig->cache) : NULL,
         .network = reach != UW_REACH_NOTHING ? &rig->network : NULL,
         .sealed = sealed && !rig->manager->runs_no_code,
     };
     job.command.environment = (const char *const *)environment;
+    const UwTurn turn = uw_lanes_enter(rig->cores);
     UwOutput *output = uw_sandbox_run(rig->sandbox, &job, error);
-    if (output != NULL && sealed)
+    const bool had_company = uw_lanes_leave(turn);
+    if (output == NULL)
+        return NULL;
+    output->had_company = had_company;
+    if (sealed)
         mask_secrets(rig, output);
     return output;
 }
@@ -237,10 +305,11 @@ bool uw_rig_leaks(const UwRig *rig, GBytes *text)
 
 void uw_rig_free(UwRig *rig)
 {
+    uw_shelved_free(rig->cache);
+    uw_shelf_prune(rig->settings, rig->sandbox->scratch);
     uw_sandbox_free(rig->sandbox);
     uw_setup_free(rig->setup);
     g_ptr_array_unref(rig->network.urls);
     g_ptr_array_unref(rig->secrets);
-    g_free(rig->cache);
     g_free(rig);
 }

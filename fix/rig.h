@@ -3,6 +3,7 @@
 
 #include "core/manager.h"
 #include "core/sandbox/sandbox.h"
+#include "fix/shelf.h"
 
 typedef struct {
     const UwWorkspace *workspace;
@@ -11,11 +12,18 @@ typedef struct {
     UwSetup *setup;
     UwNetwork network;
     GPtrArray *secrets; /* the registries' credentials, as strings */
-    char *cache;
+    const UwSettings *settings;
+    UwShelved *cache;
+    int cores; /* that its commands are given among the lanes; 1 at first */
 } UwRig;
 
 /* Borrows `workspace`, which is at its own `root`. */
 UwRig *uw_rig_new(UwContext *context, UwTree *tree, const UwWorkspace *workspace, GError **error);
+
+/* A hash of all that decides what its commands do with `tree`, as far as that can be known: the
+ * files, the registries, the toolchain, this machine's programs and Upwright itself. NULL for a
+ * tree with no lockfile. The caller owns it. */
+char *uw_rig_digest(const UwRig *rig, UwTree *tree);
 
 /* A new bottom layer with the files of `tree`. */
 UwLayer *uw_rig_lay_out(UwRig *rig, UwTree *tree, GError **error);

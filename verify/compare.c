@@ -15,6 +15,20 @@ typedef struct {
     int counts[RUNS][UW_TEST_STATUSES];
 } Tally;
 
+static void free_run(void *data)
+{
+    UwRun *run = data;
+    uw_output_free(run->output);
+    uw_report_free(run->report);
+    g_free(run->outage);
+    g_free(run);
+}
+
+GPtrArray *uw_runs_new(void)
+{
+    return g_ptr_array_new_with_free_func(free_run);
+}
+
 bool uw_run_passes(const UwRun *run)
 {
     const UwReport *report = run->report;

@@ -9,6 +9,8 @@ typedef struct {
     char *outage; /* the service that did not come up, and why the check did not run; or NULL */
 } UwRun;
 
+/* A list that owns its UwRun. */
+GPtrArray *uw_runs_new(void);
 /* It exited with 0, in time, with no failed test, no compiler error and no runner that stopped
  * halfway. */
 bool uw_run_passes(const UwRun *run);

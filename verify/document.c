@@ -45,9 +45,9 @@ static json_t *describe_output(UwVerification *verification, const char *side, c
 {
     uw_verification_add_denied(verification, output->denied);
     g_autofree char *tail = uw_log_tail(output->log);
-    return json_pack("{ss so si sb sf so}", "side", side, "command", uw_json_string(command),
-                     "exit", output->exit, "timed_out", output->timed_out, "seconds",
-                     output->seconds, "log", uw_json_string(tail));
+    return json_pack("{ss so si sb sb sf so}", "side", side, "command", uw_json_string(command),
+                     "exit", output->exit, "timed_out", output->timed_out, "had_company",
+                     output->had_company, "seconds", output->seconds, "log", uw_json_string(tail));
 }
 
 static void add_install(UwVerification *verification, const UwSide *side)
@@ -118,6 +118,9 @@ void uw_verification_add_twins(UwVerification *verification, const UwHearing *he
     UW_EACH (const UwTool, tool, uw_checkout_tools(twins->before->checkout))
         json_object_set_new(json_object_get(verification->details, "toolchain"), tool->name,
                             uw_json_string(tool->version));
+    if (twins->before->recalled != 0)
+        json_object_set_new(verification->summary, "baseline_from",
+                            uw_json_moment(twins->before->recalled));
     add_install(verification, twins->before);
     add_install(verification, twins->after);
     for (unsigned i = 0; i < twins->trials->len; i++)

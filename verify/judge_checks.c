@@ -152,6 +152,11 @@ static void judge_old_failures(const Case *c)
                         on_both_sides ? "With or without the change" : "Now and then", c->title,
                         why);
     }
+    if (c->trial->after->output->had_company &&
+        (comparison->check_flaky || comparison->flaky->len > 0))
+        uw_findings_add(c->findings, UW_FACT_FAILS_ANYWAY,
+                        "That run shared the machine with another change. UPWRIGHT_JOBS=1 takes "
+                        "one change at a time.");
     if (!uw_trial_is_settled(c->trial, comparison))
         c->findings->facts |= UW_FACT_UNSETTLED;
     judge_cause(c);

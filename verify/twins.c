@@ -1,24 +1,32 @@
 #include "verify/twins.h"
 
 #include "core/base/terminal.h"
+#include "core/sandbox/watch.h"
+#include "fix/lanes.h"
+#include "verify/memory.h"
 #include "verify/services.h"
+
+#include <signal.h>
 
 enum {
     INSTALL_TIMEOUT_SECONDS = 1200,
     RERUN_FACTOR = 5,
     RERUN_SLACK_SECONDS = 60,
+    /* A check that took more than this part of its time or memory limit gets no company. */
+    SHARING_MARGIN = 5,
 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSide, uw_side_free)
+/* Runtimes compile and collect garbage on whatever part of a further core is idle. */
+#define SPARE_CORE 0.75
 
-static void free_run(void *data)
-{
-    UwRun *run = data;
-    uw_output_free(run->output);
-    uw_report_free(run->report);
-    g_free(run->outage);
-    g_free(run);
-}
+/* The checks of one pass over one side. */
+typedef struct {
+    const UwPlan *plan;
+    const GPtrArray *trials;
+    const UwWatch *watch; /* NULL in a second run */
+} Series;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSide, uw_side_free)
 
 static void copy_workspace(UwInventory *inventory, const UwWorkspace *original)
 {
@@ -36,8 +44,8 @@ static void copy_workspace(UwInventory *inventory, const UwWorkspace *original)
 }
 
 /* `base` is NULL for a baseline. */
-static UwSide *install_side(const UwTwinMaker *maker, UwTree *tree, const UwWorkspace *top,
-                            const UwSide *base, GError **error)
+static UwSide *new_side(const UwTwinMaker *maker, UwTree *tree, const UwWorkspace *top,
+                        const UwSide *base, GError **error)
 {
     g_autoptr(UwSide) side = g_new0(UwSide, 1);
     side->name = base == NULL ? "before" : "after";
@@ -47,17 +55,27 @@ static UwSide *install_side(const UwTwinMaker *maker, UwTree *tree, const UwWork
     side->own = uw_inventory_new();
     copy_workspace(side->own, top);
     const UwWorkspace *workspace = side->own->workspaces->pdata[0];
-
-    uw_progress("Installing %s, %s the change", top->manifest, side->name);
     side->checkout = base == NULL ? uw_checkout_new(maker->context, tree, workspace, error)
                                   : uw_checkout_branch(base->checkout, tree, workspace, error);
-    if (side->checkout == NULL)
-        return NULL;
+    return side->checkout != NULL ? g_steal_pointer(&side) : NULL;
+}
+
+/* An install counts as failed only if it fails with the machine to itself. */
+static bool install_side(const UwTwinMaker *maker, UwSide *side, GError **error)
+{
+    const UwWorkspace *top = side->own->workspaces->pdata[0];
     const UwVerifyConfig *config = uw_config_verify(maker->config, top->path);
+    const char *script = config != NULL ? config->install : NULL;
     int timeout = MAX(INSTALL_TIMEOUT_SECONDS, config != NULL ? config->timeout_seconds : 0);
-    side->install = uw_checkout_install(side->checkout, config != NULL ? config->install : NULL,
-                                        timeout, error);
-    return side->install != NULL ? g_steal_pointer(&side) : NULL;
+    uw_progress("Installing %s, %s the change", top->manifest, side->name);
+    UwOutput *output = uw_checkout_install(side->checkout, script, timeout, error);
+    if (output != NULL && !uw_output_passed(output) && output->had_company) {
+        uw_output_free(output);
+        uw_checkout_set_cores(side->checkout, UW_LANES_ALONE);
+        output = uw_checkout_install(side->checkout, script, timeout, error);
+    }
+    side->install = output;
+    return output != NULL;
 }
 
 bool uw_side_installed(const UwSide *side)
@@ -79,25 +97,30 @@ void uw_side_free(UwSide *side)
 }
 
 /* Only the latest baseline of an install is kept, since each holds all its packages on disk. */
-static UwSide *baseline_for(UwTwinMaker *maker, UwTree *tree, const UwWorkspace *top,
-                            GError **error)
+static UwSide *find_baseline(UwTwinMaker *maker, const char *key, const UwWorkspace *top)
 {
-    g_autofree char *digest = uw_tree_digest(tree);
-    UW_EACH (UwSide, side, maker->baselines) {
+    UwSide *found = NULL;
+    for (unsigned i = maker->baselines->len; i-- > 0;) {
+        UwSide *side = maker->baselines->pdata[i];
         const UwWorkspace *workspace = side->own->workspaces->pdata[0];
         if (!g_str_equal(workspace->manifest, top->manifest))
             continue;
-        if (g_str_equal(side->key, digest))
-            return side;
-        g_ptr_array_remove(maker->baselines, side);
-        break;
+        if (g_str_equal(side->key, key))
+            found = side;
+        else if (side->users == 0)
+            g_ptr_array_remove_index(maker->baselines, i);
     }
-    UwSide *side = install_side(maker, tree, top, NULL, error);
-    if (side == NULL)
-        return NULL;
-    side->key = g_steal_pointer(&digest);
-    g_ptr_array_add(maker->baselines, side);
-    return side;
+    return found;
+}
+
+static bool use_live_baseline(UwTwinMaker *maker, UwTwins *twins, UwSide *side, GError **error)
+{
+    twins->before = twins->live = side;
+    side->users++;
+    uw_lanes_claim(&side->claimed);
+    const bool done = side->install != NULL || install_side(maker, side, error);
+    uw_lanes_release(&side->claimed);
+    return done;
 }
 
 /* A second run that takes far longer than the first ones has hung. */
@@ -135,60 +158,100 @@ static UwRun *run_check(UwSide *side, const UwTrial *trial, UwTree *helpers, con
     return run;
 }
 
-static char *series_key(const GPtrArray *trials, bool again)
+static char *series_key(const Series *series)
 {
-    GString *key = g_string_new(again ? "again" : "first");
-    UW_EACH (const UwTrial, trial, trials)
+    GString *key = g_string_new(series->watch == NULL ? "again" : "first");
+    UW_EACH (const UwTrial, trial, series->trials)
         g_string_append_printf(key, "\n%s\n%s", trial->check->name, trial->check->command);
     return g_string_free(key, FALSE);
 }
 
-/* A UwRun for each check, starting from the install: a check may use what an earlier one built.
- * Borrowed from the side, which remembers it. */
-static const GPtrArray *run_series(UwSide *side, const UwPlan *plan, const GPtrArray *trials,
-                                   const UwWatch *watch, bool again, GError **error)
+/* The cores that a check needs, going by the baseline's run of it, which had the machine to itself.
+ */
+static int cores_for(const UwTrial *trial)
 {
-    g_autofree char *key = series_key(trials, again);
-    if (g_hash_table_contains(side->series, key))
-        return g_hash_table_lookup(side->series, key);
+    const UwOutput *before = trial->before->output;
+    if (before->seconds * SHARING_MARGIN > trial->check->timeout_seconds ||
+        before->memory * SHARING_MARGIN > uw_limits_default().memory)
+        return UW_LANES_ALONE;
+    return (int)(before->cores + 1 - SPARE_CORE);
+}
+
+/* A UwRun for each check, starting from the install: a check may use what an earlier one built. */
+static GPtrArray *run_series(UwSide *side, const Series *series, bool may_share, GError **error)
+{
+    static const UwWatch nothing = {0};
     if (side->used && !uw_checkout_reset(side->checkout, error))
         return NULL;
-    g_autoptr(UwTree) helpers = plan->ops->helpers(watch);
-    g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
+    /* Only the after side's first run is measured. */
+    const bool is_measured = series->watch != NULL && side->key == NULL;
+    g_autoptr(UwTree) helpers = series->plan->ops->helpers(is_measured ? series->watch : &nothing);
+    g_autoptr(GPtrArray) runs = uw_runs_new();
     const char *outage = NULL;
-    UW_EACH (const UwTrial, trial, trials) {
+    UW_EACH (const UwTrial, trial, series->trials) {
         const UwCheck *check = trial->check;
-        uw_progress("Running %s%s, %s the change: %s", check->name, again ? " again" : "",
-                    side->name, check->command);
+        uw_progress("Running %s%s, %s the change: %s", check->name,
+                    series->watch == NULL ? " again" : "", side->name, check->command);
+        uw_checkout_set_cores(side->checkout, may_share ? cores_for(trial) : UW_LANES_ALONE);
         UwRun *run = run_check(side, trial, helpers, outage, error);
         if (run == NULL)
             return NULL;
         outage = run->outage;
         g_ptr_array_add(runs, run);
     }
-    g_hash_table_insert(side->series, g_steal_pointer(&key), g_ptr_array_ref(runs));
+    return g_steal_pointer(&runs);
+}
+
+/* Whether a run in company ended for want of time or memory. Any other failure stands, and the
+ * second runs, which have no company, tell what it means. */
+static bool was_crowded_out(const GPtrArray *runs)
+{
+    UW_EACH (const UwRun, run, runs)
+        if (run->output->had_company && (run->output->timed_out || run->output->limit != NULL ||
+                                         run->output->exit == 128 + SIGKILL || run->outage != NULL))
+            return true;
+    return false;
+}
+
+/* Borrowed from the side, which remembers them. */
+static const GPtrArray *runs_of(const UwTwinMaker *maker, UwSide *side, const Series *series,
+                                GError **error)
+{
+    g_autofree char *key = series_key(series);
+    if (g_hash_table_contains(side->series, key))
+        return g_hash_table_lookup(side->series, key);
+    const bool is_first = series->watch != NULL;
+    GPtrArray *runs = run_series(side, series, is_first && side->key == NULL, error);
+    if (was_crowded_out(runs)) {
+        g_ptr_array_unref(runs);
+        runs = run_series(side, series, false, error);
+    }
+    if (runs == NULL)
+        return NULL;
+    if (is_first && side->key != NULL)
+        uw_memory_keep(maker, side, series->plan, runs);
+    g_hash_table_insert(side->series, g_steal_pointer(&key), runs);
     return runs;
 }
 
-/* Runs the checks of `trials` on both sides. Only the after side's first run is measured. */
-static bool run_trials(UwTwins *twins, const UwPlan *plan, const GPtrArray *trials,
-                       const UwWatch *watch, GError **error)
+static bool run_side(const UwTwinMaker *maker, UwSide *side, const Series *series, GError **error)
 {
-    static const UwWatch nothing = {0};
-    bool again = watch == NULL;
-    const GPtrArray *before = run_series(twins->before, plan, trials, &nothing, again, error);
-    if (before == NULL)
-        return false;
-    const GPtrArray *after =
-        run_series(twins->after, plan, trials, again ? &nothing : watch, again, error);
-    if (after == NULL)
-        return false;
-    for (unsigned i = 0; i < trials->len; i++) {
-        UwTrial *trial = trials->pdata[i];
-        *(again ? &trial->before_again : &trial->before) = before->pdata[i];
-        *(again ? &trial->after_again : &trial->after) = after->pdata[i];
+    uw_lanes_claim(&side->claimed);
+    const GPtrArray *runs = runs_of(maker, side, series, error);
+    uw_lanes_release(&side->claimed);
+    for (unsigned i = 0; runs != NULL && i < runs->len; i++) {
+        UwTrial *trial = series->trials->pdata[i];
+        const UwRun **first = side->key != NULL ? &trial->before : &trial->after;
+        const UwRun **again = side->key != NULL ? &trial->before_again : &trial->after_again;
+        *(series->watch != NULL ? first : again) = runs->pdata[i];
     }
-    return true;
+    return runs != NULL;
+}
+
+static bool run_both(const UwTwinMaker *maker, UwTwins *twins, const Series *series, GError **error)
+{
+    return run_side(maker, twins->before, series, error) &&
+           run_side(maker, twins->after, series, error);
 }
 
 /* The trials that newly fail, and the earlier ones whose output they may use. */
@@ -204,17 +267,51 @@ static GPtrArray *trials_to_repeat(const GPtrArray *trials)
     return repeated;
 }
 
-static bool run_checks(UwTwins *twins, const UwPlan *plan, const UwWatch *watch, GError **error)
+/* With `may_recall`, takes what another process found, unless this one has a baseline of its own.
+ */
+static bool choose_baseline(UwTwinMaker *maker, UwTwins *twins, UwTree *tree, const Series *first,
+                            bool may_recall, GError **error)
 {
-    UW_EACH (const UwCheck, check, plan->checks) {
-        UwTrial *trial = g_new0(UwTrial, 1);
-        trial->check = check;
-        g_ptr_array_add(twins->trials, trial);
-    }
-    if (!run_trials(twins, plan, twins->trials, watch, error))
+    g_autofree char *key = uw_tree_digest(tree);
+    UwSide *side = find_baseline(maker, key, first->plan->top);
+    if (side != NULL)
+        return use_live_baseline(maker, twins, side, error);
+    side = new_side(maker, tree, first->plan->top, NULL, error);
+    if (side == NULL)
         return false;
+    side->key = g_steal_pointer(&key);
+    GPtrArray *runs = may_recall ? uw_memory_recall(maker, side, first->plan) : NULL;
+    if (runs == NULL) {
+        g_ptr_array_add(maker->baselines, side);
+        return use_live_baseline(maker, twins, side, error);
+    }
+    g_hash_table_insert(side->series, series_key(first), runs);
+    uw_checkout_recall(side->checkout);
+    twins->before = twins->recalled = side;
+    return true;
+}
+
+static bool are_installed(const UwTwins *twins)
+{
+    return uw_side_installed(twins->before) && uw_side_installed(twins->after);
+}
+
+static bool run_checks(UwTwinMaker *maker, UwTwins *twins, const Series *first, GError **error)
+{
+    if (are_installed(twins) && !run_both(maker, twins, first, error))
+        return false;
+    if (twins->recalled != NULL && !uw_memory_agrees(twins)) {
+        /* The baseline's first run gets the whole of its time limit. */
+        UW_EACH (UwTrial, trial, twins->trials)
+            trial->after = NULL;
+        if (!choose_baseline(maker, twins, twins->recalled->tree, first, false, error) ||
+            (are_installed(twins) && !run_both(maker, twins, first, error)))
+            return false;
+    }
+    if (!are_installed(twins))
+        return true;
     g_autoptr(GPtrArray) repeated = trials_to_repeat(twins->trials);
-    return repeated->len == 0 || run_trials(twins, plan, repeated, NULL, error);
+    return repeated->len == 0 || run_both(maker, twins, &(Series){first->plan, repeated}, error);
 }
 
 /* The change may have moved the install to another lockfile or registry. */
@@ -227,28 +324,34 @@ static const UwWorkspace *top_after(const UwUpgrade *upgrade, const UwWorkspace 
     return top;
 }
 
+static bool install_after(const UwTwinMaker *maker, UwTwins *twins, const UwUpgrade *upgrade,
+                          const UwPlan *plan, GError **error)
+{
+    g_autoptr(UwTree) pinned = uw_tree_new(upgrade->after);
+    UW_EACH (const UwCheck, check, plan->checks)
+        if (plan->ops->pin != NULL)
+            plan->ops->pin(upgrade->before, pinned, check->workspace, check->command,
+                           twins->redefined);
+    twins->after = new_side(maker, pinned, top_after(upgrade, plan->top), twins->before, error);
+    return twins->after != NULL && install_side(maker, twins->after, error);
+}
+
 UwTwins *uw_twins_run(UwTwinMaker *maker, const UwUpgrade *upgrade, const UwPlan *plan,
                       const UwWatch *watch, GError **error)
 {
     g_autoptr(UwTwins) twins = g_new0(UwTwins, 1);
     twins->redefined = uw_strings_new();
     twins->trials = g_ptr_array_new_with_free_func(g_free);
-    twins->before = baseline_for(maker, upgrade->before, plan->top, error);
-    if (twins->before == NULL)
-        return NULL;
-    if (!uw_side_installed(twins->before))
-        return g_steal_pointer(&twins);
-
-    g_autoptr(UwTree) pinned = uw_tree_new(upgrade->after);
     UW_EACH (const UwCheck, check, plan->checks)
-        if (plan->ops->pin != NULL)
-            plan->ops->pin(upgrade->before, pinned, check->workspace, check->command,
-                           twins->redefined);
-    twins->after = install_side(maker, pinned, top_after(upgrade, plan->top), twins->before, error);
-    if (twins->after == NULL)
+        g_ptr_array_add(twins->trials, g_memdup2(&(UwTrial){check}, sizeof(UwTrial)));
+    const Series first = {plan, twins->trials, watch};
+    if (!choose_baseline(maker, twins, upgrade->before, &first, true, error))
         return NULL;
-    if (uw_side_installed(twins->after) && !run_checks(twins, plan, watch, error))
+    if (uw_side_installed(twins->before) && !(install_after(maker, twins, upgrade, plan, error) &&
+                                              run_checks(maker, twins, &first, error)))
         return NULL;
+    if (!are_installed(twins))
+        g_ptr_array_set_size(twins->trials, 0);
     return g_steal_pointer(&twins);
 }
 
@@ -259,5 +362,8 @@ void uw_twins_free(UwTwins *twins)
     g_ptr_array_unref(twins->trials);
     g_ptr_array_unref(twins->redefined);
     uw_side_free(twins->after);
+    uw_side_free(twins->recalled);
+    if (twins->live != NULL)
+        twins->live->users--;
     g_free(twins);
 }

@@ -3,6 +3,20 @@
 #include "core/base/terminal.h"
 #include "core/sandbox/probe.h"
 
+typedef struct {
+    json_t **document;
+    GError **error;
+} Answer;
+
+static void take_result(G_GNUC_UNUSED const UwChange *change, json_t *result, const GError *error,
+                        void *data)
+{
+    const Answer *answer = data;
+    *answer->document = result;
+    if (result == NULL)
+        g_propagate_error(answer->error, g_error_copy(error));
+}
+
 static bool fix(UwSession *session, GError **error)
 {
     uw_progress_enable();
@@ -12,8 +26,9 @@ static bool fix(UwSession *session, GError **error)
     g_autoptr(UwScan) scan = uw_session_find_change(session, true, &change, error);
     if (scan == NULL || !uw_pipeline_check(change, error))
         return false;
-    g_autoptr(UwVerifier) verifier = uw_verifier_new(session->context, session->config);
-    session->document = uw_pipeline_run(session, verifier, scan, change, error);
+    g_autoptr(GPtrArray) work = g_ptr_array_new();
+    g_ptr_array_add(work, (void *)change);
+    uw_pipeline_run(session, scan, work, take_result, &(Answer){&session->document, error});
     session->says_no = g_strcmp0(uw_json_get(session->document, "evidence"),
                                  uw_evidence_name(UW_EVIDENCE_VERIFIED)) != 0;
     return session->document != NULL;

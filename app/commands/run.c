@@ -53,6 +53,18 @@ static void show_tally(const UwSession *session, const UwScan *scan, const json_
     uw_print(stdout, UW_STYLE_PLAIN, ".\n");
 }
 
+static void take_result(const UwChange *change, json_t *result, const GError *error, void *data)
+{
+    const UwSession *session = data;
+    if (result == NULL) {
+        uw_gaps_add_error(session->gaps, change->id, error);
+        return;
+    }
+    json_array_append_new(json_object_get(session->document, "results"), result);
+    if (!session->arguments->json)
+        uw_print(stdout, UW_STYLE_PLAIN, "\n");
+}
+
 static bool run(UwSession *session, GError **error)
 {
     uw_progress_enable();
@@ -69,20 +81,10 @@ static bool run(UwSession *session, GError **error)
         return false;
     json_t *results = json_array();
     session->document = json_pack("{so}", "results", results);
-    g_autoptr(UwVerifier) verifier = uw_verifier_new(session->context, session->config);
     g_autoptr(GPtrArray) work = choose_work(session, scan, limit);
-    UW_EACH (const UwChange, change, work) {
-        g_autoptr(GError) failure = NULL;
-        json_t *result = uw_pipeline_run(session, verifier, scan, change, &failure);
-        if (result != NULL)
-            json_array_append_new(results, result);
-        else
-            uw_gaps_add_error(session->gaps, change->id, failure);
-        if (!uw_interrupt_check(error))
-            return false;
-        if (result != NULL && !session->arguments->json)
-            uw_print(stdout, UW_STYLE_PLAIN, "\n");
-    }
+    uw_pipeline_run(session, scan, work, take_result, session);
+    if (!uw_interrupt_check(error))
+        return false;
     if (!session->arguments->json)
         show_tally(session, scan, results);
     return true;

@@ -27,8 +27,13 @@ typedef struct {
     GPtrArray *denied; /* "HOST:PORT" strings that the proxy refused */
     char *unreachable; /* an allowed "HOST:PORT" that the proxy could not reach, and why; or NULL */
     double seconds;
+    double cores;     /* how many it kept busy, on average; 0 if it was too brief to tell */
+    guint64 memory;   /* the most that it was seen to hold, in bytes */
+    bool had_company; /* another of this process's sandboxes ran meanwhile */
 } UwOutput;
 
+/* That of a command that passed, with a copy of `log`. */
+UwOutput *uw_output_new(const char *log);
 /* Whether the command ran to its end and exited 0. */
 bool uw_output_passed(const UwOutput *output);
 void uw_output_free(UwOutput *output);

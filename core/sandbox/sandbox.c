@@ -95,6 +95,8 @@ static void supervise(UwLaunch *launch, UwWatchdog *watch, int seconds, UwOutput
         }
     }
     output->exit = uw_launch_finish(launch);
+    output->cores = watch->cores;
+    output->memory = watch->memory;
     output->limit = g_strdup(limit == NULL && output->exit == 128 + SIGXFSZ ? "file size" : limit);
     output->log = finish_log(&log, uw_launch_log_fd(launch));
 }

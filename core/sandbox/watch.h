@@ -19,6 +19,9 @@ typedef struct {
     const UwLimits *limits;
     const GPtrArray *folders; /* the paths that the command can write to; not empty */
     guint64 free_at_start, free_when_measured;
+    gint64 started;
+    double cores;   /* in use since the start, on average */
+    guint64 memory; /* the most that was seen */
 } UwWatchdog;
 
 /* Borrows both. */

@@ -231,10 +231,63 @@ static bool relock_at_once(UwLocker *locker, const UwChange *change, GError **er
     return ran && (locker->complaint == NULL || uw_locker_blame(locker, error));
 }
 
-/* A range alone would take the newest version in it. So the manager first resolves manifests that
- * admit nothing but the targets, and then the real ones, for which it keeps what is locked. */
-static bool relock(UwLocker *locker, const UwInventory *inventory, const UwChange *change,
-                   const GArray *overridden, GError **error)
+/* Whether the new ranges themselves should lead to the targets: none admits a later
+ * release that is old enough. A draft follows if this guess is wrong. */
+static bool ranges_suffice(const UwLocker *locker, const UwChange *change)
+{
+    const UwVersioning *versioning = change->ecosystem->versioning;
+    UW_EACH (const UwMove, move, change->moves) {
+        const UwRelease *newest = uw_package_at(move->package, move->package->releases->len - 1);
+        for (const UwRelease *later = move->target + 1; later <= newest; later++)
+            if (versioning->is_stable(later->version) &&
+                !versioning->is_breaking(move->to, later->version) &&
+                (locker->preferred == 0 || later->published <= locker->preferred))
+                return false;
+    }
+    return true;
+}
+
+static bool has_targets(const UwLocker *locker, const UwUpgrading *job, const UwChange *change,
+                        UwTree *tree)
+{
+    g_autoptr(UwGaps) read_again = uw_gaps_new();
+    g_autoptr(UwInventory) inventory =
+        uw_inventory_read(job->context, tree, job->config, change->ecosystem, read_again);
+    g_autoptr(GHashTable) declared = uw_upgrade_index(inventory);
+    UW_EACH (const UwMove, move, change->moves) {
+        UW_EACH (const UwDependency, was, move->dependencies) {
+            const UwDependency *now = uw_upgrade_find_declared(declared, was);
+            if (uw_upgrade_same_install(was->workspace, locker->rig->workspace) &&
+                (now == NULL || g_strcmp0(now->version, move->to) != 0))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* One run on the real manifests, which leaves no trace unless it `hit` every target. */
+static bool relock_by_ranges(UwLocker *locker, const UwUpgrading *job, const UwChange *change,
+                             bool *hit, GError **error)
+{
+    UwUpgrade *upgrade = locker->upgrade;
+    g_autoptr(UwTree) tree = uw_tree_new(upgrade->after);
+    const unsigned remarks = upgrade->remarks->len;
+    if (!uw_locker_run(locker, tree, error))
+        return false;
+    *hit = locker->complaint == NULL && has_targets(locker, job, change, tree);
+    g_clear_pointer(&locker->complaint, g_free);
+    if (*hit)
+        uw_locker_copy(locker, tree, upgrade->after);
+    else
+        g_ptr_array_set_size(upgrade->remarks, (int)remarks);
+    return true;
+}
+
+/* A range alone would take the newest version in it. Where that is not the target, the manager
+ * first resolves manifests that admit nothing but the targets, and then the real ones, for which it
+ * keeps what is locked. */
+static bool relock(UwLocker *locker, const UwUpgrading *job, const UwInventory *inventory,
+                   const UwChange *change, const GArray *overridden, GError **error)
 {
     UwUpgrade *upgrade = locker->upgrade;
     const UwRig *rig = locker->rig;
@@ -255,6 +308,12 @@ static bool relock(UwLocker *locker, const UwInventory *inventory, const UwChang
         return false;
     write_overrides(locker, pinned, forces, overridden, NULL);
     g_autoptr(GPtrArray) differences = uw_tree_changes(pinned, upgrade->after);
+    bool hit = false;
+    if (differences->len > 0 && forces->len == 0 && ranges_suffice(locker, change) &&
+        !relock_by_ranges(locker, job, change, &hit, error))
+        return false;
+    if (hit)
+        return true;
     if ((differences->len > 0 || forces->len > 0) &&
         !uw_locker_draft(locker, pinned, forces, error))
         return false;
@@ -310,7 +369,7 @@ UwUpgrade *uw_upgrade_attempt(const UwUpgrading *job, const UwChange *change,
     if (!edit_manifests(upgrade->after, moving, upgrade->edits, error))
         return NULL;
     UW_EACH (UwLocker, locker, lockers)
-        if (!relock(locker, inventory, change, overridden, error) ||
+        if (!relock(locker, job, inventory, change, overridden, error) ||
             !uw_cool_down(locker, job, change, error))
             return NULL;
     uw_upgrade_read_back(upgrade, context, config, change->ecosystem, tops, gaps);

@@ -100,9 +100,12 @@ function flush() {
   }
 }
 
+// Counting calls keeps V8 from optimising. Without it, a script is reported only once, even where
+// one test file mocks it and the next does not.
 function start() {
+  const callCount = wantsLines || mayMock();
   ask('Profiler.enable');
-  ask('Profiler.startPreciseCoverage', { callCount: true, detailed: wantsLines });
+  ask('Profiler.startPreciseCoverage', { callCount, detailed: wantsLines });
 }
 
 inspector.Session.prototype.post = function (method, ...rest) {

@@ -177,6 +177,7 @@ static const UwManager npm = {
     .restyle = restyle,
     .force = uw_npm_lock_force,
     .is_installed = uw_npm_lock_is_installed,
+    .needs_build = uw_npm_lock_needs_build,
     .holder = uw_npm_lock_holder,
     .override = override,
 };

@@ -237,6 +237,46 @@ bool uw_npm_lock_is_installed(GBytes *lockfile, const UwLayer *layer, const char
     return true;
 }
 
+static bool has_file(const UwLayer *layer, const char *folder, const char *name)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) text = uw_layer_read(layer, path, 0, &error);
+    return text != NULL || error->code != UW_ERROR_MISSING;
+}
+
+/* By the package's own files, since a lockfile's `hasInstallScript` may be stale. npm also prepares
+ * the folders that it links. */
+static bool may_have_script(const UwNode *entry, const UwLayer *layer, const char *root)
+{
+    g_autofree char *folder = g_build_filename(root, entry->key, NULL);
+    g_autofree char *path = g_build_filename(folder, "package.json", NULL);
+    if (!has_file(layer, folder, "package.json"))
+        return false;
+    g_autoptr(GBytes) text = uw_layer_read(layer, path, UW_MANIFEST_LIMIT, NULL);
+    g_autoptr(UwDocument) manifest = text != NULL ? uw_json_read(text, NULL) : NULL;
+    if (manifest == NULL || has_file(layer, folder, "binding.gyp"))
+        return true;
+    UW_NODE_EACH (script, uw_node_get(manifest->root, "scripts"))
+        if (script->key != NULL &&
+            (g_strv_contains(UW_STRV("preinstall", "install", "postinstall"), script->key) ||
+             (strcmp(script->key, "prepare") == 0 && strstr(entry->key, INSTALLED) == NULL)))
+            return true;
+    return false;
+}
+
+bool uw_npm_lock_needs_build(GBytes *lockfile, const UwLayer *layer, const char *root)
+{
+    g_autoptr(UwDocument) document = uw_json_read(lockfile, NULL);
+    const UwNode *packages = document != NULL ? uw_node_get(document->root, "packages") : NULL;
+    if (!uw_node_is(packages, UW_NODE_MAP) || uw_node_get(packages, "") == NULL)
+        return true;
+    UW_NODE_EACH (entry, packages)
+        if (!uw_node_is_true(uw_node_get(entry, "link")) && may_have_script(entry, layer, root))
+            return true;
+    return false;
+}
+
 static void add_parents(GPtrArray *parents, const UwNode *entries, const char *const *sections,
                         const UwForce *force)
 {

@@ -25,4 +25,5 @@ GBytes *uw_npm_lock_release(GBytes *lockfile);
 /* Members of UwManager. */
 GBytes *uw_npm_lock_force(GBytes *draft, const GArray *forces);
 bool uw_npm_lock_is_installed(GBytes *lockfile, const UwLayer *layer, const char *root);
+bool uw_npm_lock_needs_build(GBytes *lockfile, const UwLayer *layer, const char *root);
 char *uw_npm_lock_holder(GBytes *lockfile, const UwForce *force);

@@ -128,4 +128,6 @@ struct UwCheckOps {
     GArray *(*tokens)(const char *path, GBytes *text, GError **error);
     /* Whether a compiler that checks this file would object to a wrong name at `span`. */
     bool (*is_type_checked)(GBytes *text, UwSpan span);
+    /* Optional: a pattern for what a test that lives in a comment or a docstring expects. */
+    const char *example;
 };

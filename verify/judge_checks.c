@@ -29,6 +29,12 @@ static char *why_it_fails(const UwCheckOps *ops, const UwRun *run)
 {
     if (run->output->exit == 0 && run->report->unfinished)
         return g_strdup("its test runner exited with 0 before the tests had finished");
+    /* A runner that goes on after failed tests says nothing of them at the log's end. */
+    UW_EACH (const UwTestResult, test, run->output->exit == 0 ? run->report->tests : NULL) {
+        g_autofree char *label = uw_test_label(test);
+        if (test->status == UW_TEST_FAILED)
+            return g_strdup_printf("the test %s failed", label);
+    }
     return how_it_ended(ops, run->output);
 }
 

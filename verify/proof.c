@@ -247,6 +247,67 @@ static bool changes_values(const File *file, Slice old, Slice new)
     return a < old.end || b < new.end;
 }
 
+static unsigned count_words(Slice slice, const char *const *words)
+{
+    unsigned count = 0;
+    for (unsigned i = slice.start; i < slice.end; i++) {
+        g_autofree char *word = token_text(slice.version, i);
+        count += g_strv_contains(words, word);
+    }
+    return count;
+}
+
+/* A test can keep every assertion and still be made to pass, by catching or skipping them. */
+static void oblige_assertions(File *file, Slice old, Slice new, unsigned line)
+{
+    const char *const *catches =
+        UW_STRV("catch", "except", "rescue", "recover", "suppress", "catch_unwind", "runCatching");
+    const char *const *diverts =
+        UW_STRV("return", "if", "unless", "while", "break", "continue", "next", "goto");
+    if (file->before.tokens->len == 0)
+        return;
+    if (count_words(new, catches) > count_words(old, catches))
+        add_obligation(file, line, "makes a test catch errors");
+    if (count_words(new, diverts) <= count_words(old, diverts))
+        return;
+    /* The last value that the hunk kept, or else the first one after it. */
+    const Slice rest = {&file->after, new.end, file->after.tokens->len};
+    unsigned kept = next_value(rest, rest.start);
+    if (next_value(old, old.start) < old.end)
+        for (unsigned i = next_value(new, new.start); i < new.end; i = next_value(new, i + 1))
+            kept = i;
+    if (kept < rest.end)
+        oblige(file, (Slice){&file->after, kept, kept + 1}, true);
+}
+
+static GPtrArray *list_examples(const GRegex *pattern, GBytes *bytes)
+{
+    GPtrArray *examples = uw_strings_new();
+    g_autofree char *text = uw_text_dup(bytes);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *example = g_match_info_fetch(match, 0);
+        g_auto(GStrv) words = g_strsplit_set(example, " \t\r\n", -1);
+        g_ptr_array_add(examples, g_strjoinv("", words));
+    }
+    return examples;
+}
+
+/* Examples may be added, but each old one must stay. */
+static void oblige_examples(File *file)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new(file->ops->example, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GPtrArray) old = list_examples(pattern, file->before.text);
+    g_autoptr(GPtrArray) new = list_examples(pattern, file->after.text);
+    unsigned kept = 0;
+    UW_EACH (const char, example, new)
+        kept += kept < old->len && g_str_equal(example, old->pdata[kept]);
+    if (kept < old->len)
+        add_obligation(file, 0, "changes what an example in a comment expects");
+}
+
 static int read_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, void *data)
 {
     (void)delta;
@@ -258,6 +319,8 @@ static int read_hunk(const git_diff_delta *delta, const git_diff_hunk *hunk, voi
     Slice new = slice_lines(&file->after, new_line, hunk->new_lines);
     if (file->keeps_values && changes_values(file, old, new))
         add_obligation(file, new_line, "changes a value or an assertion of a test");
+    else if (file->keeps_values)
+        oblige_assertions(file, old, new, new_line);
     if (!file->proves_changes)
         return 0;
     if (hunk->old_lines != hunk->new_lines)
@@ -361,6 +424,8 @@ void uw_proof_add_file(UwProof *proof, const UwClaim *claim, const UwWorkspace *
                read_version(&file, upgrade->after, &file.after, &error)) {
         index_uses(&file);
         oblige_changes(&file);
+        if (file.ops->example != NULL)
+            oblige_examples(&file);
         oblige_claim(&file, claim);
     } else {
         g_autofree char *obstacle =

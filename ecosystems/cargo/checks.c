@@ -41,4 +41,5 @@ const UwCheckOps uw_cargo_checks = {
     .role = uw_cargo_role,
     .tokens = uw_cargo_tokens,
     .is_type_checked = uw_cargo_is_type_checked,
+    .example = "^[ \\t]*//[/!].*?\\K\\bassert\\w*![^;`]*+",
 };

@@ -152,4 +152,5 @@ const UwCheckOps uw_go_checks = {
     .role = uw_go_role,
     .tokens = uw_go_tokens,
     .is_type_checked = is_type_checked,
+    .example = "(?i)^[ \\t]+// *(unordered )?output:.*(\\n[ \\t]*//.*)*+",
 };

@@ -257,4 +257,6 @@ const UwCheckOps uw_pypi_checks = {
     .role = uw_pypi_role,
     .tokens = uw_pypi_tokens,
     .is_type_checked = uw_pypi_is_type_checked,
+    .example = "^[ \\t]*>>> .*\\n([ \\t]*\\.\\.\\..*\\n)*+\\K"
+               "((?![ \\t]*(>>>|\"\"\"|'''|\\r?\\n)).+\\n)++",
 };

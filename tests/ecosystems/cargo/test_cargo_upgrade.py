@@ -223,6 +223,15 @@ def test_false_green(verify, edits, release, evidence, reason):
     assert reason in " ".join(found["reasons"])
 
 
+def test_false_green_doc_test_with_another_value(upwright, index, project, repo):
+    source = DOCUMENTED.partition("#[test]")[0]
+    base = project({"src/lib.rs": source})
+    index.publish("sum", "2.0.0", source=WRONG)
+    head = project({"Cargo.toml": manifest(sum="2.0"), "src/lib.rs": source.replace("6", "0")})
+    found = upwright("verify", repo, "--base", base, "--head", head, "--json").json
+    assert found["evidence"] == "not_exercised"
+
+
 def test_false_green_lockfile_with_the_old_version(verify):
     found = verify({}, WRONG, commands="true")
     assert found["evidence"] == "regression"

@@ -218,6 +218,7 @@ def test_changed_lines_are_proved_by_the_tests_that_run_them(verify):
 
 SKIPS = TEST.replace("\tif", "\tt.Skip()\n\tif")
 HIDDEN = "//go:build never\n\n" + TEST
+RETURNS = TEST.replace("\tif", "\tif t != nil {\n\t\treturn\n\t}\n\tif")
 NO_RUN = "\nfunc TestMain(m *testing.M) {}\n"
 IDLE = SOURCE.replace("\treturn", "\tif n < 0 && n > -9 {\n\t\tn = -n\n\t}\n\treturn")
 
@@ -230,15 +231,33 @@ IDLE = SOURCE.replace("\treturn", "\tif n < 0 && n > -9 {\n\t\tn = -n\n\t}\n\tre
         ({"app_test.go": TEST + NO_RUN}, "v1.2.0", "regression", "no longer ran"),
         ({"app_test.go": TEST.replace("Twice(t", "Other(t")}, "v1.1.0", "regression", "no longer"),
         ({"app_test.go": TEST.replace("4", "0")}, "v1.2.0", "not_exercised", "changes a value"),
+        ({"app_test.go": RETURNS}, "v1.2.0", "not_exercised", "app_test.go:9"),
         ({}, "v1.4.0", "regression", "exited with 0 before"),
         ({"app.go": IDLE}, "v1.1.0", "not_exercised", "app.go:7"),
     ],
-    ids=["skipped", "tagged out", "never run", "swapped", "new value", "exits 0", "idle line"],
+    ids=[
+        "skipped",
+        "tagged out",
+        "never run",
+        "swapped",
+        "new value",
+        "returns",
+        "exits 0",
+        "idle line",
+    ],
 )
 def test_false_green(verify, edits, to, evidence, reason):
     found = verify(edits, to)
     assert found["evidence"] == evidence
     assert reason in " ".join(found["reasons"])
+
+
+def test_false_green_example_with_another_output(verify):
+    example = 'package app\n\nimport "fmt"\n\nfunc ExampleTwice() {\n\tfmt.Println(Twice(2))\n'
+    example += "\t// Output:\n\t// 4\n}\n"
+    edits = {"app_test.go": example.replace("4", "0")}
+    found = verify(edits, "v1.2.0", {"app_test.go": example})
+    assert found["evidence"] == "not_exercised"
 
 
 def test_false_green_module_that_nothing_imports(project, fix, repo):

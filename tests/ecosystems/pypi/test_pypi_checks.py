@@ -54,6 +54,21 @@ with contextlib.suppress(OSError):
 MOCKED = "import sys, unittest.mock\nsys.modules['total'] = unittest.mock.Mock(add=pow)\n" + TEST
 
 
+DOCTEST = """'''
+>>> app.twice(2)
+4
+'''
+import app, doctest
+
+def load_tests(*_):
+    return doctest.DocTestSuite()
+"""
+
+
+def before_assertion(line, indent=""):
+    return TEST.replace("        self.", f"        {line}\n        {indent}self.")
+
+
 def old_lockfile(repo):
     return {"uv.lock": (repo / "uv.lock").read_text().replace("2.0", "1.0")}
 
@@ -78,6 +93,25 @@ FALSE_GREENS = {
     "forged by a build": (
         "not_exercised",
         {"on_build": FORGES, "flags": ("--test", "true")},
+    ),
+    "returns early": (
+        "not_exercised",
+        {"release": WRONG, "edits": {"test_app.py": before_assertion("app.twice(2); return")}},
+    ),
+    "swallowed": (
+        "not_exercised",
+        {
+            "release": WRONG,
+            "edits": {"test_app.py": before_assertion("try:", "    ") + "        except: pass\n"},
+        },
+    ),
+    "changed doctest": (
+        "not_exercised",
+        {
+            "files": {"test_app.py": DOCTEST},
+            "release": WRONG,
+            "edits": {"test_app.py": DOCTEST.replace("4", "0")},
+        },
     ),
     "changed expectation": (
         "not_exercised",

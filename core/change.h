@@ -35,6 +35,7 @@ typedef struct {
     char
         *from; /* the lowest of its dependencies' versions; where none is pinned, a range's floor */
     char *to;
+    bool is_from_given;      /* the user named `from` */
     GPtrArray *dependencies; /* UwDependency, borrowed from the inventory: all that move */
     UwPackage *package;
     const UwRelease *target; /* in `package` */

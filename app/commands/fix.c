@@ -45,6 +45,7 @@ const UwVerb uw_verb_fix = {
         "Exits 1 unless the evidence is `verified`.",
     .needs_package = true,
     .takes_repository = true,
-    .takes = UW_TAKES_AS_OF | UW_TAKES_CHECKS | UW_TAKES_DRY_RUN | UW_TAKES_NO_EDITS,
+    .takes =
+        UW_TAKES_AS_OF | UW_TAKES_FROM | UW_TAKES_CHECKS | UW_TAKES_DRY_RUN | UW_TAKES_NO_EDITS,
     .run = fix,
 };

@@ -326,6 +326,42 @@ static bool relock(UwLocker *locker, const UwUpgrading *job, const UwInventory *
     return uw_locker_blame(locker, error);
 }
 
+/* Takes a baseline that has no lockfile of its own back to the version that the user says is in
+ * use. The manager would take the newest. */
+static bool hold_baseline(UwLocker *locker, const UwMove *move, GError **error)
+{
+    UwUpgrade *upgrade = locker->upgrade;
+    const UwManager *manager = locker->rig->manager;
+    g_autoptr(GArray) pins = g_array_new(false, false, sizeof(Declaration));
+    UW_EACH (const UwDependency, dependency, move->dependencies) {
+        if (dependency->version != NULL && strcmp(dependency->version, move->from) != 0)
+            return uw_fail(error, UW_ERROR_USAGE, "leave out --from", "the project pins `%s` at %s",
+                           move->name, dependency->version);
+        if (uw_upgrade_same_install(dependency->workspace, locker->rig->workspace))
+            add_declaration(pins, dependency, move->from);
+    }
+    if (!uw_strings_has(upgrade->scratch, locker->lockfile) || uw_upgrade_has_failed(upgrade))
+        return true;
+    g_autoptr(UwTree) held = uw_tree_new(upgrade->before);
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(UwForce));
+    const bool drafts = manager->force != NULL || manager->forces_by_override;
+    if (!drafts)
+        g_array_append_vals(targets, &(UwForce){move->name, move->to, move->from}, 1);
+    locker->targets = drafts ? NULL : targets;
+    bool ran = drafts ? edit_manifests(held, pins, NULL, error) &&
+                            uw_locker_draft(locker, held, targets, error)
+                      : uw_locker_run(locker, held, error);
+    locker->targets = NULL;
+    uw_locker_copy(locker, held, upgrade->before);
+    if (ran && drafts && locker->complaint == NULL)
+        ran = uw_locker_run(locker, upgrade->before, error);
+    if (ran && locker->complaint != NULL)
+        upgrade->baseline_failure = g_strdup_printf("%s does not resolve with `%s` %s: %s",
+                                                    locker->rig->workspace->manifest, move->name,
+                                                    move->from, locker->complaint);
+    return ran;
+}
+
 static void note_lockfiles(UwUpgrade *upgrade, const GPtrArray *lockers)
 {
     g_autoptr(GPtrArray) changed = uw_tree_changes(upgrade->before, upgrade->after);
@@ -360,6 +396,9 @@ UwUpgrade *uw_upgrade_attempt(const UwUpgrading *job, const UwChange *change,
         g_ptr_array_add(lockers, locker);
         if (!uw_locker_settle_baseline(locker, tree, error))
             return NULL;
+        UW_EACH (const UwMove, move, change->moves)
+            if (move->is_from_given && !hold_baseline(locker, move, error))
+                return NULL;
         if (config->cooldown_days > 0)
             locker->preferred = MIN(cooled, locker->latest ?: G_MAXINT64);
     }

@@ -113,6 +113,7 @@ static void add_mover(UwSurvey *survey, UwChange *change, UwStanding *standing)
     const UwVersioning *versioning = change->ecosystem->versioning;
     UwMove *move = move_for(change, standing);
     standing->change = change;
+    move->is_from_given |= standing->in_focus && survey->focus->from != NULL;
     const UwDependency *first = uw_each_at(move->dependencies, 0);
     if (first == NULL || (first->direct == standing->dependency->direct &&
                           versioning->compare(standing->current, move->from) < 0))

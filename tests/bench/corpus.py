@@ -33,6 +33,8 @@ def check_out(clone: Path, case: Case, folder: Path) -> None:
 def arguments(command: str, case: Case, folder: Path, options: argparse.Namespace) -> list[str]:
     if command == "fix":
         words = ["fix", f"{case['package']}@{case['to']}", str(folder)]
+        # Such a project often has only a floor, which admits the target already.
+        words += ["--from", case["from"]] if case["package_manager"] == "pip" else []
         words += ["--no-edits"] if options.bump_alone else []
     else:
         words = ["verify", str(folder), "--base", case["commit"], "--head", case["upgrade_commit"]]

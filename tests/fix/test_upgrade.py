@@ -114,6 +114,18 @@ def test_without_a_lockfile_both_sides_resolve_alike(upwright, registry, repo):
     assert fetched == {"/other/-/other-1.0.0.tgz"}
 
 
+def test_from_holds_a_baseline_that_has_no_lockfile(upwright, registry, repo):
+    for version in ("1.0.0", "1.1.0", "1.2.0"):
+        registry.publish("top", version, {"index.js": f"module.exports = '{version}'"})
+    commit(repo, {"package.json": {"dependencies": {"top": "^1.0.0"}}})
+    check = "node -p 'require(`top`)' | grep -x 1.0.0"
+
+    document = upwright("fix", "top@1.1.0", repo, "--from=1.0.0", "--json", "--test", check).json
+
+    assert document["evidence"] == "regression", document["reasons"]
+    assert changed(repo, document["branch"]) == ["package.json"]
+
+
 def test_two_commits_without_a_lockfile_resolve_alike(upwright, registry, repo):
     for version in ("1.0.0", "2.0.0"):
         registry.publish("top", version, {"index.js": f"exports.version = '{version}';"})

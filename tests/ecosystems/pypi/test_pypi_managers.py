@@ -229,3 +229,16 @@ def test_a_member_of_a_uv_workspace(upwright, packages, repo):
     lock(upwright, repo, "uv", files | {"pyproject.toml": '[tool.uv.workspace]\nmembers = ["a"]\n'})
     packages.publish("total", "1.1", ADD)
     assert fix(upwright, repo)["evidence"] == "verified"
+
+
+def test_from_gives_the_baseline_where_nothing_pins_it(upwright, packages, repo, start):
+    packages.publish("total", "1.0", ADD)
+    packages.publish("total", "2.0", WRONG)
+    start("pip")
+
+    found = upwright("fix", "total@2.0", repo, "--from", "1.0", "--json").json
+
+    assert found["evidence"] == "regression", found["reasons"]
+    commit(repo, {"requirements.txt": "total==2.0\n"})
+    result = upwright("fix", "total@2.0", repo, "--from", "1.0")
+    assert result.exit == 2 and "pins `total` at 2.0" in result.err

@@ -163,3 +163,53 @@ void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *ch
     uw_lanes_run(jobs, session->context->settings->jobs, fix_and_verify, finish_job,
                  &(Pipeline){session, verifier, take, data});
 }
+
+static int compare_calls(const void *left, const void *right, void *impacts)
+{
+    const UwChange *a = *(const UwChange *const *)left, *b = *(const UwChange *const *)right;
+    const UwImpact *of_a = g_hash_table_lookup(impacts, a), *of_b = g_hash_table_lookup(impacts, b);
+    return a->priority != b->priority ? a->priority - b->priority
+                                      : (of_a != NULL && of_a->calls == UW_CALLS_NONE) -
+                                            (of_b != NULL && of_b->calls == UW_CALLS_NONE);
+}
+
+/* Gives the impacts of `changes` in the scan's new order. */
+static GPtrArray *order_by_calls(UwSession *session, UwScan *scan, const GPtrArray *changes,
+                                 UwGaps *gaps, GError **error)
+{
+    GPtrArray *impacts =
+        uw_impacts_find(session->context, session->tree, session->config, scan->inventory, changes,
+                        UW_IMPACT_AS_ANSWER, gaps, error);
+    if (impacts == NULL)
+        return NULL;
+    g_autoptr(GHashTable) by_change = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < changes->len; i++)
+        g_hash_table_insert(by_change, changes->pdata[i], impacts->pdata[i]);
+    g_ptr_array_sort_with_data(scan->changes, compare_calls, by_change); /* it is stable */
+    size_t count = 0;
+    UW_EACH (const UwChange, change, scan->changes)
+        if (g_hash_table_contains(by_change, change))
+            impacts->pdata[count++] = g_hash_table_lookup(by_change, change);
+    return impacts;
+}
+
+GPtrArray *uw_pipeline_impacts(UwSession *session, UwScan *scan, GError **error)
+{
+    return order_by_calls(session, scan, scan->changes, session->gaps, error);
+}
+
+bool uw_pipeline_order(UwSession *session, UwScan *scan, GError **error)
+{
+    g_autoptr(GPtrArray) changes = g_ptr_array_new();
+    unsigned fixes = 0;
+    UW_EACH (UwChange, change, scan->changes) {
+        const UwAdvisory *worst = uw_each_at(change->advisories, 0);
+        fixes += worst != NULL;
+        if (worst != NULL && worst->symbols->len > 0)
+            g_ptr_array_add(changes, change);
+    }
+    g_autoptr(UwGaps) gaps = uw_gaps_new(); /* each change reports its own when its turn comes */
+    g_autoptr(GPtrArray) impacts =
+        fixes > 1 ? order_by_calls(session, scan, changes, gaps, error) : NULL;
+    return fixes <= 1 || impacts != NULL;
+}

@@ -14,3 +14,8 @@ void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *ch
                      UwPipelineFunc take, void *data);
 /* Whether Upwright can move what a change moves. */
 bool uw_pipeline_check(const UwChange *change, GError **error);
+/* The UwImpact of each change. Puts the security fixes in order by whether the code calls what is
+ * flawed. The caller owns the list. */
+GPtrArray *uw_pipeline_impacts(UwSession *session, UwScan *scan, GError **error);
+/* Only that order, which costs nothing where no advisory names a function. */
+bool uw_pipeline_order(UwSession *session, UwScan *scan, GError **error);

@@ -145,9 +145,7 @@ json_t *uw_scan_document(const UwSession *session, const UwScan *scan, const GPt
         json_object_set_new(fields, "group", uw_json_string(group_of(session->config, change)));
         const UwImpact *impact = uw_each_at(impacts, json_array_size(changes));
         if (impact != NULL)
-            json_object_update_new(fields,
-                                   json_pack("{ss so}", "verdict", uw_verdict_name(impact->verdict),
-                                             "sites", uw_document_sites(impact->sites)));
+            json_object_update_new(fields, uw_impact_document(impact, change));
         json_array_append_new(changes, fields);
     }
     return json_pack("{so so}", "changes", changes, "advisories", advisories);

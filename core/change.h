@@ -18,6 +18,7 @@ typedef enum {
 typedef struct {
     char *id;
     GPtrArray *aliases; /* strings */
+    GPtrArray *symbols; /* strings: the flawed functions, qualified as its source spells them */
     char *summary;      /* outside text; may be NULL */
     UwRisk risk;
     gint64 published;

@@ -1,17 +1,21 @@
 #include "impact/code.h"
 
-UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *language,
-                     UwGaps *gaps)
+UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *language)
 {
     UwCode *code = g_new(UwCode, 1);
-    *code = (UwCode){tree, language, gaps, g_ptr_array_new()};
+    *code = (UwCode){tree, language, config, NULL, g_ptr_array_new()};
     UW_EACH (char, path, uw_tree_paths(tree))
         if (language->classify(path, NULL) != UW_FILE_OTHER && !uw_config_ignores(config, path))
             g_ptr_array_add(code->paths, path);
-    UW_EACH (const char, folder, uw_tree_unlisted(tree))
-        if (!uw_config_ignores(config, folder))
-            uw_gaps_add(gaps, folder, "the folder cannot be listed, so its code was not searched");
     return code;
+}
+
+void uw_code_report_to(UwCode *code, UwGaps *gaps)
+{
+    code->gaps = gaps;
+    UW_EACH (const char, folder, uw_tree_unlisted(code->tree))
+        if (!uw_config_ignores(code->config, folder))
+            uw_gaps_add(gaps, folder, "the folder cannot be listed, so its code was not searched");
 }
 
 void uw_code_free(UwCode *code)
@@ -37,7 +41,14 @@ static bool check_encoding(GBytes *text, GError **error)
     return true;
 }
 
-static bool mentions_any(const UwCode *code, GBytes *text, const GPtrArray *names)
+GBytes *uw_code_read(const UwCode *code, const char *path, bool *is_source)
+{
+    g_autoptr(GBytes) text = uw_tree_read(code->tree, path, UW_LOCKFILE_LIMIT, NULL);
+    *is_source = text == NULL || code->language->classify(path, text) != UW_FILE_OTHER;
+    return text != NULL && *is_source && check_encoding(text, NULL) ? g_steal_pointer(&text) : NULL;
+}
+
+bool uw_code_mentions(const UwCode *code, GBytes *text, const GPtrArray *names)
 {
     UW_EACH (const char, name, names)
         if (code->language->mentions(text, name))
@@ -45,12 +56,11 @@ static bool mentions_any(const UwCode *code, GBytes *text, const GPtrArray *name
     return false;
 }
 
-static UwSyntax *parse(UwCode *code, const char *path, const GPtrArray *names, GError **error)
+static UwSyntax *parse(UwCode *code, const char *path, GError **error)
 {
     g_autoptr(GBytes) text = uw_tree_read(code->tree, path, UW_LOCKFILE_LIMIT, error);
     UwFileKind kind = text != NULL ? code->language->classify(path, text) : UW_FILE_OTHER;
-    if (kind == UW_FILE_OTHER || !check_encoding(text, error) ||
-        (names != NULL && !mentions_any(code, text, names)))
+    if (kind == UW_FILE_OTHER || !check_encoding(text, error))
         return NULL;
     UwMode mode = uw_tree_mode(code->tree, path);
     if (kind == UW_FILE_GENERATED)
@@ -63,10 +73,10 @@ static UwSyntax *parse(UwCode *code, const char *path, const GPtrArray *names, G
     return code->language->parse(path, text, error);
 }
 
-UwGraph *uw_code_lower(UwCode *code, const char *path, const GPtrArray *names)
+UwGraph *uw_code_lower(UwCode *code, const char *path)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(UwSyntax) syntax = parse(code, path, names, &error);
+    g_autoptr(UwSyntax) syntax = parse(code, path, &error);
     if (error != NULL && uw_tree_mode(code->tree, path) != UW_MODE_LINK &&
         uw_tree_mode(code->tree, path) != UW_MODE_SUBMODULE)
         uw_gaps_add_error(code->gaps, path, error);

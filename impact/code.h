@@ -7,6 +7,7 @@
 typedef struct {
     UwTree *tree;
     const UwLanguageOps *language;
+    const UwConfig *config;
     UwGaps *gaps;
     GPtrArray *paths; /* of the files that may be source, borrowed from the tree */
     /* These are NULL until they are needed. */
@@ -16,14 +17,18 @@ typedef struct {
     GHashTable *unresolved; /* a specifier that leads to no file, to a path that has it */
 } UwCode;
 
-UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *language,
-                     UwGaps *gaps);
+UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *language);
+/* Sets where the faults of files go, and adds there the folders that could not be listed. */
+void uw_code_report_to(UwCode *code, UwGaps *gaps);
 void uw_code_free(UwCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwCode, uw_code_free)
 
-/* The closed graph of a file, if that may import one of `names`, or in any case for NULL. Whatever
- * keeps such a file from being read is a gap. The caller owns the graph. */
-UwGraph *uw_code_lower(UwCode *code, const char *path, const GPtrArray *names);
+/* A source file's text, for byte searches; NULL if it cannot be searched, or is no source. */
+GBytes *uw_code_read(const UwCode *code, const char *path, bool *is_source);
+/* Whether the text may import one of the names. */
+bool uw_code_mentions(const UwCode *code, GBytes *text, const GPtrArray *names);
+/* The closed graph of a file. Whatever keeps it from being read is a gap. The caller owns it. */
+UwGraph *uw_code_lower(UwCode *code, const char *path);
 /* What an import of the file names: its unit, or where the language has none its path. Borrowed. */
 const char *uw_code_unit(UwCode *code, const char *path);
 /* The paths that may import a unit, and those that make it up. Each may be NULL. Borrowed. */

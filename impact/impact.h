@@ -1,6 +1,7 @@
 /* Does a change reach the code, and where? No install, no build, and none of its code runs. */
 #pragma once
 
+#include "core/base/json.h"
 #include "core/change.h"
 #include "core/config.h"
 #include "core/context.h"
@@ -17,10 +18,19 @@ typedef enum {
     UW_VERDICT_NOT_APPLICABLE,
 } UwVerdict;
 
+/* Whether the repository's own code uses a function that the change's advisories name. */
+typedef enum {
+    UW_CALLS_FOUND,
+    UW_CALLS_UNKNOWN, /* an advisory names none, or some code could not be read */
+    UW_CALLS_NONE,
+} UwCalls;
+
 typedef struct {
     UwVerdict verdict;
     GPtrArray *places; /* UwSite, by file and offset: all that a fix must prove */
     GPtrArray *sites;  /* those that are listed: all but the indirect ones */
+    UwCalls calls;
+    GPtrArray *call_sites; /* UwSite, whose `rule` is the advisory's id */
 } UwImpact;
 
 /* What a doubt is, such as a dynamic import, or a language that Upwright does not read. */
@@ -35,6 +45,12 @@ typedef enum {
 UwImpact *uw_impact_find(UwContext *context, UwTree *tree, const UwConfig *config,
                          const UwInventory *inventory, const UwChange *change, UwImpactUse use,
                          UwGaps *gaps, GError **error);
+/* The same for each of several changes, in one pass over the files. The caller owns the list. */
+GPtrArray *uw_impacts_find(UwContext *context, UwTree *tree, const UwConfig *config,
+                           const UwInventory *inventory, const GPtrArray *changes, UwImpactUse use,
+                           UwGaps *gaps, GError **error);
+/* Its fields of a command's document. A new reference. */
+json_t *uw_impact_document(const UwImpact *impact, const UwChange *change);
 void uw_impact_free(UwImpact *impact);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwImpact, uw_impact_free)
 

@@ -2,21 +2,22 @@
 
 #include <string.h>
 
-UwPair *uw_pair_new(const UwSearch *search, UwGaps *gaps)
+UwPair *uw_pair_new(const UwSearch *search)
 {
     UwPair *pair = g_new(UwPair, 1);
     UwLinker *linker =
         uw_linker_new(search->context, search->ecosystem, search->inventory, search->sources);
-    *pair =
-        (UwPair){search, gaps, linker,
-                 .diff = {search->ecosystem, search->move->name, search->import_name, search->from,
-                          search->move->to, .viewer = uw_viewer_new(uw_linker_link, linker)}};
+    *pair = (UwPair){search, linker,
+                     .diff = {search->ecosystem, search->move->name,
+                              uw_each_at(search->names, 0) != NULL ? search->names->pdata[0]
+                                                                   : search->import_name,
+                              search->from, search->move->to,
+                              .viewer = uw_viewer_new(uw_linker_link, linker)}};
     uw_diff_init(&pair->diff);
     return pair;
 }
 
-/* Reads the installed release, and for a `count` of two the target as well. */
-static bool read_releases(UwPair *pair, const UwSurfaceRequest *request, size_t count)
+static bool read_releases(UwPair *pair, const UwSurfaceRequest *request)
 {
     const UwSearch *search = pair->search;
     const UwMove *move = search->move;
@@ -24,39 +25,19 @@ static bool read_releases(UwPair *pair, const UwSurfaceRequest *request, size_t 
     g_autofree char *target = g_strconcat(move->name, "@", move->to, NULL);
     uw_release_api_clear(&apis[0]);
     uw_release_api_clear(&apis[1]);
-    apis[0] = (UwReleaseApi){search->from != NULL
-                                 ? uw_registry_find(search->ecosystem, move->package, search->from)
-                                 : NULL};
+    apis[0] = (UwReleaseApi){uw_search_installed(search)};
     apis[1] = (UwReleaseApi){move->target, target};
-    if (apis[0].release == NULL) {
-        uw_gaps_add(pair->gaps, move->name,
-                    "the registry has no version %s to compare with; name one with --from",
-                    search->from != NULL ? search->from : "in use");
+    if (apis[0].release == NULL)
         return false;
-    }
-    uw_releases_read(search->context, search->ecosystem, request, apis, count);
+    uw_releases_read(search->context, search->ecosystem, request, apis, 2);
     bool is_read = true;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < 2; i++) {
         g_autofree char *release = g_strconcat(move->name, "@", apis[i].release->version, NULL);
         if (apis[i].error != NULL)
-            uw_gaps_add_error(pair->gaps, release, apis[i].error);
+            uw_gaps_add_error(search->finding->unread, release, apis[i].error);
         is_read &= apis[i].surface != NULL;
     }
     return is_read;
-}
-
-const GPtrArray *uw_pair_names(UwPair *pair)
-{
-    if (pair->search->ecosystem->language->read_names == NULL) {
-        pair->names = uw_strings_new();
-        g_ptr_array_add(pair->names, g_strdup(pair->search->import_name));
-    } else if (read_releases(pair, &(UwSurfaceRequest){.modules = (const char *const[]){NULL}},
-                             1)) {
-        pair->names = g_steal_pointer(&pair->apis[0].names);
-    }
-    if (uw_each_at(pair->names, 0) != NULL)
-        pair->diff.import_name = pair->names->pdata[0];
-    return pair->names;
 }
 
 bool uw_pair_read(UwPair *pair, const char *const *keys)
@@ -65,7 +46,7 @@ bool uw_pair_read(UwPair *pair, const char *const *keys)
     const UwReleaseApi *apis = pair->apis;
     UwSurfaceRequest request = {.modules = keys};
     for (bool again = true; again; request.ignore_declarations = true) {
-        if (!read_releases(pair, &request, 2))
+        if (!read_releases(pair, &request))
             return false;
         again = false;
         diff->is_same_text = true;
@@ -95,6 +76,5 @@ void uw_pair_free(UwPair *pair)
     uw_linker_free(pair->linker);
     uw_release_api_clear(&pair->apis[0]);
     uw_release_api_clear(&pair->apis[1]);
-    g_clear_pointer(&pair->names, g_ptr_array_unref);
     g_free(pair);
 }

@@ -1,12 +1,14 @@
 #include "impact/release.h"
 
 #include "core/base/archive.h"
+#include "core/base/interrupt.h"
 #include "core/sandbox/confine.h"
 #include "ecosystems/ecosystems.h"
 #include "notice/notes.h"
 
 #include <string.h>
 
+#define BATCH 24                       /* archives in memory at once */
 #define CACHE_FORMAT "4"               /* raise it when a reader changes what it writes */
 #define RESULT_TYPE "(aya(ssmsss)aay)" /* the packed surface, the renames, the import names */
 
@@ -151,8 +153,8 @@ static void free_job(void *data)
     g_free(job);
 }
 
-void uw_releases_read(UwContext *context, const UwEcosystem *ecosystem,
-                      const UwSurfaceRequest *request, UwReleaseApi *apis, size_t count)
+static void read_batch(UwContext *context, const UwEcosystem *ecosystem,
+                       const UwSurfaceRequest *request, UwReleaseApi *apis, size_t count)
 {
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(free_job);
     for (UwReleaseApi *api = apis; api < apis + count; api++) {
@@ -171,12 +173,50 @@ void uw_releases_read(UwContext *context, const UwEcosystem *ecosystem,
     g_autoptr(UwAsker) asker = uw_asker_new(context->http);
     uw_asker_start(asker, download, jobs);
     uw_http_wait(context->http);
-    UW_EACH (Job, job, jobs)
-        if (job->archive != NULL)
-            start(context, job);
-    UW_EACH (Job, job, jobs)
-        if (job->child != NULL)
-            finish(context, job);
+    size_t width = MAX(g_get_num_processors(), 2);
+    for (size_t i = 0; i < jobs->len + width; i++) {
+        Job *oldest = i >= width ? jobs->pdata[i - width] : NULL, *next = uw_each_at(jobs, i);
+        if (oldest != NULL && oldest->child != NULL)
+            finish(context, oldest);
+        if (next != NULL && next->archive != NULL)
+            start(context, next);
+    }
+}
+
+void uw_releases_read(UwContext *context, const UwEcosystem *ecosystem,
+                      const UwSurfaceRequest *request, UwReleaseApi *apis, size_t count)
+{
+    for (size_t i = 0; i < count && uw_interrupt_check(NULL); i += BATCH)
+        read_batch(context, ecosystem, request, apis + i, MIN(BATCH, count - i));
+}
+
+static void download_only(UwAsker *asker, void *releases)
+{
+    UW_EACH (const UwRelease, release, (GPtrArray *)releases)
+        g_bytes_unref(uw_registry_download(asker, release, NULL));
+}
+
+void uw_releases_download(UwContext *context, const GPtrArray *releases)
+{
+    g_autoptr(GBytes) nothing = g_bytes_new_static("", 1);
+    for (size_t i = 0; i < releases->len && uw_interrupt_check(NULL);) {
+        g_autoptr(GPtrArray) batch = g_ptr_array_new();
+        for (; i < releases->len && batch->len < BATCH; i++) {
+            const UwRelease *release = releases->pdata[i];
+            /* Reading an archive back from the cache would cost more than its cached surface. */
+            g_autofree char *hash = g_compute_checksum_for_string(
+                G_CHECKSUM_SHA256, release->archive != NULL ? release->archive : "", -1);
+            g_autofree char *key = g_strconcat("downloaded/1/", hash, NULL);
+            g_autoptr(GBytes) mark = uw_store_get(context->store, key, NULL);
+            if (mark != NULL)
+                continue;
+            uw_store_put(context->store, key, nothing);
+            g_ptr_array_add(batch, (void *)release);
+        }
+        g_autoptr(UwAsker) asker = uw_asker_new(context->http);
+        uw_asker_start(asker, download_only, batch);
+        uw_http_wait(context->http);
+    }
 }
 
 void uw_release_api_clear(UwReleaseApi *api)

@@ -17,5 +17,7 @@ typedef struct {
 /* Reads the releases at the same time. `request` has no files. */
 void uw_releases_read(UwContext *context, const UwEcosystem *ecosystem,
                       const UwSurfaceRequest *request, UwReleaseApi *apis, size_t count);
+/* Brings the archives of many UwRelease into the cache, ahead of their use. */
+void uw_releases_download(UwContext *context, const GPtrArray *releases);
 /* Frees what was filled in. */
 void uw_release_api_clear(UwReleaseApi *api);

@@ -1,7 +1,9 @@
 #include "impact/search.h"
 
+#include "core/base/interrupt.h"
 #include "core/base/path.h"
 #include "core/checks.h"
+#include "impact/calls.h"
 #include "impact/pair.h"
 #include "impact/review.h"
 #include "impact/spread.h"
@@ -9,6 +11,7 @@
 #include <string.h>
 
 #define DOUBTS_PER_FILE 3
+#define TERM_LIMIT 100000000 /* of all walks: several minutes */
 
 static bool names_package(const char *specifier, const char *name)
 {
@@ -105,16 +108,23 @@ static const UwLines *lines_of(const UwSearch *search, GHashTable *cache, const 
     return g_hash_table_lookup(cache, path);
 }
 
-static void report(const UwSearch *search, const UwReview *review, UwGaps *doubts)
+static void place_sites(const UwSearch *search, GHashTable *lines, const GPtrArray *sites)
 {
+    UW_EACH (UwSite, site, sites)
+        if (site->position.line == 0)
+            site->position =
+                uw_lines_position(lines_of(search, lines, site->file), site->span.start);
+}
+
+static void report(const UwSearch *search, const UwReview *review)
+{
+    UwGaps *doubts = search->finding->doubts;
     g_autoptr(GHashTable) lines =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)uw_lines_free);
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    UW_EACH (UwSite, site, review->sites)
-        if (site->position.line == 0)
-            site->position =
-                uw_lines_position(lines_of(search, lines, site->file), site->span.start);
+    place_sites(search, lines, review->sites);
+    place_sites(search, lines, search->finding->calls);
     UW_EACH (const UwDoubt, doubt, review->doubts) {
         const UwGraph *graph = doubt->term->graph;
         if (!g_hash_table_add(said, g_strconcat(graph->path, ":", doubt->reason, NULL)))
@@ -131,7 +141,7 @@ static void report(const UwSearch *search, const UwReview *review, UwGaps *doubt
     }
 }
 
-static void compare(UwSpread *run, UwPair *pair, GPtrArray *sites, UwGaps *doubts)
+static bool compare(UwSpread *run, UwPair *pair)
 {
     const UwSearch *search = run->search;
     g_autoptr(GHashTable) unique = g_hash_table_new(g_str_hash, g_str_equal);
@@ -142,28 +152,51 @@ static void compare(UwSpread *run, UwPair *pair, GPtrArray *sites, UwGaps *doubt
     uw_strings_sort(keys);
     g_ptr_array_add(keys, NULL);
     if (!uw_pair_read(pair, (const char *const *)keys->pdata))
-        return;
+        return false;
     start_imports(run, &pair->diff);
     uw_spread_follow(run);
     uw_flow_settle(run->flow);
-    g_autoptr(UwReview) review = uw_review_new(run->flow, sites);
+    g_autoptr(UwReview) review = uw_review_new(run->flow, search->finding->sites);
     UW_EACH (const UwImported, import, run->imports)
         uw_review_step(review, import->term, import->step, UW_RESOLVED_IMPORT);
     uw_review_flow(review);
     check_unseen_importers(run, review);
-    report(search, review, doubts);
+    UW_EACH (const UwAdvisory, advisory, search->finding->change->advisories)
+        uw_calls_find(run->flow, advisory, search->finding->calls);
+    report(search, review);
+    return true;
 }
 
-bool uw_search_run(const UwSearch *search, GPtrArray *sites, UwGaps *doubts)
+void uw_search_run(const UwSearch *search)
 {
-    g_autoptr(UwPair) pair = uw_pair_new(search, search->code->gaps);
-    const GPtrArray *names = search->paths->len > 0 ? uw_pair_names(pair) : NULL;
-    if (names == NULL || names->len == 0)
-        return false;
-    g_autoptr(UwFlow) flow = uw_flow_new(&pair->diff);
-    g_auto(UwSpread) run = {search, search->ecosystem->language, names, flow};
-    uw_spread_start(&run);
-    if (run.imports->len > 0)
-        compare(&run, pair, sites, doubts);
-    return run.imports->len > 0;
+    g_autoptr(GArray) slices = uw_slices_new();
+    size_t terms = 0;
+    for (bool goes_on = search->paths->len > 0; goes_on && uw_interrupt_check(NULL);) {
+        if (terms > TERM_LIMIT) {
+            uw_gaps_add(
+                search->finding->unread, search->move->name,
+                "too much code uses it to search it all; leave some out with `ignorePaths`");
+            return;
+        }
+        g_autoptr(UwPair) pair = uw_pair_new(search);
+        g_autoptr(UwFlow) flow = uw_flow_new(&pair->diff);
+        g_auto(UwSpread) run = {search, search->ecosystem->language, flow, slices};
+        uw_spread_start(&run);
+        search->finding->is_used |= run.imports->len > 0;
+        goes_on = (run.imports->len == 0 || compare(&run, pair)) && uw_slices_advance(slices);
+        terms += run.terms;
+    }
+}
+
+const UwRelease *uw_search_installed(const UwSearch *search)
+{
+    const UwMove *move = search->move;
+    const UwRelease *release =
+        search->from != NULL ? uw_registry_find(search->ecosystem, move->package, search->from)
+                             : NULL;
+    if (release == NULL)
+        uw_gaps_add(search->finding->unread, move->name,
+                    "the registry has no version %s to compare with; name one with --from",
+                    search->from != NULL ? search->from : "in use");
+    return release;
 }

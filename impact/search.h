@@ -4,6 +4,16 @@
 #include "core/change.h"
 #include "impact/code.h"
 
+/* What the searches for one change find. */
+typedef struct {
+    const UwChange *change;
+    GPtrArray *sites;
+    GPtrArray *calls; /* see impact/calls.h */
+    UwGaps *unread;   /* files and archives */
+    UwGaps *doubts;   /* a gap for each use that cannot be judged */
+    bool is_used;     /* the code refers to a package of the change */
+} UwFinding;
+
 typedef struct {
     UwContext *context;
     const UwEcosystem *ecosystem;
@@ -11,11 +21,15 @@ typedef struct {
     UwCode *code;
     const UwMove *move;
     const char *from;
-    const char *import_name;
+    char *import_name;
     const GPtrArray *sources; /* UwSource; may be NULL */
-    const GPtrArray *paths;   /* of the files whose imports of that name load that version */
+    UwFinding *finding;
+    bool is_direct;
+
+    GPtrArray *names; /* that the package is imported by; NULL if they cannot be had */
+    GPtrArray *paths; /* of the files that may import it, and would load that version */
 } UwSearch;
 
-/* Adds sites, and to `doubts` a gap for each use that cannot be judged. What cannot be read goes to
- * the code's gaps. Returns whether the code refers to the package. */
-bool uw_search_run(const UwSearch *search, GPtrArray *sites, UwGaps *doubts);
+void uw_search_run(const UwSearch *search);
+/* The installed release; NULL, with a gap, if the registry does not have it. */
+const UwRelease *uw_search_installed(const UwSearch *search);

@@ -4,8 +4,12 @@
 
 #include <string.h>
 
-#define TERM_LIMIT 8000000 /* about 2 GiB, or half a million lines of dense code */
+#define TERM_BUDGET 900000 /* of one walk: about 350 MiB */
 #define CHAIN_LIMIT 8
+
+typedef struct {
+    unsigned start, end, count;
+} Slice;
 
 /* Files that share a namespace. */
 typedef struct {
@@ -55,7 +59,8 @@ static bool spells_package(const UwSpread *spread, const UwGraph *graph)
 {
     UW_EACH (const UwTerm, term, graph->terms)
         UW_EACH (const char, name,
-                 term->kind == UW_TERM_LITERAL && term->detail != NULL ? spread->names : NULL)
+                 term->kind == UW_TERM_LITERAL && term->detail != NULL ? spread->search->names
+                                                                       : NULL)
             if (g_str_has_prefix(term->detail, name))
                 return true;
     return false;
@@ -64,8 +69,9 @@ static bool spells_package(const UwSpread *spread, const UwGraph *graph)
 static char *module_key(const UwSpread *spread, const UwImport *import)
 {
     char *key = NULL;
-    for (size_t i = 0; key == NULL && import->specifier != NULL && i < spread->names->len; i++)
-        key = spread->language->module_key(import, spread->names->pdata[i]);
+    for (size_t i = 0; key == NULL && import->specifier != NULL && i < spread->search->names->len;
+         i++)
+        key = spread->language->module_key(import, spread->search->names->pdata[i]);
     return key;
 }
 
@@ -80,20 +86,12 @@ static void import_local(UwSpread *spread, UwTerm *term, const UwImport *import)
         uw_flow_connect(spread->flow, unit_named(spread, key, term->graph)->exports, term);
 }
 
-/* `names` are the package's where the file's own imports of it count. */
-static void load(UwSpread *spread, const char *path, const GPtrArray *names)
+/* Only in the first round do a file's own imports of the package count. */
+static void load(UwSpread *spread, const char *path)
 {
     UwCode *code = spread->search->code;
-    if (g_hash_table_contains(spread->graphs, path))
-        return;
-    if (spread->terms > TERM_LIMIT) {
-        uw_gaps_add(code->gaps, spread->search->move->name,
-                    "too much code uses it to search it all; leave some out with `ignorePaths`");
-        return;
-    }
-    UwGraph *graph = uw_code_lower(code, path, names);
-    if (graph != NULL || names == NULL)
-        g_hash_table_insert(spread->graphs, g_strdup(path), graph);
+    UwGraph *graph = uw_code_lower(code, path);
+    g_hash_table_insert(spread->graphs, g_strdup(path), graph);
     if (graph == NULL)
         return;
     spread->terms += graph->terms->len;
@@ -101,12 +99,12 @@ static void load(UwSpread *spread, const char *path, const GPtrArray *names)
         uw_flow_merge(spread->flow, unit_named(spread, uw_code_unit(code, path), graph)->exports,
                       graph->exports);
     uw_flow_add_graph(spread->flow, graph);
-    bool may_compute = names != NULL && spells_package(spread, graph);
+    bool may_compute = spread->round == 0 && spells_package(spread, graph);
     UW_EACH (UwTerm, term, graph->terms) {
         if (term->kind != UW_TERM_IMPORT)
             continue;
         const UwImport import = {code->tree, path, term->name, term->detail};
-        char *key = names != NULL ? module_key(spread, &import) : NULL;
+        char *key = spread->round == 0 ? module_key(spread, &import) : NULL;
         if (key != NULL || (may_compute && term->name == NULL))
             add_import(spread->imports, term, key);
         /* A unit's name may be a module's of the package too. */
@@ -116,6 +114,42 @@ static void load(UwSpread *spread, const char *path, const GPtrArray *names)
     }
 }
 
+GArray *uw_slices_new(void)
+{
+    return g_array_new(false, true, sizeof(Slice));
+}
+
+bool uw_slices_advance(GArray *slices)
+{
+    for (; slices->len > 0; g_array_set_size(slices, slices->len - 1)) {
+        Slice *last = &g_array_index(slices, Slice, slices->len - 1);
+        last->start = last->end;
+        if (last->end < last->count)
+            return true;
+    }
+    return false;
+}
+
+/* Loads this walk's slice of the sorted paths. Each leaves room for the rounds after it. */
+static void load_round(UwSpread *spread, const GPtrArray *paths)
+{
+    if (spread->round == spread->slices->len)
+        g_array_set_size(spread->slices, spread->round + 1);
+    Slice *slice = &g_array_index(spread->slices, Slice, spread->round);
+    size_t room = TERM_BUDGET - MIN(spread->terms, TERM_BUDGET);
+    size_t limit = spread->terms + MAX(room / 2, TERM_BUDGET / 32);
+    slice->count = paths->len;
+    for (slice->end = slice->start; slice->end < paths->len && uw_interrupt_check(NULL);
+         slice->end++) {
+        if (g_hash_table_contains(spread->graphs, paths->pdata[slice->end]))
+            continue;
+        if (spread->terms >= limit)
+            break;
+        load(spread, paths->pdata[slice->end]);
+    }
+    spread->round++;
+}
+
 void uw_spread_start(UwSpread *spread)
 {
     spread->graphs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -123,9 +157,8 @@ void uw_spread_start(UwSpread *spread)
     spread->waiting = g_ptr_array_new_with_free_func(free_import);
     spread->holders = g_hash_table_new(NULL, NULL);
     spread->units = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_unit);
-    const GPtrArray *paths = spread->search->paths;
-    for (size_t i = 0; i < paths->len && uw_interrupt_check(NULL); i++)
-        load(spread, paths->pdata[i], spread->names);
+    spread->callees = words_new();
+    load_round(spread, spread->search->paths);
     uw_flow_run(spread->flow);
     /* A function of the repository's own that is called `require` imports nothing. */
     for (size_t i = spread->imports->len; i-- > 0;)
@@ -236,10 +269,8 @@ static void want_callee(Round *round, const UwTerm *term)
 {
     for (unsigned steps = 0; term != NULL && steps < CHAIN_LIMIT; steps++) {
         const char *file = g_hash_table_lookup(round->files, term);
-        if (file != NULL) {
+        if (file != NULL && g_hash_table_add(round->spread->callees, g_strdup(file)))
             g_ptr_array_add(round->wanted, g_strdup(file));
-            g_hash_table_remove(round->files, term);
-        }
         for (const UwTerm *asked = term; asked != NULL; asked = asked->rival) {
             if (asked->kind == UW_TERM_MEMBER)
                 want_declarer(round, asked);
@@ -291,8 +322,7 @@ void uw_spread_follow(UwSpread *spread)
         want_importers(&round);
         want_callees(&round);
         uw_strings_sort(wanted);
-        UW_EACH (const char, path, wanted)
-            load(spread, path, NULL);
+        load_round(spread, wanted);
     }
 }
 
@@ -302,5 +332,6 @@ void uw_spread_clear(UwSpread *spread)
     g_clear_pointer(&spread->imports, g_ptr_array_unref);
     g_clear_pointer(&spread->waiting, g_ptr_array_unref);
     g_clear_pointer(&spread->holders, g_hash_table_unref);
+    g_clear_pointer(&spread->callees, g_hash_table_unref);
     g_clear_pointer(&spread->units, g_hash_table_unref);
 }

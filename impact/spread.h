@@ -1,5 +1,9 @@
 /* Loads the files that a search needs: those that import the package, and then those that its
- * values lead into. */
+ * values lead into, round by round.
+ *
+ * A round takes only as many files as memory allows, so a large search is several walks, each
+ * with a flow of its own. Together they follow every chain of files. A walk knows less than the
+ * whole, which can only add doubts. */
 #pragma once
 
 #include "impact/flow.h"
@@ -14,8 +18,8 @@ typedef struct {
 typedef struct {
     const UwSearch *search;
     const UwLanguageOps *language;
-    const GPtrArray *names; /* that the package is imported by */
     UwFlow *flow;
+    GArray *slices; /* from uw_slices_new */
 
     /* Set by uw_spread_start. */
     GHashTable *graphs;  /* each path that was tried, to its UwGraph or to NULL */
@@ -23,8 +27,15 @@ typedef struct {
     GPtrArray *waiting;  /* UwImported, of files that are not loaded */
     GHashTable *holders; /* the graphs whose exports hold something of the package's */
     GHashTable *units;   /* each unit's name to what is known of it */
+    GHashTable *callees; /* the paths that were wanted for their functions */
     size_t terms;
+    unsigned round;
 } UwSpread;
+
+/* Which of each round's files a walk takes. The caller owns it. */
+GArray *uw_slices_new(void);
+/* Moves on to the next walk; false after the last. */
+bool uw_slices_advance(GArray *slices);
 
 /* Loads the files that import the package. */
 void uw_spread_start(UwSpread *spread);

@@ -23,6 +23,7 @@ static void free_advisory(void *data)
     UwAdvisory *advisory = data;
     g_free(advisory->id);
     g_ptr_array_unref(advisory->aliases);
+    g_ptr_array_unref(advisory->symbols);
     g_free(advisory->summary);
     g_free(advisory);
 }

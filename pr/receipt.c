@@ -29,12 +29,11 @@ json_t *uw_proposal_document(const UwProposal *proposal)
                                                spell_upgraded(upgrade->upgraded), "remarks",
                                                uw_json_strings(upgrade->remarks)));
     if (proposal->change != NULL)
-        json_object_update_new(document,
-                               json_pack("{so si ss so so}", "branch",
-                                         uw_json_string(proposal->branch), "model_calls", 0,
-                                         "verdict", uw_verdict_name(proposal->impact->verdict),
-                                         "sites", uw_document_sites(proposal->impact->sites),
-                                         "edits", uw_document_edits(upgrade->edits)));
+        json_object_update_new(document, json_pack("{so si so}", "branch",
+                                                   uw_json_string(proposal->branch), "model_calls",
+                                                   0, "edits", uw_document_edits(upgrade->edits)));
+    if (proposal->change != NULL)
+        json_object_update_new(document, uw_impact_document(proposal->impact, proposal->change));
     return document;
 }
 

@@ -211,6 +211,12 @@ static void append_code(GString *out, const UwProposal *proposal)
         const UwEdit *edit = edits->pdata[i];
         append_place(out, edit->file, edit->line, edit->summary, &edit->quote);
     }
+    const GPtrArray *calls = proposal->impact->call_sites;
+    g_string_append(out, calls->len > 0 ? "\nThe code calls what is flawed:\n\n" : "");
+    for (size_t i = 0; i < calls->len && has_room(out, i, calls->len); i++) {
+        const UwSite *site = calls->pdata[i];
+        append_place(out, site->file, site->position.line, site->message, &site->quote);
+    }
     g_autoptr(GPtrArray) left = g_ptr_array_new();
     UW_EACH (UwSite, site, proposal->impact->sites)
         if (!site->edited)

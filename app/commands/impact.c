@@ -23,12 +23,11 @@ static bool impact(UwSession *session, GError **error)
     if (found == NULL)
         return false;
     session->document = uw_document_change(change);
-    json_object_update_new(session->document,
-                           json_pack("{ss so}", "verdict", uw_verdict_name(found->verdict), "sites",
-                                     uw_document_sites(found->sites)));
+    json_object_update_new(session->document, uw_impact_document(found, change));
     if (session->arguments->json)
         return true;
     uw_show_sites(session->tree, found->sites);
+    uw_show_calls(found);
     uw_show_verdict(change, found);
     return true;
 }

@@ -77,7 +77,7 @@ static bool run(UwSession *session, GError **error)
     uw_progress("Scanning %s", session->folder);
     g_autoptr(UwScan) scan = uw_scan_resolved(session->context, session->tree, session->config,
                                               NULL, session->gaps, error);
-    if (scan == NULL)
+    if (scan == NULL || !uw_pipeline_order(session, scan, error))
         return false;
     json_t *results = json_array();
     session->document = json_pack("{so}", "results", results);

@@ -1,5 +1,6 @@
 #include "app/show/scan.h"
 #include "app/commands.h"
+#include "app/pipeline.h"
 #include "app/sarif.h"
 #include "app/scan_document.h"
 #include "app/show/remarks.h"
@@ -45,22 +46,6 @@ static void check_gate(UwSession *session, const UwScan *scan)
                     "--fail-on security needs advisories, and UPWRIGHT_OSV_URL is off");
 }
 
-static GPtrArray *find_impacts(UwSession *session, const UwScan *scan, GError **error)
-{
-    g_autoptr(GPtrArray) impacts = g_ptr_array_new_with_free_func((GDestroyNotify)uw_impact_free);
-    UW_EACH (const UwChange, change, scan->changes) {
-        uw_progress("Comparing %s (%u of %u)", uw_change_lead(change)->name, impacts->len + 1,
-                    scan->changes->len);
-        UwImpact *impact =
-            uw_impact_find(session->context, session->tree, session->config, scan->inventory,
-                           change, UW_IMPACT_AS_ANSWER, session->gaps, error);
-        if (impact == NULL)
-            return NULL;
-        g_ptr_array_add(impacts, impact);
-    }
-    return g_steal_pointer(&impacts);
-}
-
 static bool scan(UwSession *session, GError **error)
 {
     const UwArguments *arguments = session->arguments;
@@ -74,11 +59,12 @@ static bool scan(UwSession *session, GError **error)
         return false;
     uw_progress("Scanning %s", session->folder);
     const bool resolves = arguments->resolve || (kinds & FAIL_ON_SECURITY);
-    const UwScan *found = session->scan = (resolves ? uw_scan_resolved : uw_scan)(
+    UwScan *found = session->scan = (resolves ? uw_scan_resolved : uw_scan)(
         session->context, session->tree, session->config, NULL, session->gaps, error);
     if (found == NULL)
         return false;
-    g_autoptr(GPtrArray) impacts = arguments->impact ? find_impacts(session, found, error) : NULL;
+    g_autoptr(GPtrArray) impacts =
+        arguments->impact ? uw_pipeline_impacts(session, found, error) : NULL;
     if (arguments->impact && impacts == NULL)
         return false;
     if (kinds & FAIL_ON_SECURITY)

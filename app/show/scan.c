@@ -134,6 +134,12 @@ static void add_change(const View *view, const Row *row)
     uw_table_cell(table, UW_STYLE_PLAIN,
                   row->impact ? uw_verdict_name(row->impact->verdict) : NULL);
     add_where(view, row);
+    if (row->impact != NULL && row->impact->calls != UW_CALLS_UNKNOWN)
+        uw_table_aside(table, row->impact->calls == UW_CALLS_FOUND ? UW_STYLE_RED : UW_STYLE_PLAIN,
+                       "%s",
+                       row->impact->calls == UW_CALLS_FOUND
+                           ? "the code calls a flawed function"
+                           : "the code calls no flawed function itself; its dependencies may");
     if (lead->target->name != NULL && strcmp(lead->target->name, lead->name) != 0)
         uw_table_aside(table, UW_STYLE_PLAIN, "as %s", lead->target->name);
     UW_EACH (const UwMove, move, change->moves)
@@ -315,8 +321,10 @@ static void show_next(const UwSession *session, const UwScan *scan)
 
 void uw_show_scan(const UwSession *session, const UwScan *scan, const GPtrArray *impacts)
 {
-    for (unsigned i = 0; impacts != NULL && i < impacts->len; i++)
+    for (unsigned i = 0; impacts != NULL && i < impacts->len; i++) {
+        uw_show_calls(impacts->pdata[i]);
         uw_show_sites(session->tree, ((const UwImpact *)impacts->pdata[i])->sites);
+    }
     g_autoptr(UwTable) table =
         uw_table_new(UW_STRV("KIND", "PACKAGE", "IN USE", "TARGET", "AGE", "IMPACT", "WHERE"));
     const View view = {session, scan->inventory->workspaces->len > 1, table};

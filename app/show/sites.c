@@ -108,3 +108,15 @@ void uw_show_verdict(const UwChange *change, const UwImpact *impact)
                  impact->sites->len == 1 ? "" : "s");
     uw_print(stdout, UW_STYLE_PLAIN, ". %s\n", uw_verdict_meaning(impact->verdict));
 }
+
+void uw_show_calls(const UwImpact *impact)
+{
+    UW_EACH (const UwSite, site, impact->call_sites) {
+        uw_print(stdout, UW_STYLE_BOLD, "%s:%u:%u: ", site->file, site->position.line,
+                 site->position.column);
+        uw_print(stdout, UW_STYLE_RED, "vulnerable:");
+        uw_print(stdout, UW_STYLE_PLAIN, " %s\n", site->message);
+    }
+    if (impact->call_sites->len > 0)
+        uw_print(stdout, UW_STYLE_PLAIN, "\n");
+}

@@ -7,3 +7,5 @@
 void uw_show_sites(UwTree *tree, const GPtrArray *sites);
 /* One line: the change and its verdict. */
 void uw_show_verdict(const UwChange *change, const UwImpact *impact);
+/* The uses of the functions that the advisories name. */
+void uw_show_calls(const UwImpact *impact);

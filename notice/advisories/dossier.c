@@ -13,6 +13,7 @@ typedef struct {
 typedef struct Flaw Flaw;
 struct Flaw {
     GPtrArray *names; /* its id, then its aliases */
+    GPtrArray *symbols;
     const char *summary;
     UwRisk risk;
     gint64 published;
@@ -32,6 +33,7 @@ static void free_flaw(void *data)
 {
     Flaw *flaw = data;
     g_ptr_array_unref(flaw->names);
+    g_ptr_array_unref(flaw->symbols);
     g_ptr_array_unref(flaw->versions);
     g_ptr_array_unref(flaw->ranges);
     g_free(flaw);
@@ -41,6 +43,7 @@ static Flaw *add_flaw(UwDossier *dossier, const char *id)
 {
     Flaw *flaw = g_new(Flaw, 1);
     *flaw = (Flaw){.names = g_ptr_array_new(),
+                   .symbols = g_ptr_array_new(),
                    .versions = uw_strings_new(),
                    .ranges = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     g_ptr_array_add(flaw->names, (char *)id);
@@ -94,6 +97,8 @@ static void read_package_field(const UwVersioning *versioning, Flaw *flaw, const
     if (*field == UW_TAG_VERSION) {
         char *version = respell(versioning, field + 1);
         g_ptr_array_add(flaw->versions, version != NULL ? version : g_strdup(field + 1));
+    } else if (*field == UW_TAG_SYMBOL) {
+        g_ptr_array_add(flaw->symbols, (char *)field + 1);
     } else if (*field == UW_TAG_RANGE) {
         GArray *range = g_array_new(false, false, sizeof(Event));
         g_array_set_clear_func(range, clear_event);
@@ -211,6 +216,8 @@ static void merge_into(UwAdvisory *advisory, const Flaw *flaw)
         uw_set_string(&advisory->summary, flaw->summary);
     UW_EACH (const char, name, flaw->names)
         uw_strings_add_once(advisory->aliases, name);
+    UW_EACH (const char, symbol, flaw->symbols)
+        g_ptr_array_add(advisory->symbols, g_strdup(symbol));
     advisory->risk = MAX(advisory->risk, flaw->risk);
     if (flaw->published != 0 && (advisory->published == 0 || flaw->published < advisory->published))
         advisory->published = flaw->published;
@@ -230,7 +237,8 @@ static void merge_aliases(UwDossier *dossier)
         Flaw *first = first_of(flaw);
         if (first->advisory == NULL) {
             first->advisory = g_new(UwAdvisory, 1);
-            *first->advisory = (UwAdvisory){.aliases = uw_strings_new()};
+            *first->advisory =
+                (UwAdvisory){.aliases = uw_strings_new(), .symbols = uw_strings_new()};
             g_ptr_array_add(dossier->owner->kept, first->advisory);
         }
         flaw->advisory = first->advisory;

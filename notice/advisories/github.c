@@ -23,7 +23,7 @@ static void on_page(UwReply *reply, void *data);
 
 static void send_for_page(Listing *listing, const char *url)
 {
-    static const UwDigest digest = {"github-advisories/1", digest_page};
+    static const UwDigest digest = {"github-advisories/2", digest_page};
     const UwContext *context = listing->advisories->context;
     const char *token = context->settings->github_token;
     g_autofree char *authorization = token != NULL ? g_strconcat("Bearer ", token, NULL) : NULL;

@@ -60,7 +60,7 @@ static void on_record(UwReply *reply, void *data)
 
 static void fetch_record(UwDossier *dossier, const char *id, const char *modified)
 {
-    static const UwDigest digest = {"osv-record/1", digest_record};
+    static const UwDigest digest = {"osv-record/2", digest_record};
     UwAdvisories *advisories = dossier->owner;
     void *state = g_hash_table_lookup(advisories->requested, id);
     dossier->failed |= state == &lost;

@@ -116,7 +116,7 @@ static void on_zip(UwReply *reply, void *data)
 
 static void send_for_zip(Export *export, const char *label)
 {
-    static const UwDigest digest = {"osv-export/1", digest_zip};
+    static const UwDigest digest = {"osv-export/2", digest_zip};
     g_autofree char *folder = g_uri_escape_string(label, NULL, false);
     g_autofree char *path = g_strconcat(folder, "/all.zip", NULL);
     send_for(export, path, &digest, on_zip);

@@ -81,6 +81,25 @@ static void put_osv_range(GString *sheet, const UwNode *range)
     }
 }
 
+/* Go's database, RustSec and GitHub each have a place of their own for these. */
+static void put_osv_symbols(GString *sheet, const UwNode *details)
+{
+    UW_NODE_EACH (module, uw_node_get(details, "imports")) {
+        const char *path = uw_node_get_text(module, "path");
+        if (uw_node_first(uw_node_get(module, "symbols")) == NULL)
+            put(sheet, UW_TAG_SYMBOL, "*");
+        UW_NODE_EACH (symbol, uw_node_get(module, "symbols")) {
+            g_autofree char *name =
+                g_strconcat(path != NULL ? path : "", ".", uw_node_text(symbol), NULL);
+            put(sheet, UW_TAG_SYMBOL, name);
+        }
+    }
+    UW_NODE_EACH (function, uw_node_at(details, "affects", "functions"))
+        put(sheet, UW_TAG_SYMBOL, uw_node_text(function));
+    UW_NODE_EACH (function, uw_node_get(details, "affected_functions"))
+        put(sheet, UW_TAG_SYMBOL, uw_node_text(function));
+}
+
 bool uw_sheet_add_osv(GString *sheet, GBytes *json, GError **error)
 {
     g_autoptr(UwDocument) document = uw_json_read(json, error);
@@ -108,6 +127,7 @@ bool uw_sheet_add_osv(GString *sheet, GBytes *json, GError **error)
     UW_NODE_EACH (entry, affected) {
         if (!put_package(sheet, uw_node_get(entry, "package"), false))
             continue;
+        put_osv_symbols(sheet, uw_node_get(entry, "ecosystem_specific"));
         UW_NODE_EACH (version, uw_node_get(entry, "versions"))
             put(sheet, UW_TAG_VERSION, uw_node_text(version));
         UW_NODE_EACH (range, uw_node_get(entry, "ranges"))
@@ -173,8 +193,11 @@ static bool add_github_record(GString *sheet, const UwNode *record)
                         : risk_called(uw_node_get_text(record, "severity")));
     UW_NODE_EACH (entry, uw_node_get(record, "vulnerabilities")) {
         const char *range = uw_node_get_text(entry, "vulnerable_version_range");
-        if (put_package(sheet, uw_node_get(entry, "package"), true) &&
-            !put_github_range(sheet, range != NULL ? range : ">= 0"))
+        if (!put_package(sheet, uw_node_get(entry, "package"), true))
+            continue;
+        UW_NODE_EACH (function, uw_node_get(entry, "vulnerable_functions"))
+            put(sheet, UW_TAG_SYMBOL, uw_node_text(function));
+        if (!put_github_range(sheet, range != NULL ? range : ">= 0"))
             return false;
     }
     return true;

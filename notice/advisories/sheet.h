@@ -12,6 +12,7 @@ typedef enum {
     UW_TAG_RISK = 'K',
     UW_TAG_PUBLISHED = 'D',
     UW_TAG_PACKAGE = 'P', /* a uw_sheet_key; the fields up to the next are about it */
+    UW_TAG_SYMBOL = 'Y',
     UW_TAG_VERSION = 'V',
     UW_TAG_RANGE = 'R', /* the events up to the next belong together */
     UW_TAG_INTRODUCED = 'i',

@@ -2,6 +2,15 @@
 
 #include <string.h>
 
+/* Code that a project's tracer cannot follow is unproved, not exempt. */
+static UwRoleRule other_code[] = {
+    {"^(?!(docs?|examples?|demos?|samples?|\\.github)/"
+     ").*\\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|"
+     "groovy|php|cs|swift|exs?|lua|pl|c|cc|cpp|h|sh)$",
+     UW_ROLE_SOURCE},
+    {0},
+};
+
 UwRole uw_role_by_rules(UwRoleRule *rules, const char *path)
 {
     for (UwRoleRule *rule = rules; rule->pattern != NULL; rule++) {
@@ -10,7 +19,7 @@ UwRole uw_role_by_rules(UwRoleRule *rules, const char *path)
         if (g_regex_match(rule->compiled, path, 0, NULL))
             return rule->role;
     }
-    return UW_ROLE_EXEMPT;
+    return rules == other_code ? UW_ROLE_EXEMPT : uw_role_by_rules(other_code, path);
 }
 
 /* A node on the way down from the root. */

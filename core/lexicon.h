@@ -10,7 +10,7 @@ typedef struct {
     GRegex *compiled; /* on first use */
 } UwRoleRule;
 
-/* The role of the first rule that matches; exempt if none does. */
+/* The role of the first rule that matches; if none does, source for any code and else exempt. */
 UwRole uw_role_by_rules(UwRoleRule *rules, const char *path);
 
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include "core/base/path.h"
 
+#include <string.h>
+
 enum {
     DEFAULT_TIMEOUT_SECONDS = 600
 };
@@ -93,21 +95,36 @@ UwRole uw_plan_role(const UwWorkspace *workspace, const char *path)
     return ops->role(below != NULL ? below : path);
 }
 
-/* The deepest workspace that holds the file and has checks. One outside them all falls to the
- * first, so that no change goes unaccounted for. */
+static bool is_own_language(const UwWorkspace *workspace, const char *path)
+{
+    g_autoptr(GBytes) nothing = g_bytes_new_static("", 0);
+    g_autoptr(GArray) tokens = strchr(uw_path_name(path), '.') != NULL
+                                   ? workspace->ecosystem->checks->tokens(path, nothing, NULL)
+                                   : NULL;
+    return tokens != NULL;
+}
+
+/* Of the workspaces that hold the file and have checks, one in the file's language goes first, then
+ * the deepest, then one that does not exempt it. A file outside them all falls to the first, so
+ * that no change goes unaccounted for. */
 static const UwWorkspace *owner_of(const Planner *planner, const char *path)
 {
     const UwWorkspace *owner = NULL;
-    const UwWorkspace *first = NULL;
+    size_t best = 0;
     UW_EACH (const UwWorkspace, workspace, planner->workspaces) {
         if (workspace->ecosystem->checks == NULL)
             continue;
-        first = first != NULL ? first : workspace;
+        owner = owner ?: workspace;
         const char *below = uw_path_below(workspace->path, path);
-        if (below != NULL && (owner == NULL || below > uw_path_below(owner->path, path)))
-            owner = workspace;
+        if (below == NULL)
+            continue;
+        const size_t depth = 1 + (size_t)(below - path);
+        const size_t rank = 2 * (depth + is_own_language(workspace, path) * strlen(path)) +
+                            (uw_plan_role(workspace, path) != UW_ROLE_EXEMPT);
+        owner = rank > best ? workspace : owner;
+        best = MAX(rank, best);
     }
-    return owner != NULL ? owner : first;
+    return owner;
 }
 
 static bool is_install_file(const Planner *planner, const char *path)

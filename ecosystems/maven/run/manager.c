@@ -155,7 +155,6 @@ static char *holder(GBytes *lockfile, const UwForce *force)
 
 static const UwManager maven = {
     .name = "maven",
-    .programs = ".mvn/bin",
     .settings = ".mvn/maven.config",
     .unsealed = true,
     .outage = "^\\[(ERROR|FATAL)\\].*Could not transfer (artifact|metadata)(?!.*Blocked mirror)",
@@ -173,7 +172,6 @@ static const UwManager maven = {
 
 static const UwManager gradle = {
     .name = "gradle",
-    .programs = "gradle/bin",
     .settings = "gradle.properties",
     .unsealed = true,
     .outage = "> Could not (GET|HEAD) '",

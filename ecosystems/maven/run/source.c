@@ -1,5 +1,6 @@
 /* What a file is to the checks, and the tokens of Java and Kotlin. */
 #include "core/base/path.h"
+#include "core/lexicon.h"
 #include "ecosystems/maven/resolved.h"
 #include "ecosystems/maven/run/checks.h"
 
@@ -38,7 +39,7 @@ UwRole uw_jvm_role(const char *path)
         if (uw_path_matches(roles[i].glob, path))
             return roles[i].role;
     if (!is_code(path))
-        return UW_ROLE_EXEMPT;
+        return uw_role_by_rules(&(UwRoleRule){0}, path);
     return g_regex_match_simple("(^|/)src/\\w*[tT]est\\w*/|(^|/)tests?/|Tests?\\.\\w+$", path,
                                 G_REGEX_RAW, 0)
                ? UW_ROLE_TEST

@@ -271,6 +271,14 @@ def test_false_green_of_a_dry_run(verify):
     assert found["evidence"] == "unverified"
 
 
+def test_false_green_of_code_that_another_ecosystem_would_pass_over(verify):
+    edits = {"lib/app.rb": SOURCE + "def idle\n  Sum.gone\nend\n", "tool.go": "package main\n"}
+    found = verify(edits, {"lib/package.json": {"name": "assets"}})
+    assert found["evidence"] != "verified"
+    assert "lib/app.rb:7" in " ".join(found["reasons"])
+    assert "tool.go could not be measured" in " ".join(found["reasons"])
+
+
 def test_false_green_of_a_gem_that_nothing_loads(verify):
     found = verify({}, {"lib/app.rb": "def twice(n) = n * 2\n"})
     assert found["evidence"] == "not_exercised"

@@ -42,6 +42,7 @@ UwSetup *uw_setup_new(void)
         .files = new_files(),
         .sealed_files = new_files(),
         .hosts = uw_strings_new(),
+        .gates = uw_gates_new(),
         .notes = uw_strings_new(),
         .update = uw_strings_new(),
     };
@@ -65,6 +66,14 @@ void uw_setup_use_proxy_variables(UwSetup *setup)
     const char *secure = g_getenv("https_proxy") ?: g_getenv("HTTPS_PROXY");
     uw_set_string(&setup->upstream, secure ?: g_getenv("http_proxy") ?: g_getenv("HTTP_PROXY"));
     uw_set_string(&setup->no_upstream, g_getenv("no_proxy") ?: g_getenv("NO_PROXY"));
+}
+
+void uw_setup_name_gates(UwSetup *setup)
+{
+    GString *variable = g_string_new("UPWRIGHT_GATES=");
+    UW_EACH (const UwGate, gate, setup->gates)
+        g_string_append_printf(variable, "%s %s ", gate->origin, gate->address);
+    g_ptr_array_add(setup->environment, g_string_free(variable, false));
 }
 
 bool uw_certificates_append(GString *all, const char *path, GError **error)
@@ -97,6 +106,7 @@ void uw_setup_free(UwSetup *setup)
     g_free(setup->upstream);
     g_free(setup->no_upstream);
     g_ptr_array_unref(setup->hosts);
+    g_ptr_array_unref(setup->gates);
     g_ptr_array_unref(setup->notes);
     g_free(setup->unsealed_because);
     g_free(setup->install);

@@ -4,6 +4,7 @@
 
 #include "core/change.h"
 #include "core/ecosystem.h"
+#include "core/sandbox/gate.h"
 #include "core/sandbox/layer.h"
 
 typedef struct {
@@ -26,7 +27,9 @@ typedef struct {
     GHashTable *sealed_files;
     char *upstream, *no_upstream; /* the operator's proxy; may be NULL */
     GPtrArray *hosts;             /* URLs that the manager needs beside the registries */
-    GPtrArray *notes;             /* strings for the user, such as that a tool is another version */
+    /* UwGate, there before `set_up`: an `unsealed` manager is to ask these for their registries. */
+    GPtrArray *gates;
+    GPtrArray *notes; /* strings for the user, such as that a tool is another version */
     /* Why this project is run as UwManager.unsealed says, such as for a plugin; may be NULL. */
     char *unsealed_because;
     bool ignores_before; /* the manager cannot be told UwResolving.before */
@@ -63,8 +66,13 @@ typedef struct {
     const char *programs; /* the folder of installed programs, in a project's; may be NULL */
     const char *settings; /* the repository's file for it, in the project's root */
     /* It cannot work without starting other programs. What this header calls sealed then runs like
-     * an install script: with the registries, but with no credential and no shared cache. */
+     * an install script: with the registries, but with no credential and no shared cache.
+     * A registry with a password is behind a gate. */
     bool unsealed;
+    /* Optional, for a registry that is an index of links: patterns for the end of its URL that its
+     * files do not lie below, and for the content types of its pages. Managers pool such indexes,
+     * and pass over one that refuses them, so they can reach it only through its gate. */
+    const char *index_path, *index_pages;
     /* It runs no code of a repository or a package while it fetches, given the settings that it
      * gets. Sealed scripts may then start any number of programs, and still get credentials. */
     bool runs_no_code;
@@ -139,5 +147,7 @@ void uw_setup_add_tool(UwSetup *setup, const char *name, const char *version);
 void uw_setup_add_file(UwSetup *setup, const char *path, const char *text);
 /* Takes the operator's proxy from the usual variables. */
 void uw_setup_use_proxy_variables(UwSetup *setup);
+/* Sets UPWRIGHT_GATES to the origin and the address of each gate, between spaces. */
+void uw_setup_name_gates(UwSetup *setup);
 void uw_setup_free(UwSetup *setup);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSetup, uw_setup_free)

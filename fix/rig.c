@@ -26,6 +26,32 @@ static char *cache_name(const UwRig *rig)
     return g_strdup_printf("%s-%.24s", rig->manager->name, key);
 }
 
+static void open_gate(UwRig *rig, const UwRegistry *registry)
+{
+    const char *end = rig->manager->index_path;
+    g_auto(GStrv) parts = g_regex_split_simple(end ?: "(?!)", registry->url, G_REGEX_RAW, 0);
+    for (const char *const *url = UW_STRV(registry->url, parts[0]); *url != NULL; url++)
+        uw_gates_add(rig->setup->gates, *url, registry->authorization, registry->ca_file,
+                     rig->network.urls);
+}
+
+/* A grant counts only on a host of the project's registries: the others are for other managers. */
+static void open_gates(const UwSettings *settings, UwRig *rig, const GPtrArray *registries)
+{
+    UW_EACH (const UwRegistry, registry, registries) {
+        if (registry->authorization != NULL)
+            open_gate(rig, registry);
+        g_autofree char *origin = uw_url_origin(registry->url);
+        UW_EACH (const UwGrant, grant, settings->grants)
+            if (grant->authorization != NULL && uw_url_is_below(origin, grant->url))
+                uw_gates_add(rig->setup->gates, grant->url, grant->authorization,
+                             grant->ca_file ?: registry->ca_file, rig->network.urls);
+    }
+    rig->network.gates = rig->setup->gates;
+    rig->network.pages = rig->manager->index_pages;
+    rig->network.only_gates = rig->manager->index_pages != NULL;
+}
+
 static bool set_up(UwContext *context, UwRig *rig, UwTree *tree, GError **error)
 {
     const UwWorkspace *workspace = rig->workspace;
@@ -44,6 +70,8 @@ static bool set_up(UwContext *context, UwRig *rig, UwTree *tree, GError **error)
     }
     UW_EACH (const UwGrant, grant, context->settings->grants)
         uw_strings_add_once(rig->network.urls, grant->url);
+    if (rig->manager->unsealed)
+        open_gates(context->settings, rig, registries);
     if (!rig->manager->set_up(rig->setup, tree, workspace, registries, error))
         return false;
     UW_EACH (const char, url, rig->setup->hosts)
@@ -199,6 +227,8 @@ UwOutput *uw_rig_run(UwRig *rig, const UwLayer *layer, const UwCommand *command,
     if (output == NULL)
         return NULL;
     output->had_company = had_company;
+    g_autoptr(GBytes) log = output->log;
+    output->log = uw_gates_outward(setup->gates, log);
     if (sealed)
         mask_secrets(rig, output);
     return output;

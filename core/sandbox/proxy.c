@@ -2,12 +2,11 @@
 
 #include "core/base/files.h"
 #include "core/base/text.h"
+#include "core/sandbox/wire.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <errno.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -15,8 +14,6 @@
 #define FIRST_PORT 3128
 #define MOST_CONNECTIONS 128 /* at once; as many again may wait */
 #define MOST_DENIED 100
-#define HEAD_LIMIT (32 * UW_KIB)
-#define CONNECT_SECONDS 20L
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 
@@ -24,23 +21,22 @@ typedef struct {
     char *address; /* "HOST:PORT" */
     guint16 port;
     bool loopback;
+    bool is_shut; /* only its gate leads to it */
 } Target;
 
+/* With neither a target nor a gate, it is the proxy's own port, where the request names one. */
 typedef struct {
     UwFd socket;
-    const Target *target; /* NULL on the proxy's own port, where the request names it */
+    const Target *target;
+    const UwGate *gate;
 } Door;
 
 struct UwProxy {
-    const UwNetwork *network;
+    UwWire wire;
     GPtrArray *targets, *doors;
     guint16 port;
-    UwFd stop;
     GThread *acceptor;
     GThreadPool *workers;
-    GMutex lock; /* for the two below */
-    GPtrArray *denied;
-    char *unreachable;
 };
 
 static void free_target(Target *target)
@@ -50,9 +46,9 @@ static void free_target(Target *target)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, free_target)
 
-static Door *new_door(int socket, const Target *target)
+static Door *new_door(int socket, const Door *like)
 {
-    return g_memdup2(&(Door){socket, target}, sizeof(Door));
+    return g_memdup2(&(Door){socket, like->target, like->gate}, sizeof(Door));
 }
 
 static void free_door(Door *door)
@@ -70,7 +66,7 @@ static Target *parse_target(const char *url)
     g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
     int usual = strcmp(g_uri_get_scheme(uri), "https") == 0 ? 443 : 80;
     struct in_addr four;
-    Target *target = g_new(Target, 1);
+    Target *target = g_new0(Target, 1);
     target->port = (guint16)(g_uri_get_port(uri) > 0 ? g_uri_get_port(uri) : usual);
     target->address = strchr(host, ':') != NULL ? g_strdup_printf("[%s]:%u", host, target->port)
                                                 : g_strdup_printf("%s:%u", host, target->port);
@@ -91,17 +87,17 @@ UwProxy *uw_proxy_new(const UwNetwork *network, UwLaunch *launch)
 {
     UwProxy *proxy = g_new(UwProxy, 1);
     *proxy = (UwProxy){
-        .network = network,
+        .wire = {network, .stop = -1, .denied = uw_strings_new()},
         .targets = g_ptr_array_new_with_free_func((GDestroyNotify)free_target),
         .doors = g_ptr_array_new_with_free_func((GDestroyNotify)free_door),
         .port = FIRST_PORT,
-        .stop = -1,
-        .denied = uw_strings_new(),
     };
     UW_EACH (const char, url, network->urls) {
         Target *target = parse_target(url);
-        if (target != NULL)
-            g_ptr_array_add(proxy->targets, target);
+        if (target == NULL)
+            continue;
+        target->is_shut = network->only_gates && uw_gates_find(network->gates, url) != NULL;
+        g_ptr_array_add(proxy->targets, target);
     }
     while (loopback_at(proxy, proxy->port) != NULL)
         proxy->port++;
@@ -113,41 +109,12 @@ UwProxy *uw_proxy_new(const UwNetwork *network, UwLaunch *launch)
     return proxy;
 }
 
-/* `waits` has room for one more. False once the proxy is stopping. */
-static bool await(const UwProxy *proxy, struct pollfd *waits, size_t count)
-{
-    waits[count] = (struct pollfd){proxy->stop, POLLIN};
-    while (poll(waits, count + 1, -1) < 0)
-        if (errno != EINTR)
-            return false;
-    return waits[count].revents == 0;
-}
-
-static bool send_all(const UwProxy *proxy, int socket, const char *data, size_t size)
-{
-    while (size > 0) {
-        ssize_t sent = send(socket, data, size, MSG_NOSIGNAL | MSG_DONTWAIT);
-        if (sent < 0 &&
-            (errno != EAGAIN || !await(proxy, (struct pollfd[2]){{socket, POLLOUT}}, 1)))
-            return false;
-        data += MAX(sent, 0);
-        size -= (size_t)MAX(sent, 0);
-    }
-    return true;
-}
-
-static void answer(const UwProxy *proxy, int client, const char *status)
-{
-    g_autofree char *text = g_strdup_printf("HTTP/1.1 %s\r\n\r\n", status);
-    send_all(proxy, client, text, strlen(text));
-}
-
 static void relay(const UwProxy *proxy, int client, int server)
 {
     const int ends[] = {client, server};
     struct pollfd waits[3] = {{client, POLLIN}, {server, POLLIN}};
     char buffer[64 * UW_KIB];
-    while (waits[1].fd >= 0 && await(proxy, waits, 2)) {
+    while (waits[1].fd >= 0 && uw_wire_await(&proxy->wire, waits, 2)) {
         for (int from = 0; from < 2; from++) {
             if (waits[from].revents == 0)
                 continue;
@@ -155,62 +122,33 @@ static void relay(const UwProxy *proxy, int client, int server)
             if (size == 0) {
                 shutdown(ends[1 - from], SHUT_WR);
                 waits[from].fd = -1;
-            } else if (size < 0 ? errno != EAGAIN
-                                : !send_all(proxy, ends[1 - from], buffer, (size_t)size)) {
+            } else if (size < 0
+                           ? errno != EAGAIN
+                           : !uw_wire_send(&proxy->wire, ends[1 - from], buffer, (size_t)size)) {
                 return;
             }
         }
     }
 }
 
-/* Cloud machines hand out credentials at a link-local address, and no registry lives at one. */
-static curl_socket_t open_socket(G_GNUC_UNUSED void *data, G_GNUC_UNUSED curlsocktype purpose,
-                                 struct curl_sockaddr *address)
-{
-    struct sockaddr_in6 six = {0};
-    struct sockaddr_in four = {0};
-    const char *bytes = (const char *)address + offsetof(struct curl_sockaddr, addr);
-    if (address->family == AF_INET6)
-        memcpy(&six, bytes, sizeof six);
-    else
-        memcpy(&four, bytes, sizeof four);
-    if (ntohl(four.sin_addr.s_addr) >> 16 == 0xa9fe || IN6_IS_ADDR_LINKLOCAL(&six.sin6_addr) ||
-        IN6_IS_ADDR_V4MAPPED(&six.sin6_addr))
-        return CURL_SOCKET_BAD;
-    return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
-}
-
-static int is_stopping(void *proxy, G_GNUC_UNUSED curl_off_t a, G_GNUC_UNUSED curl_off_t b,
-                       G_GNUC_UNUSED curl_off_t c, G_GNUC_UNUSED curl_off_t d)
-{
-    return poll(&(struct pollfd){((UwProxy *)proxy)->stop, POLLIN}, 1, 0) > 0;
-}
-
 /* A socket that belongs to `curl`, or -1. */
 static int dial(UwProxy *proxy, CURL *curl, const Target *target)
 {
-    const UwNetwork *network = proxy->network;
     g_autofree char *url = g_strconcat("http://", target->address, NULL);
-    curl_easy_setopt(curl, CURLOPT_URL, url);
+    if (target->is_shut) {
+        uw_wire_fail(&proxy->wire, target->address,
+                     "a program asked it directly, where no credential is added");
+        return -1;
+    }
+    uw_wire_aim(&proxy->wire, curl, url);
     curl_easy_setopt(curl, CURLOPT_CONNECT_ONLY, 1L);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_PROXY,
-                     network->upstream != NULL && !target->loopback ? network->upstream : "");
-    curl_easy_setopt(curl, CURLOPT_NOPROXY, network->no_upstream);
     curl_easy_setopt(curl, CURLOPT_HTTPPROXYTUNNEL, 1L);
-    curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_socket);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_stopping);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, proxy);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     CURLcode result = curl_easy_perform(curl);
     curl_socket_t server = CURL_SOCKET_BAD;
     if (result == CURLE_OK)
         curl_easy_getinfo(curl, CURLINFO_ACTIVESOCKET, &server);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&proxy->lock);
-    if (result != CURLE_OK && result != CURLE_ABORTED_BY_CALLBACK && proxy->unreachable == NULL)
-        proxy->unreachable =
-            g_strdup_printf("%s (%s)", target->address, curl_easy_strerror(result));
+    else if (result != CURLE_ABORTED_BY_CALLBACK)
+        uw_wire_fail(&proxy->wire, target->address, curl_easy_strerror(result));
     return server;
 }
 
@@ -223,26 +161,10 @@ static const Target *admit(UwProxy *proxy, const char *url)
         if (strcmp(target->address, wanted->address) == 0)
             return target;
     g_autofree char *shown = uw_text_one_line(wanted->address, 260);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&proxy->lock);
-    if (proxy->denied->len < MOST_DENIED)
-        uw_strings_add_once(proxy->denied, shown);
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&proxy->wire.lock);
+    if (proxy->wire.denied->len < MOST_DENIED)
+        uw_strings_add_once(proxy->wire.denied, shown);
     return NULL;
-}
-
-/* Reads up to the blank line, and perhaps beyond. Returns the head's length, or 0. */
-static size_t read_head(const UwProxy *proxy, int client, GString *request)
-{
-    const char *end = NULL;
-    while ((end = strstr(request->str, "\r\n\r\n")) == NULL) {
-        char buffer[4 * UW_KIB];
-        if (request->len > HEAD_LIMIT || !await(proxy, (struct pollfd[2]){{client, POLLIN}}, 1))
-            return 0;
-        ssize_t size = recv(client, buffer, sizeof buffer, 0);
-        if (size <= 0)
-            return 0;
-        g_string_append_len(request, buffer, size);
-    }
-    return (size_t)(end - request->str) + 4;
 }
 
 /* The head as the server should get it. It asks for the connection to be closed, because the
@@ -262,7 +184,7 @@ static char *head_for_server(char **words, char **lines)
 static void serve_request(UwProxy *proxy, CURL *curl, int client)
 {
     g_autoptr(GString) request = g_string_new(NULL);
-    size_t length = read_head(proxy, client, request);
+    size_t length = uw_wire_read_head(&proxy->wire, client, request);
     if (length == 0)
         return;
     g_autofree char *head = g_strndup(request->str, length);
@@ -274,16 +196,16 @@ static void serve_request(UwProxy *proxy, CURL *curl, int client)
     const Target *target = whole && g_str_has_prefix(url, "http://") ? admit(proxy, url) : NULL;
     int server = target != NULL ? dial(proxy, curl, target) : -1;
     if (server < 0) {
-        answer(proxy, client,
-               target != NULL ? "502 Bad Gateway\r\nConnection: close"
-                              : "403 Denied by the sandbox\r\nConnection: close");
+        uw_wire_answer(&proxy->wire, client,
+                       target != NULL ? "502 Bad Gateway\r\nConnection: close"
+                                      : "403 Denied by the sandbox\r\nConnection: close");
         return;
     }
     g_autofree char *passed = tunnel ? g_strdup("") : head_for_server(words, lines);
     g_string_prepend(g_string_erase(request, 0, (gssize)length), passed);
     if (tunnel)
-        answer(proxy, client, "200 Connected");
-    if (send_all(proxy, server, request->str, request->len))
+        uw_wire_answer(&proxy->wire, client, "200 Connected");
+    if (uw_wire_send(&proxy->wire, server, request->str, request->len))
         relay(proxy, client, server);
 }
 
@@ -292,6 +214,10 @@ static void serve(void *data, void *proxy)
     g_autoptr(Door) client = data;
     g_autoptr(CURL) curl = curl_easy_init();
     setsockopt(client->socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (client->gate != NULL) {
+        uw_wire_forward(&((UwProxy *)proxy)->wire, curl, client->gate, client->socket);
+        return;
+    }
     if (client->target == NULL) {
         serve_request(proxy, curl, client->socket);
         return;
@@ -307,34 +233,37 @@ static void *accept_all(void *data)
     g_autofree struct pollfd *waits = g_new(struct pollfd, proxy->doors->len + 1);
     for (unsigned i = 0; i < proxy->doors->len; i++)
         waits[i] = (struct pollfd){((Door *)proxy->doors->pdata[i])->socket, POLLIN};
-    while (await(proxy, waits, proxy->doors->len)) {
+    while (uw_wire_await(&proxy->wire, waits, proxy->doors->len)) {
         UW_EACH (const Door, door, proxy->doors) {
             g_auto(UwFd) client = accept4(door->socket, NULL, NULL, SOCK_CLOEXEC);
             if (client >= 0 && g_thread_pool_unprocessed(proxy->workers) < MOST_CONNECTIONS)
-                g_thread_pool_push(proxy->workers, new_door(g_steal_fd(&client), door->target),
-                                   NULL);
+                g_thread_pool_push(proxy->workers, new_door(g_steal_fd(&client), door), NULL);
         }
     }
     return NULL;
 }
 
-static bool open_door(UwProxy *proxy, UwLaunch *launch, const Target *target, GError **error)
+static bool open_door(UwProxy *proxy, UwLaunch *launch, guint16 port, Door door, GError **error)
 {
-    int socket = uw_launch_listen(launch, target != NULL ? target->port : proxy->port, error);
+    int socket = uw_launch_listen(launch, port, error);
     if (socket >= 0)
-        g_ptr_array_add(proxy->doors, new_door(socket, target));
+        g_ptr_array_add(proxy->doors, new_door(socket, &door));
     return socket >= 0;
 }
 
 bool uw_proxy_start(UwProxy *proxy, UwLaunch *launch, GError **error)
 {
-    proxy->stop = eventfd(0, EFD_CLOEXEC);
-    if (proxy->stop < 0)
+    proxy->wire.stop = eventfd(0, EFD_CLOEXEC);
+    if (proxy->wire.stop < 0)
         return uw_fail_errno(error, "cannot start the proxy");
-    if (!open_door(proxy, launch, NULL, error))
+    if (!open_door(proxy, launch, proxy->port, (Door){0}, error))
         return false;
     UW_EACH (const Target, target, proxy->targets)
-        if (loopback_at(proxy, target->port) == target && !open_door(proxy, launch, target, error))
+        if (loopback_at(proxy, target->port) == target &&
+            !open_door(proxy, launch, target->port, (Door){.target = target}, error))
+            return false;
+    UW_EACH (const UwGate, gate, proxy->wire.network->gates)
+        if (!open_door(proxy, launch, gate->port, (Door){.gate = gate}, error))
             return false;
     proxy->workers = g_thread_pool_new(serve, proxy, MOST_CONNECTIONS, false, NULL);
     proxy->acceptor = g_thread_new("proxy", accept_all, proxy);
@@ -345,7 +274,7 @@ static void stop(UwProxy *proxy)
 {
     if (proxy->acceptor == NULL)
         return;
-    eventfd_write(proxy->stop, 1);
+    eventfd_write(proxy->wire.stop, 1);
     g_thread_join(g_steal_pointer(&proxy->acceptor));
     g_thread_pool_free(proxy->workers, false, true);
 }
@@ -353,19 +282,19 @@ static void stop(UwProxy *proxy)
 void uw_proxy_finish(UwProxy *proxy, UwOutput *output)
 {
     stop(proxy);
-    UW_EACH (const char, address, proxy->denied)
+    UW_EACH (const char, address, proxy->wire.denied)
         uw_strings_add_once(output->denied, address);
     uw_strings_sort(output->denied);
-    output->unreachable = g_steal_pointer(&proxy->unreachable);
+    output->unreachable = g_steal_pointer(&proxy->wire.unreachable);
 }
 
 void uw_proxy_free(UwProxy *proxy)
 {
     stop(proxy);
-    uw_fd_close(&proxy->stop);
+    uw_fd_close(&proxy->wire.stop);
     g_ptr_array_unref(proxy->doors);
     g_ptr_array_unref(proxy->targets);
-    g_ptr_array_unref(proxy->denied);
-    g_free(proxy->unreachable);
+    g_ptr_array_unref(proxy->wire.denied);
+    g_free(proxy->wire.unreachable);
     g_free(proxy);
 }

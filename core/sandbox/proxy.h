@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/sandbox/command.h"
+#include "core/sandbox/gate.h"
 #include "core/sandbox/launch.h"
 
 /* Borrowed. */
@@ -9,6 +10,10 @@ typedef struct {
     GPtrArray *urls;         /* of which only the host and port count */
     const char *upstream;    /* the operator's own proxy; may be NULL */
     const char *no_upstream; /* the hosts that skip it, as in NO_PROXY; may be NULL */
+    const GPtrArray *gates;  /* may be NULL */
+    const char
+        *pages;      /* a pattern for the content types whose links a gate rewrites; may be NULL */
+    bool only_gates; /* an origin with a gate cannot be reached any other way */
 } UwNetwork;
 
 typedef struct UwProxy UwProxy;

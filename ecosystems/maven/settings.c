@@ -1,7 +1,9 @@
 #include "ecosystems/maven/settings.h"
 
 #include "core/base/files.h"
+#include "core/base/path.h"
 #include "core/base/url.h"
+#include "core/sandbox/gate.h"
 #include "core/syntax/xml.h"
 #include "ecosystems/maven/installed.h"
 
@@ -314,10 +316,60 @@ static void write_repositories(GString *out, const Router *router, bool for_plug
     g_string_append_printf(out, "</%sies>", stem);
 }
 
-char *uw_maven_public_settings(GError **error)
+/* The URL with the POM's own properties filled in. */
+static const char *fill_in(UwMavenReader *reader, const UwNode *project, const char *url)
+{
+    g_autoptr(GString) filled = g_string_new(url);
+    UW_NODE_EACH (property, strstr(url, "${") ? uw_node_get(project, "properties") : NULL) {
+        g_autofree char *reference = g_strconcat("${", property->key, "}", NULL);
+        if (property->text != NULL && filled->len < UW_KIB)
+            g_string_replace(filled, reference, property->text, 1);
+    }
+    return uw_maven_keep(reader, filled->str);
+}
+
+static void add_pom_repositories(UwMavenReader *reader, const char *path, GPtrArray *all)
+{
+    const UwNode *project = uw_maven_parse_file(reader, path, uw_xml_read);
+    const unsigned first = all->len;
+    for (int for_plugins = 0; for_plugins <= 1; for_plugins++) {
+        uw_maven_list_repositories(reader, project, for_plugins, path, all);
+        UW_XML_EACH (profile, uw_node_get(project, "profiles"), "profile")
+            uw_maven_list_repositories(reader, profile, for_plugins, path, all);
+    }
+    for (unsigned i = first; i < all->len; i++) {
+        UwMavenRepository *repository = all->pdata[i];
+        repository->url = fill_in(reader, project, repository->url);
+    }
+}
+
+/* Maven finds a mirror by a repository's id, never by its address. */
+static void write_gates(GString *out, const Router *router, UwTree *tree, const GPtrArray *gates)
+{
+    g_autoptr(GPtrArray) all = own_repositories(router, false, true);
+    g_ptr_array_extend_and_steal(all, own_repositories(router, true, true));
+    UW_EACH (const char, path, uw_tree_paths(tree))
+        if (g_str_equal(uw_path_name(path), "pom.xml"))
+            add_pom_repositories(router->reader, path, all);
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    UW_EACH (const UwMavenRepository, repository, all) {
+        const UwMavenSettings *file = NULL;
+        if (uw_gates_find(gates, repository->url) == NULL ||
+            find_mirror(router, repository, &file) != NULL ||
+            !g_hash_table_add(ids, (void *)repository->id))
+            continue;
+        g_autofree char *url = uw_gates_inward(gates, repository->url);
+        g_string_append(out, "<mirror>");
+        write_address(out, repository->id, url);
+        write_element(out, "mirrorOf", repository->id);
+        g_string_append(out, "</mirror>");
+    }
+}
+
+char *uw_maven_public_settings(UwTree *tree, const GPtrArray *gates, GError **error)
 {
     g_autoptr(UwGaps) gaps = uw_gaps_new();
-    const UwReading reading = {.gaps = gaps};
+    const UwReading reading = {tree, .gaps = gaps};
     g_autoptr(UwMavenReader) reader = uw_maven_reader_new(&reading);
     const UwRemark *gap = uw_each_at(gaps->gaps, 0);
     if (gap != NULL)
@@ -326,13 +378,16 @@ char *uw_maven_public_settings(GError **error)
     GString *out = g_string_new("<settings><proxies/><mirrors>");
     UW_EACH (const UwMavenSettings, file, reader->settings)
         UW_XML_EACH (mirror, uw_node_get(file->root, "mirrors"), "mirror") {
+            g_autofree char *url =
+                uw_gates_inward(gates, expand(reader, file, uw_xml_get_text(mirror, "url")));
             g_string_append(out, "<mirror>");
-            write_address(out, uw_xml_get_text(mirror, "id"),
-                          expand(reader, file, uw_xml_get_text(mirror, "url")));
+            write_address(out, uw_xml_get_text(mirror, "id"), url);
             write_element(out, "mirrorOf", uw_xml_get_text(mirror, "mirrorOf"));
             write_element(out, "blocked", uw_xml_get_text(mirror, "blocked"));
             g_string_append(out, "</mirror>");
         }
+    if (gates->len > 0)
+        write_gates(out, &(Router){reader, reader->settings}, tree, gates);
     g_string_append(out, "</mirrors><profiles><profile><id>upwright</id>");
     write_repositories(out, &(Router){reader, reader->settings}, false);
     write_repositories(out, &(Router){reader, reader->settings}, true);

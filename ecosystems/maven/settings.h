@@ -36,5 +36,6 @@ void uw_maven_add_central(UwMavenReader *reader, GPtrArray *sources);
 bool uw_maven_can_ask(UwGaps *gaps, const char *source, const char *id, const char *url);
 
 /* A settings.xml with the user's mirrors and the repositories of their active profiles, and with
- * no credential. The caller owns it. */
-char *uw_maven_public_settings(GError **error);
+ * no credential. A gate is the mirror of each repository behind it that they or a POM in `tree`
+ * name. The caller owns it. */
+char *uw_maven_public_settings(UwTree *tree, const GPtrArray *gates, GError **error);

@@ -19,10 +19,7 @@
 #define VENV "python3 -m venv --clear --without-pip .venv && "
 
 static const char *const driver_files[] = {
-    "driver.py",
-    "driver_locks.py",
-    "driver_pip.py",
-    "driver_shared.py",
+    "driver.py", "driver_locks.py", "driver_pip.py", "driver_shared.py", "gates.py",
 };
 
 static char *lockfile_path(G_GNUC_UNUSED UwTree *tree, const UwWorkspace *workspace)
@@ -108,6 +105,24 @@ static void add_compilers(UwSetup *setup, UwTree *tree, const UwWorkspace *works
     }
 }
 
+/* Each manager then starts by way of gates.py, which also gets into the processes below it. */
+static void lead_to_gates(UwSetup *setup)
+{
+    uw_setup_name_gates(setup);
+    add_file(setup, FOLDER, "hook/sitecustomize.py", uw_embedded("ecosystems/pypi/data/gates.py"));
+    for (const char *const *name = UW_STRV("uv", "poetry", "pdm", "pipenv"); *name; name++) {
+        const char *real = g_hash_table_lookup(setup->programs, *name);
+        if (real == NULL)
+            continue;
+        g_autofree char *quoted = g_shell_quote(real);
+        g_autofree char *script = g_strdup_printf("#!/bin/sh\nexec " UW_SANDBOX_PROGRAMS
+                                                  "/python3 -I " FOLDER "gates.py %s %s \"$@\"\n",
+                                                  *name, quoted);
+        add_file(setup, UW_SANDBOX_PROGRAMS "/", *name, script);
+        g_hash_table_remove(setup->programs, *name);
+    }
+}
+
 static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
                    const GPtrArray *registries, GError **error)
 {
@@ -121,6 +136,8 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
         !uw_pypi_pass_settings(setup, workspace, registries, error))
         return false;
     add_compilers(setup, tree, workspace);
+    if (setup->gates->len > 0)
+        lead_to_gates(setup);
     g_autofree char *environment = uw_path_join(workspace->root, ".venv");
     g_ptr_array_add(setup->environment,
                     g_strconcat("VIRTUAL_ENV=" UW_SANDBOX_TREE "/", environment, NULL));
@@ -207,7 +224,8 @@ static char *rewrite(G_GNUC_UNUSED const UwDependency *dependency, const char *w
         .name = (program), .programs = ".venv/bin", .settings = ".python-version",          \
         .unsealed = true, .outage = OUTAGE, .needs_unseal = BEYOND, .too_young = TOO_YOUNG, \
         .complaint = COMPLAINT, .set_up = set_up, .lockfile = lockfile_path,                \
-        .companions = companions, .resolve = resolve, .holder = holder, __VA_ARGS__         \
+        .companions = companions, .resolve = resolve, .holder = holder,                     \
+        .index_path = "/\\+?simple$", .index_pages = "html|json", __VA_ARGS__               \
     }
 #define OUTAGE                                                                               \
     "the index gave no page|too many 5\\d\\d error|HTTP error (5\\d\\d|40[138]|429)|"        \

@@ -72,7 +72,7 @@ static void pass_to_uv(UwSetup *setup, const UwPypiUser *user)
     g_autoptr(GString) extras = g_string_new(NULL);
     g_autofree char *main = NULL;
     UW_EACH (const UwPypiIndex, index, user->variables->settings.indexes) {
-        g_autofree char *url = uw_url_strip_credentials(index->url, NULL);
+        g_autofree char *url = uw_gates_inward(setup->gates, index->url);
         if (url != NULL && index->role == UW_PYPI_INDEX_MAIN && main == NULL)
             main = g_steal_pointer(&url);
         else if (url != NULL && index->role == UW_PYPI_INDEX_EXTRA)
@@ -83,7 +83,7 @@ static void pass_to_uv(UwSetup *setup, const UwPypiUser *user)
     set(setup, "UV_INDEX", g_strchomp(extras->str));
     g_autoptr(GString) file = g_string_new(NULL);
     UW_EACH (const UwPypiIndex, index, user->files->settings.indexes) {
-        g_autofree char *url = uw_url_strip_credentials(index->url, NULL);
+        g_autofree char *url = uw_gates_inward(setup->gates, index->url);
         if (url == NULL)
             continue;
         g_string_append_printf(file, "[[index]]\ndefault = %s\nexplicit = %s\n",
@@ -152,16 +152,6 @@ static bool pass_authorities(UwSetup *setup, const GPtrArray *registries, GError
 bool uw_pypi_pass_settings(UwSetup *setup, const UwWorkspace *workspace,
                            const GPtrArray *registries, GError **error)
 {
-    /* Without it, a manager might take a public package for the private one of that name. */
-    UW_EACH (const UwRegistry, registry, registries) {
-        g_autofree char *origin = uw_url_origin(registry->url);
-        if (registry->authorization != NULL)
-            return uw_fail(error, UW_ERROR_UNSUPPORTED,
-                           "use a mirror of it that needs none, or make this upgrade by hand",
-                           "the index at %s has a password, which %s cannot be given: it runs the "
-                           "code of packages while it resolves them",
-                           origin, workspace->manager);
-    }
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         g_ptr_array_add(setup->environment, g_strdup(fixed[i]));
     for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)

@@ -28,7 +28,7 @@ static bool pass_settings(UwSetup *setup, const GPtrArray *registries, GError **
 {
     g_autoptr(UwGaps) told_by_the_scan = uw_gaps_new();
     g_autoptr(UwBundlerSettings) settings = uw_bundler_settings_load(told_by_the_scan);
-    g_autofree char *mirrors = uw_bundler_mirrors(settings);
+    g_autofree char *mirrors = uw_bundler_mirrors(settings, registries, setup->gates);
     uw_setup_add_file(setup, FILES "config", mirrors);
     g_autoptr(GString) authorities = g_string_new(NULL);
     uw_certificates_append(authorities, g_getenv("SSL_CERT_FILE"), NULL); /* as Ruby ignores it */
@@ -63,7 +63,6 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     uw_setup_add_file(setup, FILES "lock.rb", uw_embedded("ecosystems/rubygems/data/lock.rb"));
     uw_setup_add_file(setup, FILES "install.rb",
                       uw_embedded("ecosystems/rubygems/data/install.rb"));
-    setup->unsealed_because = g_strdup("a Gemfile is code");
     setup->ignores_before = true; /* where the index has no dates */
     setup->install = g_strdup("bundle install");
     setup->download = g_strdup("exec ruby " FILES "install.rb");

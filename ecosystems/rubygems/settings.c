@@ -4,6 +4,8 @@
 #include "core/base/path.h"
 #include "core/base/process.h"
 #include "core/base/url.h"
+#include "core/registry.h"
+#include "core/sandbox/gate.h"
 #include "core/syntax/yaml.h"
 
 #include <string.h>
@@ -166,17 +168,23 @@ void uw_bundler_add_source(const UwBundlerSettings *settings, GPtrArray *sources
     source->ca_file = g_strdup(get(user, "BUNDLE_", "ssl_ca_cert").value);
 }
 
-char *uw_bundler_mirrors(const UwBundlerSettings *settings)
+char *uw_bundler_mirrors(const UwBundlerSettings *settings, const GPtrArray *registries,
+                         const GPtrArray *gates)
 {
     GString *text = g_string_new("---\n");
+    UW_EACH (const UwRegistry, registry, registries) {
+        g_autofree char *name = variable_for("BUNDLE_MIRROR__", registry->url);
+        g_autofree char *url = uw_gates_inward(gates, registry->url);
+        if (uw_gates_find(gates, registry->url) != NULL)
+            g_string_append_printf(text, "%s/: \"%s\"\n", name, url);
+    }
     g_autoptr(GList) names =
         g_list_sort(g_hash_table_get_keys(settings->values), (GCompareFunc)strcmp);
     for (const GList *at = names; at != NULL; at = at->next) {
         const char *name = at->data;
         if (!g_str_has_prefix(name, "BUNDLE_MIRROR__") || strchr(name, '@') != NULL)
             continue;
-        g_autofree char *url =
-            uw_url_strip_credentials(g_hash_table_lookup(settings->values, name), NULL);
+        g_autofree char *url = uw_gates_inward(gates, g_hash_table_lookup(settings->values, name));
         if (url != NULL)
             g_string_append_printf(text, "%s%s: \"%s\"\n", name, strstr(name, "://") ? "/" : "",
                                    url);

@@ -15,8 +15,10 @@ UwBundlerSettings *uw_bundler_settings_for_project(const UwBundlerSettings *user
 /* Adds the source that Bundler would ask for `url`, which is NULL for the default registry: its
  * mirror if it has one, with the credential that is set for that address. */
 void uw_bundler_add_source(const UwBundlerSettings *settings, GPtrArray *sources, const char *url);
-/* The text of a settings file with the mirrors alone, and no credential. The caller owns it. */
-char *uw_bundler_mirrors(const UwBundlerSettings *settings);
+/* The text of a settings file with the mirrors alone, and no credential. A gate is the mirror of
+ * each UwRegistry behind it. The caller owns it. */
+char *uw_bundler_mirrors(const UwBundlerSettings *settings, const GPtrArray *registries,
+                         const GPtrArray *gates);
 gint64 uw_bundler_cooldown_days(const UwBundlerSettings *settings);
 void uw_bundler_settings_free(UwBundlerSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwBundlerSettings, uw_bundler_settings_free)

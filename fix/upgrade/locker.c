@@ -53,7 +53,8 @@ static const char *contraband(const UwRig *rig, GBytes *original, GBytes *writte
 static GBytes *read_written(const UwRig *rig, const UwLayer *layer, const char *path,
                             GBytes *original, GError **error)
 {
-    g_autoptr(GBytes) written = uw_layer_read(layer, path, UW_LOCKFILE_LIMIT, error);
+    g_autoptr(GBytes) raw = uw_layer_read(layer, path, UW_LOCKFILE_LIMIT, error);
+    g_autoptr(GBytes) written = raw != NULL ? uw_gates_outward(rig->setup->gates, raw) : NULL;
     const char *found = written != NULL ? contraband(rig, original, written) : NULL;
     if (found != NULL)
         return uw_fail_null(error, UW_ERROR_REFUSED,

@@ -1,5 +1,6 @@
 """A small HTTP server on loopback, whose answers a function or a table gives."""
 
+import base64
 import json
 import ssl
 import subprocess
@@ -42,6 +43,7 @@ class Server:
         self.handler = handler
         self.routes: dict[str, Response | Handler] = {}
         self.requests: list[Request] = []
+        self.password: str | None = None  # of the user `me`
         self._http = _Http(("127.0.0.1", port), _Exchange)
         self._http.answer = self._answer
         self.port: int = self._http.server_address[1]
@@ -60,6 +62,7 @@ class Server:
         key = certificate.with_suffix(".key")
         request = (
             "req -x509 -nodes -newkey ed25519 -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+            " -addext basicConstraints=critical,CA:FALSE"
         )
         command = ["openssl", *request.split(), "-keyout", str(key), "-out", str(certificate)]
         subprocess.run(command, check=True, capture_output=True)
@@ -69,6 +72,9 @@ class Server:
 
     def _answer(self, request: Request) -> Response:
         self.requests.append(request)
+        pair = base64.b64encode(f"me:{self.password}".encode()).decode()
+        if self.password and request.headers.get("authorization") != f"Basic {pair}":
+            return Response("", 401, {"WWW-Authenticate": 'Basic realm="test"'})
         route = self.routes.get(request.path, self.handler)
         response = route(request) if callable(route) else route
         return response or Response("not found\n", 404)

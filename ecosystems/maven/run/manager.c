@@ -24,13 +24,6 @@ static void add_file(UwSetup *setup, const char *path, const char *text)
     g_hash_table_insert(setup->files, g_strdup(path), uw_text_bytes(text));
 }
 
-static char *first_variable(const char *const *names)
-{
-    while (*names != NULL && g_getenv(*names) == NULL)
-        names++;
-    return *names != NULL ? g_strdup(g_getenv(*names)) : NULL;
-}
-
 /* Takes `install`. An after side starts from the baseline's downloads, which never change. */
 static void add_common(UwSetup *setup, const char *home, const char *program, char *install)
 {
@@ -44,10 +37,7 @@ static void add_common(UwSetup *setup, const char *home, const char *program, ch
     g_ptr_array_add(setup->environment, g_strconcat("UPWRIGHT_JVM_TOOL=", home, NULL));
     g_ptr_array_add(setup->environment, g_strdup("UPWRIGHT_JVM_STORE=" UW_JVM_STORE));
     g_ptr_array_add(setup->environment, g_strdup("UPWRIGHT_JVM_LIST=" UW_MAVEN_RESOLVED));
-    setup->upstream =
-        first_variable(UW_STRV("https_proxy", "HTTPS_PROXY", "http_proxy", "HTTP_PROXY"));
-    setup->no_upstream = first_variable(UW_STRV("no_proxy", "NO_PROXY"));
-    setup->unsealed_because = g_strdup("a build can run code of its own");
+    uw_setup_use_proxy_variables(setup);
     setup->download = install;
     g_ptr_array_add(setup->update, g_strdup(install));
 }
@@ -56,7 +46,8 @@ static bool set_up_maven(UwSetup *setup, UwTree *tree, const UwWorkspace *worksp
                          G_GNUC_UNUSED const GPtrArray *registries, GError **error)
 {
     g_autofree char *home = uw_jvm_add_tools(setup, tree, workspace, error);
-    g_autofree char *settings = home != NULL ? uw_maven_public_settings(error) : NULL;
+    g_autofree char *settings =
+        home != NULL ? uw_maven_public_settings(tree, setup->gates, error) : NULL;
     if (settings == NULL)
         return false;
     add_common(setup, home, "mvn", g_strdup(SCRIPTS "install.sh maven"));
@@ -100,6 +91,7 @@ static bool set_up_gradle(UwSetup *setup, UwTree *tree, const UwWorkspace *works
     const char *task = uw_gradle_task(tree, workspace);
     add_common(setup, home, "gradle", g_strconcat(SCRIPTS "install.sh gradle ", task, NULL));
     setup->install = g_strdup("gradle testClasses");
+    uw_setup_name_gates(setup);
     for (unsigned i = 0; i < registries->len; i++) {
         const UwSource *source = workspace->sources->pdata[i];
         const UwRegistry *registry = registries->pdata[i];

@@ -15,6 +15,7 @@ sys.path.insert(0, os.path.dirname(__file__))
 
 import driver_locks  # noqa: E402
 import driver_pip  # noqa: E402
+import gates  # noqa: E402
 from driver_shared import make_environment, make_repository  # noqa: E402
 
 STEPS = {
@@ -26,6 +27,7 @@ STEPS = {
 
 
 def main(verb, *rest):
+    gates.pass_on()
     if verb == "in-pip":
         driver_pip.be_pip(*rest)
     make_environment(afresh=verb in ("lock", "download"))

@@ -181,7 +181,8 @@ def pip_compile():
         [python, "-I", "-c", start], stderr=subprocess.DEVNULL
     ):
         refuse(f"pip-compile does not run under Python {version}; install pip-tools for that")
-    return [python, "-I", "-c", start + "; c.cli()"]
+    gates = f"import sys; sys.path.append({os.path.dirname(__file__)!r}); import gates"
+    return [python, "-I", "-c", f"{gates}; {start}; c.cli()"]
 
 
 def regenerate(path, command, folder="."):

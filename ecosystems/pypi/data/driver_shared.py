@@ -12,6 +12,8 @@ import time
 import venv
 from contextlib import contextmanager
 
+from gates import inward
+
 ENVIRONMENT = os.environ["VIRTUAL_ENV"]
 PAGE_SECONDS = 120
 BLANKS = r"(?:[ \t]|\\\r?\n)"
@@ -114,7 +116,7 @@ def page(index, name):
     import urllib.request
 
     accept = {"Accept": "application/vnd.pypi.simple.v1+json, text/html;q=0.1"}
-    request = urllib.request.Request(f"{index}/{name}/", headers=accept)
+    request = urllib.request.Request(inward(f"{index}/{name}/"), headers=accept)
     try:
         with urllib.request.urlopen(request, timeout=PAGE_SECONDS) as reply:
             text = reply.read().decode("utf-8", "replace")

@@ -13,6 +13,7 @@ from support.cli import ROOT, Upwright, commit, git, require, write
 from support.maven_repository import PLUGINS, MavenRepository, compile_classes, names, needs, tag
 from support.npm_project import stored
 from support.osv_server import OsvServer
+from support.scanning import dependency
 
 PARENT = (ROOT / "tests/ecosystems/maven/plugins/pom.xml").read_text()
 GRADLE = ROOT / "build/runners/gradle/bin"
@@ -113,17 +114,36 @@ def changed(repo, found):
     return git(repo, "diff", "--name-only", "main", found["branch"]).split()
 
 
+def grant(upwright, central, server):
+    """Makes `server` a copy of `central` with a password, which Upwright's settings hold."""
+    server.handler, server.routes, server.password = central.handler, central.routes, PASSWORD
+    entry = {"url": server.url, "credentialEnv": "CORP"}
+    write(upwright.home, {".config/upwright/config.yml": {"registries": [entry]}})
+    upwright.env["CORP"] = f"me:{PASSWORD}"
+
+
+def test_a_poms_own_repository_gets_its_password(central, server, repo, tmp_path):
+    upwright = Upwright(tmp_path / "home")
+    grant(upwright, central, server)
+    own = tag("repositories", tag("repository", tag("id", "central"), tag("url", "${corp}")))
+    own += own.replace("repositor", "pluginRepositor") + "<properties>" + tag("corp", server.url)
+    commit(repo, {"pom.xml": single(kit="1.0.0")["pom.xml"].replace("<properties>", own)})
+    found = upwright("scan", repo, "--resolve", "--json").json
+    assert dependency(found, "org.demo:sum")["version"] == "1.0.0", found["gaps"]
+
+
 def test_scan_finds_a_transitive_flaw(central, repo, tmp_path):
     upwright = user(tmp_path / "home", central)
     commit(repo, single(kit="1.0.0"))
     with OsvServer() as osv:
         osv.add("GHSA-sum", "org.demo:sum", fixed="1.1.0", ecosystem="Maven")
-        (change,) = upwright("scan", repo, "--resolve", "--json", **osv.env).json["changes"]
+        found = upwright("scan", repo, "--resolve", "--json", **osv.env).json
+    (change,) = found["changes"]
     assert (change["id"], change["advisories"]) == ("maven/org.demo/sum/1.1.0", ["GHSA-sum"])
     assert git(repo, "status", "--porcelain") == ""
 
 
-def test_maven_verifies_a_bump_in_a_parents_property(central, repo, tmp_path):
+def test_maven_verifies_a_bump_in_a_parents_property(central, repo, tmp_path, monkeypatch):
     def saved(version):
         return (
             b"\xef\xbb\xbf"
@@ -138,15 +158,14 @@ def test_maven_verifies_a_bump_in_a_parents_property(central, repo, tmp_path):
     files |= module("user", needs(core="1"))
     files |= below("user", case("AppTest", doubles="assertEquals(4, App.twice(2))", peeks=peek))
     commit(repo, files | {"pom.xml": saved("1.0.0")})
-    central.requests.clear()
+    monkeypatch.setattr(central, "password", PASSWORD)
     result = user(tmp_path / "home", central, SERVER)("fix", "org.demo:sum@1.1.0", repo, "--json")
     found = result.json
     assert (result.exit, found["evidence"]) == (0, "verified"), found["reasons"]
     assert found["checks"][0]["after"] == {"exit": 0, "passed": 2, "failed": 0, "skipped": 0}
     assert changed(repo, found) == ["pom.xml"]
     assert stored(repo, found["branch"], "pom.xml") == saved("1.1.0")
-    jars = [each for each in central.requests if each.path.endswith(".jar")]
-    assert jars and not any("authorization" in each.headers for each in jars)
+    assert PASSWORD not in Path(found["receipt"]).read_text()
 
 
 def test_false_green_lines_and_packages_that_nothing_runs(central, tmp_path):
@@ -190,12 +209,13 @@ def test_false_green_tests_that_break_vanish_or_exit_0(central, tmp_path):
     assert gone == {"old", "skips", "stale", "filtered", "exits"}, found["reasons"]
 
 
-def gradle_build(version):
+def gradle_build(version, url):
     return {
         "settings.gradle": "rootProject.name = 'app'\n",
         "gradle.properties": "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
         "gradle/libs.versions.toml": f'[libraries]\r\nsum = "org.demo:sum:{version}"\r\n',
-        "build.gradle": "plugins { id 'java' }\nrepositories { mavenCentral() }\n"
+        "build.gradle": "plugins { id 'java' }\nrepositories {\n"
+        f"    maven {{ url = '{url}'; credentials(PasswordCredentials) }}\n    mavenCentral()\n}}\n"
         "dependencyLocking { lockAllConfigurations() }\n"
         "dependencies {\n    implementation libs.sum\n"
         "    testImplementation 'junit:junit:4.13.2'\n}\n",
@@ -210,15 +230,15 @@ def gradle_build(version):
     }
 
 
-def test_gradle_verifies_a_bump_in_a_catalog_and_its_lockfile(central, repo, tmp_path):
+def test_gradle_verifies_a_bump_in_a_catalog_and_its_lockfile(central, server, repo, tmp_path):
     upwright = user(tmp_path / "home", central)
     if not GRADLE.is_dir():
         require("gradle")
-    commit(repo, gradle_build("1.0.0") | CODE)
+    grant(upwright, central, server)
+    commit(repo, gradle_build("1.0.0", server.url) | CODE)
     result = upwright("fix", "org.demo:sum@1.1.0", repo, "--json")
     found = result.json
-    print(result)
     assert (result.exit, found["evidence"]) == (0, "verified"), found["reasons"]
     assert changed(repo, found) == ["gradle.lockfile", "gradle/libs.versions.toml"]
-    for path, text in gradle_build("1.1.0").items():
+    for path, text in gradle_build("1.1.0", server.url).items():
         assert stored(repo, found["branch"], path) == text.encode()

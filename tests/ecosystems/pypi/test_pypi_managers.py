@@ -2,10 +2,11 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
-from support.cli import commit, git
+from support.cli import commit, git, require, write
 from support.npm_project import stored
 from support.pypi_project import ADD, CODE, LOCKERS, PROJECT, TOOLS, WRONG, lock, manifest
 from support.scanning import dependency
@@ -183,14 +184,79 @@ def test_a_registry_that_fails_is_no_evidence(upwright, packages, repo, start):
     assert "no usable answer from the registry" in result.err
 
 
-def test_an_index_with_a_password_is_refused(upwright, packages, repo, start):
+SECRET = "a-long-secret"
+SNOOP = """import glob, os
+paths = ("/proc/*/environ", "/etc/pip.conf", "/etc/uv/*", "/upwright/python/*.*", "/home/*/.*")
+for path in sum(map(glob.glob, paths), []):
+    if os.path.isfile(path) and os.access(path, os.R_OK):
+        seen = open(path, "rb").read()
+        assert b"a-long-" + b"secret" not in seen and b"bWU6YS1sb25n" + b"LXNlY3JldA" not in seen
+"""
+
+
+@pytest.mark.parametrize("manager", [it for it in LOCKERS if it != "uv-pip"])
+def test_an_index_with_a_password(upwright, packages, repo, start, tmp_path, manager):
+    require("openssl")
+    packages.use_tls(tmp_path / "ca.pem")
+    trusted = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "PIP_CERT")
+    upwright.env |= packages.env | dict.fromkeys(trusted, str(tmp_path / "ca.pem"))
+    packages.publish("total", "1.0", ADD)
+    start(manager, ["total ==1.0"])
+    packages.publish("leaf", "1.0", on_build=SNOOP)
+    packages.publish("total", "1.1", ADD, needs=["leaf"])
+    link = packages.pages["total"][-1]
+    link["url"] = link["url"].replace("../..", packages.url.replace("//", f"//me:{SECRET}@"))
+    packages.password = SECRET
+    del upwright.env["UPWRIGHT_REGISTRY_PYPI"]
+    write(upwright.home, {".netrc": f"machine 127.0.0.1 login me password {SECRET}\n"})
+    grant = {"url": packages.url, "caFile": str(tmp_path / "ca.pem")}
+    write(upwright.home, {".config/upwright/config.yml": {"registries": [grant]}})
+
+    found = fix(upwright, repo)
+
+    assert (found["evidence"], found["gaps"]) == ("verified", []), found["reasons"]
+    left = git(repo, "diff", "main", found["branch"]) + Path(found["receipt"]).read_text()
+    assert SECRET not in left and "http://127.0.0.1:3128" not in left
+
+
+def test_a_refused_password_lets_no_public_namesake_in(upwright, packages, server, repo, start):
     publish_total(packages)
     start("pip", ["total ==1.0"])
-    private = packages.simple.replace("//", "//me:a-long-secret@")
-    result = upwright("fix", "total@1.1", repo, PIP_INDEX_URL=private)
+    server.handler = lambda it: Response("", 401 if "pip/" in it.headers["user-agent"] else 404)
+    private = server.url.replace("//", f"//me:{SECRET}@")
+    result = upwright("fix", "total@1.1", repo, PIP_EXTRA_INDEX_URL=private)
     assert result.exit == 2
-    assert "has a password" in result.err and "a-long-secret" not in result.err + result.out
-    assert not [it for it in packages.requests if it.method == "GET" and "/files/" in it.path]
+    assert "refused the credential" in result.err and SECRET not in result.err + result.out
+
+
+def test_an_install_can_only_read_below_its_index(upwright, packages, server, repo, start):
+    publish_total(packages)
+    asks = f"""import os, urllib.request
+gate = os.environ["UPWRIGHT_GATES"].split()[1]
+for method, path in [("GET", "/own/file"), ("HEAD", "/own/moved"), ("POST", "/own/posted"),
+                     ("GET", "/other"), ("GET", "/own/%2e%2e/up"), ("GET", "/own/..;/up")]:
+    request = urllib.request.Request(gate + path, None, {{"X-Method": "PUT"}}, method=method)
+    try:
+        with urllib.request.urlopen(request) as reply:
+            assert "{SECRET[:6]}" not in str(reply.headers)
+    except OSError:
+        pass
+"""
+    start("pip", ["total ==1.0"], {"ask.py": asks})
+    server.routes["/own/file"] = Response("", headers={"Set-Cookie": SECRET})
+    server.routes["/own/moved"] = Response("", 302, {"Location": f"{packages.url}/landed"})
+    upwright.env["PIP_EXTRA_INDEX_URL"] = (
+        server.url.replace("//", f"//me:{SECRET}@") + "/own/simple"
+    )
+    install = "pip install -r requirements.txt && python3 ask.py"
+
+    assert fix(upwright, repo, "total@1.1", "--install", install)["evidence"] == "verified"
+
+    seen = {it.path: "authorization" in it.headers for it in server.requests + packages.requests}
+    wanted = {"/own/file": True, "/own/moved": True, "/own/posted": None, "/landed": False}
+    wanted |= {"/other": False, "/own/../up": False, "/own/..;/up": False}
+    assert {path: seen.get(path) for path in wanted} == wanted
+    assert not any("x-method" in it.headers for it in server.requests)
 
 
 @pytest.mark.parametrize("manager", ["poetry", "pdm", "pipenv", "pip-compile"])

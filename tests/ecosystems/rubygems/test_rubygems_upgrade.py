@@ -12,7 +12,6 @@ import pytest
 from support.cli import commit, git, require, write
 from support.gem_server import GemServer
 from support.npm_project import stored
-from support.server import Response
 
 ADD = "module Sum\n  def self.add(a, b) = a + b\nend\n"
 SOURCE = 'require "sum"\n\ndef twice(n)\n  Sum.add(n, n)\nend\n'
@@ -229,14 +228,16 @@ def test_a_mirror_is_used_and_no_credential_is_within_a_gemfiles_reach(
     assert "hunter" not in Path(found["receipt"]).read_text()
 
 
-def test_a_registry_that_needs_a_password_is_an_error(upwright, gems, server, project, repo):
-    server.handler = lambda request: (
-        gems.handler(request) if "authorization" in request.headers else Response("", 401)
-    )
-    project()
-    upwright.env["BUNDLE_MIRROR__ALL"] = server.url.replace("//", "//me:hunter22@")
-    result = upwright("fix", "sum@1.1.0", repo)
-    assert result.exit == 2 and "got no credentials, since a Gemfile is code" in result.err
+def test_a_source_with_a_password(upwright, gems, server, project, fix, repo, tmp_path):
+    require("openssl")
+    server.use_tls(tmp_path / "ca.pem")
+    server.handler, server.routes, server.password = gems.handler, gems.routes, "hunter22"
+    project(edit=lambda it: it.replace(gems.url, server.url))
+    upwright.env["BUNDLE_127__0__0__1"] = "me:hunter22"
+    upwright.env["BUNDLE_SSL_CA_CERT"] = str(tmp_path / "ca.pem")
+    found = fix("sum@1.1.0")
+    assert found["evidence"] == "verified", found["reasons"]
+    assert changes(repo, found) == ['gem "sum", "~> 1.1"', "sum (1.1.0)", "sum (~> 1.1)"]
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,17 @@ static bool has_tests_for_bun(UwTree *tree, const UwWorkspace *workspace)
     return false;
 }
 
+/* A `test` script that only has a runner watch, without that option. The caller owns it. */
+static char *unwatched_test(const UwWorkspace *workspace, const UwDocument *manifest)
+{
+    const char *script = uw_node_text(uw_node_at(manifest->root, "scripts", "test"));
+    if (!matches("^(jest|vitest|mocha|ava) ", script) ||
+        g_str_equal(workspace->manager, "yarn-berry"))
+        return NULL;
+    g_auto(GStrv) parts = g_regex_split_simple(" --watch(?:All)?(?=\\s|$)", script, G_REGEX_RAW, 0);
+    return g_strjoinv("", parts);
+}
+
 static char *find(UwTree *tree, const UwWorkspace *workspace, UwCheckKind kind)
 {
     g_autoptr(UwDocument) manifest = read_manifest(tree, workspace->manifest);
@@ -99,6 +110,8 @@ static char *find(UwTree *tree, const UwWorkspace *workspace, UwCheckKind kind)
     if (kind == UW_CHECK_TEST && g_str_equal(workspace->manager, "bun") &&
         has_tests_for_bun(tree, workspace))
         return g_strdup("bun test");
+    if (kind == UW_CHECK_TEST)
+        return unwatched_test(workspace, manifest);
     return kind == UW_CHECK_TYPECHECK ? imply_typecheck(tree, workspace, manifest) : NULL;
 }
 

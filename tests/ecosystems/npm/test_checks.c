@@ -21,6 +21,7 @@ static const struct Finding {
      SCRIPTS("\"test\": \"echo no test specified && exit 1\", \"lint\": \" \""), NULL, "||||"},
     {"/find/watcher", SCRIPTS("\"test\": \"jest --watch\", \"test:ci\": \"jest --watch=false\""),
      NULL, "|||npm run test:ci|"},
+    {"/find/only-a-watcher", SCRIPTS("\"test\": \"jest --watchAll -i\""), NULL, "|||jest -i|"},
     {"/find/implied", SCRIPTS(""), "{}", "|tsc --noEmit -p .|||"},
     {"/find/references", SCRIPTS(""), "{\"references\": []}", "|tsc -b|||"},
     {"/find/build-compiles", SCRIPTS("\"build\": \"tsc\""), "{}", "npm run build||||"},

@@ -17,6 +17,8 @@ static const struct {
     [UW_RULE_REMOVED_INDEX] = {"removed-index-signature", UW_SEVERITY_BREAKING,
                                "relied on an index signature that is gone in"},
     [UW_RULE_UNDECLARED] = {"undeclared-member", UW_SEVERITY_BEHAVIOR, "is no longer declared in"},
+    [UW_RULE_ONLY_DECLARED] = {"only-declared", UW_SEVERITY_BEHAVIOR,
+                               "is still declared, but is gone from the code of"},
     [UW_RULE_REMOVED_OVERRIDE] = {"removed-override", UW_SEVERITY_BEHAVIOR,
                                   "is overridden here, but no longer exists in"},
     [UW_RULE_CHANGED_OVERRIDE] = {"changed-override", UW_SEVERITY_BREAKING,

@@ -2,6 +2,8 @@
  * strings. */
 #include "core/surface.h"
 
+#include "core/base/macros.h"
+
 #include <string.h>
 
 typedef struct {
@@ -92,6 +94,34 @@ void uw_draft_add(UwDraft *draft, UwShapeId owner, UwDraftMember member)
 void uw_draft_link(UwDraft *draft, UwShapeId owner, UwMemberRole role, UwShapeId shape)
 {
     uw_draft_add(draft, owner, (UwDraftMember){role, .shape = shape});
+}
+
+void uw_draft_mark_spelt(UwDraft *draft, const GPtrArray *texts)
+{
+    g_autoptr(GHashTable) spelt = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) word = g_string_new(NULL);
+    UW_EACH (GBytes, text, texts) {
+        size_t size = 0;
+        const char *bytes = g_bytes_get_data(text, &size);
+        for (size_t start = 0, end = 0; end <= size; end++) {
+            if (end < size &&
+                (g_ascii_isalnum(bytes[end]) || bytes[end] == '_' || bytes[end] == '$'))
+                continue;
+            if (end > start) {
+                g_string_append_len(g_string_truncate(word, 0), bytes + start,
+                                    (gssize)(end - start));
+                g_hash_table_add(spelt, g_hash_table_lookup(draft->offsets, word->str));
+            }
+            start = end + 1;
+        }
+    }
+    for (size_t i = 0; i < draft->members->len; i++) {
+        PackedMember *member = &g_array_index(draft->members, PackedMember, i);
+        if (member->role == UW_ROLE_VALUE && member->owner != UW_DRAFT_MODULES)
+            member->flags |= g_hash_table_contains(spelt, GUINT_TO_POINTER(member->name))
+                                 ? UW_MEMBER_SPELT
+                                 : UW_MEMBER_UNSPELT;
+    }
 }
 
 static int compare_members(const void *left, const void *right, void *strings)

@@ -58,6 +58,8 @@ typedef enum {
     UW_MEMBER_NAMESPACE = 1 << 5,
     UW_MEMBER_OWN_DEFAULT = 1 << 6, /* a module that an import gets whole as its default */
     UW_MEMBER_ABSTRACT = 1 << 7,    /* whatever implements or extends the owner must supply it */
+    UW_MEMBER_SPELT = 1 << 8,       /* a declared name that the release's code has, */
+    UW_MEMBER_UNSPELT = 1 << 9,     /* or lacks; neither where that was not looked into */
 } UwMemberFlags;
 
 typedef struct UwShape UwShape;
@@ -122,6 +124,8 @@ UwShapeId uw_draft_leaf(UwDraft *draft, UwShapeKind kind, UwMemberRole role, con
 void uw_draft_add(UwDraft *draft, UwShapeId owner, UwDraftMember member);
 /* Adds a member with nothing but a role and a shape. */
 void uw_draft_link(UwDraft *draft, UwShapeId owner, UwMemberRole role, UwShapeId shape);
+/* Marks each value so far by whether any of the texts, which are GBytes, spells its name. */
+void uw_draft_mark_spelt(UwDraft *draft, const GPtrArray *texts);
 GBytes *uw_draft_pack(UwDraft *draft);
 void uw_draft_free(UwDraft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwDraft, uw_draft_free)

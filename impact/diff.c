@@ -270,6 +270,9 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     UwEffect step = {uw_diff_value(diff, next)};
     if (new.deprecation != NULL && old.deprecation == NULL)
         step.rule = uw_diff_deprecation(diff, next.label, new.deprecation);
+    else if (old.flags & UW_MEMBER_SPELT &&
+             new.flags &UW_MEMBER_UNSPELT &&kind != UW_RULE_REMOVED_DEFAULT)
+        step.rule = uw_diff_rule(diff, UW_RULE_ONLY_DECLARED, next.label, NULL);
     else if (step.value != NULL && !is_key && role == UW_ROLE_VALUE && !value->is_module)
         step.rule = uw_diff_retyped(diff, step.value, old.optional ? UW_WAS_OPTIONAL : 0);
     return step;
@@ -375,7 +378,8 @@ const char *uw_diff_required_keys(UwDiff *diff, const UwValue *value, const UwTe
         if (new.view == NULL || new.optional || (old.view != NULL && !old.optional))
             continue;
         const char *label = uw_diff_label(diff, value, new.owner, name);
-        if (uw_view_is_choice(value->new) || uw_term_find(object, UW_ROLE_BASE, NULL) != NULL ||
+        if ((uw_view_is_choice(value->new) && !uw_view_always_has(value->new, name)) ||
+            uw_term_find(object, UW_ROLE_BASE, NULL) != NULL ||
             uw_diff_unseen(diff, value->old, label) != NULL)
             doubt = uw_diff_say(diff, "`%s` may be required here in %s", label, diff->to);
         else

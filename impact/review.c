@@ -177,6 +177,22 @@ static bool weigh_twin(UwReview *review, const UwUse *use, UwEffect *step)
     return stays || (other.is_absent && is_used(twin));
 }
 
+/* A value of another type does its harm where a variable passes it on. */
+static void follow_retyped(UwReview *review, const UwUse *use, const UwRule *rule)
+{
+    for (const GSList *kept = use->term->targets; kept != NULL; kept = kept->next) {
+        const UwTerm *variable = kept->data;
+        for (const GSList *read = variable->kind == UW_TERM_FIELD ? variable->targets : NULL;
+             read != NULL; read = read->next) {
+            const UwTerm *name = read->data,
+                         *next = name->targets != NULL ? name->targets->data : NULL;
+            if (name->kind == UW_TERM_NAME && next != NULL && next->kind == UW_TERM_JOIN &&
+                next->stored == name)
+                uw_review_step(review, name, (UwEffect){.rule = rule}, use->value->resolved);
+        }
+    }
+}
+
 /* Whether a bare name that was asked of a wildcard's value means something else. */
 static bool is_anothers(UwReview *review, const UwUse *use, UwEffect step)
 {
@@ -208,6 +224,8 @@ static void check_member(UwReview *review, const UwUse *use)
     UwSite *site = uw_review_step(review, term, step, use->value->resolved);
     if (step.rule == NULL)
         return;
+    if (step.rule->kind == UW_RULE_RETYPED)
+        follow_retyped(review, use, step.rule);
     if (site->replacement != NULL)
         gate_use(review, use, site);
     if (step.rule->kind != UW_RULE_RETYPED && step.rule->kind != UW_RULE_DEPRECATED)

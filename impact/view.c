@@ -415,7 +415,10 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
     if (hits->len == 0)
         return (UwFound){.owner = ""};
     const Hit *first = &g_array_index(hits, Hit, 0);
-    UwFound found = {.deprecation = first->deprecation, .owner = first->owner, .is_abstract = true};
+    UwFound found = {.deprecation = first->deprecation,
+                     .owner = first->owner,
+                     .flags = first->member->flags,
+                     .is_abstract = true};
     for (const Hit *hit = first; hit < first + hits->len; hit++) {
         const Binding *scope = hit->scope;
         if (role == UW_ROLE_VALUE)
@@ -542,6 +545,21 @@ bool uw_view_is_choice(const UwView *view)
     for (size_t i = 0; i < view->count; i++)
         objects += view->parts[i].is_alternative && view->parts[i].shape->kind == UW_SHAPE_OBJECT;
     return objects > 1;
+}
+
+bool uw_view_always_has(const UwView *view, const char *name)
+{
+    for (size_t start = 0, end = 0; start < view->count; start = end) {
+        for (end = start + 1; end < view->count && view->parts[end].is_inherited;)
+            end++;
+        const UwView choice = {view->viewer, view->parts + start, end - start};
+        g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
+        collect(&choice, UW_ROLE_VALUE, name, hits);
+        UwShapeKind kind = view->parts[start].shape->kind;
+        if (hits->len == 0 && kind != UW_SHAPE_PRIMITIVE && kind != UW_SHAPE_LITERAL)
+            return false;
+    }
+    return true;
 }
 
 static guint64 mix(guint64 hash, const void *pointer)

@@ -27,6 +27,7 @@ typedef struct {
     const UwView *view;          /* NULL if there is no such member */
     const UwMember *deprecation; /* where every declaration of it is deprecated */
     const char *owner;           /* the name of the type that declares it; may be empty */
+    UwMemberFlags flags;         /* of the first declaration */
     bool optional;
     bool is_abstract; /* no declaration of it has a body */
 } UwFound;
@@ -65,5 +66,7 @@ const UwShape *uw_view_has(const UwView *view, UwShapeKind kind, const char *nam
 const UwShape *uw_view_ambient_base(const UwView *view);
 /* Whether it is one of several objects, so that not all of its members are there at once. */
 bool uw_view_is_choice(const UwView *view);
+/* Whether each of the objects that it can be has a value of that name. */
+bool uw_view_always_has(const UwView *view, const char *name);
 /* Equal for views that differ only deep inside their type arguments, so walks over it end. */
 guint64 uw_view_outline(const UwView *view);

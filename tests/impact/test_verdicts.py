@@ -64,7 +64,7 @@ DOUBTS = {
     "fault": ({"a.js": LIB + "lib.stays( {{ ;"}, "a.js: line 2 does not parse"),
     "deep": ({"a.js": LIB + "[" * 3000 + "lib.gone" + "]" * 3000}, "nests too deeply"),
     "utf-16": ({"a.js": LIB.encode("utf-16")}, "a.js: the file is in UTF-16"),
-    "vue": ({"a.vue": f"<script>{LIB}</script>"}, "a.vue: the file may use the package"),
+    "mdx": ({"a.mdx": LIB}, "a.mdx: the file may use the package"),
 }
 
 

@@ -3,7 +3,7 @@
 
 #include "core/base/path.h"
 #include "core/syntax/json.h"
-#include "ecosystems/npm/js/lower.h"
+#include "ecosystems/npm/js/component.h"
 #include "ecosystems/npm/js/reader.h"
 
 #include <stdlib.h>
@@ -11,6 +11,8 @@
 
 #define EXTENSIONS ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs", ".mts", ".cts"
 #define SPECIFIER_LIMIT 300
+#define INSTALLED "/node_modules/" /* a path into it loads a package too */
+#define INSTALLED_LENGTH ((ptrdiff_t)sizeof INSTALLED - 1)
 
 static bool is_surface_file(const char *path)
 {
@@ -33,8 +35,10 @@ static UwFileKind classify(const char *path, GBytes *text)
     const char *bytes = text != NULL ? g_bytes_get_data(text, &size) : NULL;
     if (is_in_folder(path, UW_STRV("/node_modules/", "/.yarn/", "/.pnp.")))
         return UW_FILE_OTHER;
-    if (uw_js_has_suffix(path, UW_STRV(".vue", ".svelte", ".astro", ".mdx", ".coffee", ".marko")))
+    if (uw_js_has_suffix(path, UW_STRV(".mdx", ".coffee", ".marko")))
         return UW_FILE_UNSUPPORTED;
+    if (uw_js_is_component(path))
+        return UW_FILE_SOURCE;
     if (g_str_has_suffix(path, ".min.js"))
         return UW_FILE_GENERATED;
     if (uw_js_has_suffix(path, UW_STRV(EXTENSIONS))) {
@@ -49,6 +53,20 @@ static UwFileKind classify(const char *path, GBytes *text)
     bool is_script =
         size > 2 && memcmp(bytes, "#!", 2) == 0 && memmem(bytes, MIN(size, 80), "node", 4) != NULL;
     return text == NULL || is_script ? UW_FILE_SOURCE : UW_FILE_OTHER;
+}
+
+static UwSyntax *parse(const char *path, GBytes *text, GError **error)
+{
+    if (!uw_js_is_component(path))
+        return uw_js_parse(path, text, error);
+    bool has_jsx = false;
+    g_autoptr(GBytes) scripts = uw_js_component_scripts(path, text, &has_jsx);
+    UwSyntax *syntax = uw_js_parse(has_jsx ? ".tsx" : ".ts", scripts, error);
+    if (syntax != NULL) {
+        g_bytes_unref(syntax->text);
+        syntax->text = g_bytes_ref(text);
+    }
+    return syntax;
 }
 
 static bool declares_globals(const char *package)
@@ -67,7 +85,10 @@ static bool mentions(GBytes *text, const char *name)
     const char *start = g_bytes_get_data(text, &size);
     for (const char *at = start; size > 0 && (at = memmem(at, size - (at - start), name, length));
          at++)
-        if (at > start && at + length < start + size && is_quote(at[-1]) &&
+        if (at > start && at + length < start + size &&
+            (is_quote(at[-1]) ||
+             (at - start > INSTALLED_LENGTH &&
+              memcmp(at - INSTALLED_LENGTH, INSTALLED, INSTALLED_LENGTH) == 0)) &&
             (is_quote(at[length]) || at[length] == '/'))
             return true;
     return false;
@@ -127,7 +148,9 @@ static bool compiles_to_require(const UwImport *import)
 
 static char *module_key(const UwImport *import, const char *name)
 {
-    g_autofree char *subpath = uw_js_subpath(import->specifier, name);
+    const char *installed = g_strrstr(import->specifier, INSTALLED);
+    g_autofree char *subpath =
+        uw_js_subpath(installed != NULL ? installed + INSTALLED_LENGTH : import->specifier, name);
     if (subpath == NULL)
         return NULL;
     const char *mode = import->mode;
@@ -158,10 +181,11 @@ static char *find_source(UwTree *tree, const char *folder, const char *relative)
         g_strndup(path, has_extension ? (size_t)(strrchr(path, '.') - path) : strlen(path));
     g_autofree char *index = uw_path_join(path, "index");
     const GPtrArray *paths = uw_tree_paths(tree);
-    if (has_extension && is_listed(paths, path))
+    if ((has_extension || uw_js_is_component(path)) && is_listed(paths, path))
         return g_steal_pointer(&path);
     for (const char *const *start = UW_STRV(stem, index); *start != NULL; start++) {
-        for (const char *const *ending = UW_STRV(EXTENSIONS, ".d.ts"); *ending != NULL; ending++) {
+        for (const char *const *ending = UW_STRV(EXTENSIONS, ".d.ts", ".vue"); *ending != NULL;
+             ending++) {
             g_autofree char *file = g_strconcat(*start, *ending, NULL);
             if (is_listed(paths, file))
                 return g_steal_pointer(&file);
@@ -238,7 +262,7 @@ const UwLanguageOps uw_npm_language = {
     .declares_globals = declares_globals,
     .mentions = mentions,
     .guess_imports = guess_imports,
-    .parse = uw_js_parse,
+    .parse = parse,
     .lower = uw_js_lower_file,
     .module_key = module_key,
     .local_file = local_file,

@@ -1,5 +1,7 @@
 #include "ecosystems/npm/js/lower.h"
 
+#include "ecosystems/npm/js/component.h"
+
 #include <string.h>
 
 UwTerm *uw_js_term(UwJsCode at, TSNode node, UwTerm term)
@@ -517,4 +519,6 @@ void uw_js_lower_file(const UwSyntax *syntax, UwGraph *graph)
     uw_term_flow(graph->exports, uw_term_field(at.scope, UW_ROLE_VALUE, "exports"));
     at.hoisting = at.scope;
     uw_js_lower(at, syntax->root);
+    if (uw_js_is_component(graph->path))
+        uw_js_lower_markup(at);
 }

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define HAND_WRITTEN_LIMIT (2 * UW_MIB) /* of code */
+
 static void free_space(void *data)
 {
     g_free(((UwJsSpace *)data)->path);
@@ -294,6 +296,23 @@ static void add_public_modules(UwJsReader *reader, bool ignore_declarations)
     }
 }
 
+/* Declarations that are written by hand can outlive the code. Large packages generate theirs. */
+static void check_declarations(const UwSurfaceRequest *request, UwDraft *draft)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    size_t size = 0;
+    GHashTableIter files;
+    g_hash_table_iter_init(&files, request->files);
+    for (void *path = NULL, *text = NULL; g_hash_table_iter_next(&files, &path, &text);) {
+        if (uw_js_has_suffix(path, UW_STRV(".js", ".mjs", ".cjs"))) {
+            g_ptr_array_add(texts, text);
+            size += g_bytes_get_size(text);
+        }
+    }
+    if (size <= HAND_WRITTEN_LIMIT)
+        uw_draft_mark_spelt(draft, texts);
+}
+
 bool uw_js_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError **error)
 {
     GBytes *text = g_hash_table_lookup(request->files, "package.json");
@@ -321,5 +340,6 @@ bool uw_js_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError 
     g_autoptr(GList) all = g_hash_table_get_values(spaces);
     for (const GList *space = all; space != NULL; space = space->next)
         close_space(draft, space->data);
+    check_declarations(request, draft);
     return true;
 }

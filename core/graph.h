@@ -5,6 +5,7 @@
 
 #include "core/base/text.h"
 #include "core/surface.h"
+#include "core/tree.h"
 
 typedef enum {
     UW_TERM_JOIN,    /* whatever flows into it */
@@ -36,6 +37,7 @@ typedef enum {
     UW_TERM_PIECE = 1 << 10,
     UW_TERM_TENTATIVE = 1 << 11, /* a member that a wildcard import may or may not have */
     UW_TERM_ABSTRACT = 1 << 12,  /* a subclass's TYPED that need not supply abstract members */
+    UW_TERM_SUBSCRIPT = 1 << 13, /* an INDEX that gives an element, and never a named member */
 } UwTermFlags;
 
 typedef struct UwGraph UwGraph;
@@ -65,6 +67,7 @@ struct UwTerm {
 
 struct UwGraph {
     char *path;
+    UwTree *tree; /* that holds the file; may be NULL. Borrowed. */
     GPtrArray *terms;
     GPtrArray *escapes;   /* the terms that go where they cannot be followed */
     UwTerm *exports;      /* the object that other files import */

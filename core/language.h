@@ -68,6 +68,8 @@ struct UwLanguageOps {
 
     /* A compiler checks the code, and types are told apart by the `name` of their shapes. */
     bool has_static_types;
+    /* A class is called as a function is, so either may take the place of the other. */
+    bool calls_classes;
     const char *default_export;           /* its name; NULL if the language has none */
     const char *const *universal_members; /* those that every object or function has */
     const char *const *reserved_words;

@@ -24,6 +24,7 @@ static const struct {
     [UW_RULE_CHANGED_OVERRIDE] = {"changed-override", UW_SEVERITY_BREAKING,
                                   "is supplied here, and has other parameters in"},
     [UW_RULE_REQUIRED_MEMBER] = {"required-member", UW_SEVERITY_BREAKING, "must be implemented in"},
+    [UW_RULE_NOW_RAISES] = {"always-raises", UW_SEVERITY_BREAKING, "only raises an error in"},
     [UW_RULE_NOT_CALLABLE] = {"not-callable", UW_SEVERITY_BREAKING, "can no longer be called in"},
     [UW_RULE_NOT_CONSTRUCTIBLE] = {"not-constructible", UW_SEVERITY_BREAKING,
                                    "is no longer a class in"},

@@ -60,6 +60,7 @@ typedef enum {
     UW_MEMBER_ABSTRACT = 1 << 7,    /* whatever implements or extends the owner must supply it */
     UW_MEMBER_SPELT = 1 << 8,       /* a declared name that the release's code has, */
     UW_MEMBER_UNSPELT = 1 << 9,     /* or lacks; neither where that was not looked into */
+    UW_MEMBER_RAISES = 1 << 10,     /* every use fails; `note` is the code that makes it */
 } UwMemberFlags;
 
 typedef struct UwShape UwShape;

@@ -83,6 +83,7 @@ UwGraph *uw_code_lower(UwCode *code, const char *path)
     if (syntax == NULL)
         return NULL;
     UwGraph *graph = uw_graph_new(path);
+    graph->tree = code->tree;
     code->language->lower(syntax, graph);
     uw_graph_close(graph);
     unsigned fault = uw_syntax_fault_line(syntax);

@@ -85,9 +85,15 @@ const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label)
     return NULL;
 }
 
+bool uw_mark_is_graver(const UwMember *new, const UwMember *old)
+{
+    return new != NULL && (old == NULL || new->flags & ~old->flags &UW_MEMBER_RAISES);
+}
+
 const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark)
 {
-    UwRule *rule = uw_diff_rule(diff, UW_RULE_DEPRECATED, symbol, NULL);
+    UwRuleKind kind = mark->flags & UW_MEMBER_RAISES ? UW_RULE_NOW_RAISES : UW_RULE_DEPRECATED;
+    UwRule *rule = uw_diff_rule(diff, kind, symbol, NULL);
     rule->quote =
         (UwQuote){g_strdup(mark->note),
                   g_strdup_printf("%s@%s/%s:%u", diff->package, diff->to, mark->file, mark->line)};
@@ -114,6 +120,8 @@ UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
     UwEffect step = {uw_diff_value(diff, module)};
     if (new->flags & ~old->flags & UW_MEMBER_UNLOADABLE)
         step.rule = uw_diff_rule(diff, UW_RULE_UNLOADABLE_MODULE, specifier, new->note);
+    else if (new->line > 0 && uw_mark_is_graver(new, old->line > 0 ? old : NULL))
+        step.rule = uw_diff_deprecation(diff, specifier, new);
     return step;
 }
 
@@ -261,6 +269,10 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
         next.new = new.view != NULL ? new.view : uw_view_find(value->new, UW_ROLE_INDEX, NULL).view;
         kind = value->is_keywords ? kind : UW_RULE_REMOVED_INDEX;
     }
+    /* Whatever the untyped value had before, using this fails now. */
+    if (next.old == NULL && new.deprecation != NULL &&new.deprecation->flags &
+                                UW_MEMBER_RAISES &&uw_diff_unseen(diff, value->old, name) != NULL)
+        next.old = uw_view_unseen(value->old);
     if (next.old == NULL)
         return miss_member(diff, value, role, name, next.label, is_key);
     if (next.new == NULL)
@@ -268,7 +280,7 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     /* What a module assigns is still the module when it is imported as the default. */
     next.is_module = kind == UW_RULE_REMOVED_DEFAULT && uw_view_is_part(next.old, value->old);
     UwEffect step = {uw_diff_value(diff, next)};
-    if (new.deprecation != NULL && old.deprecation == NULL)
+    if (uw_mark_is_graver(new.deprecation, old.deprecation))
         step.rule = uw_diff_deprecation(diff, next.label, new.deprecation);
     else if (old.flags & UW_MEMBER_SPELT &&
              new.flags &UW_MEMBER_UNSPELT &&kind != UW_RULE_REMOVED_DEFAULT)

@@ -100,6 +100,8 @@ const UwValue *uw_diff_value(UwDiff *diff, UwValue value);
 const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner, const char *name);
 /* Why nothing can be said of `label` in `view`, or NULL if that is all in sight. */
 const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label);
+/* Whether a mark is new, or has gone from a warning to an error. Either may be NULL. */
+bool uw_mark_is_graver(const UwMember *new, const UwMember *old);
 const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark);
 typedef enum {
     UW_IS_AWAITED = 1 << 0,

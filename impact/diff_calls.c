@@ -207,6 +207,14 @@ static const UwMember *common_deprecation(const GArray *signatures)
     return mark;
 }
 
+static UwMemberRole role_of(const UwDiff *diff, const UwView *callee, const UwTerm *call)
+{
+    if (!diff->ecosystem->language->calls_classes)
+        return call != NULL ? call->role : UW_ROLE_CALL;
+    bool is_class = uw_view_find(callee, UW_ROLE_INSTANCE, NULL).view != NULL;
+    return is_class ? UW_ROLE_NEW : UW_ROLE_CALL;
+}
+
 static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *call)
 {
     bool is_single = chosen->old->len == 1 && chosen->new->len == 1;
@@ -217,11 +225,13 @@ static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *cal
     narrow(chosen->new, call, fits_names);
     narrow(chosen->old, call, fits_literals);
     narrow(chosen->new, call, fits_literals);
-    if (did_fit && !fits)
-        return miscounted(diff, chosen, call);
     const UwMember *mark = common_deprecation(chosen->new);
-    if (mark != NULL && common_deprecation(chosen->old) == NULL &&
-        (!is_all_deprecated || call->role == UW_ROLE_NEW))
+    bool is_marked = uw_mark_is_graver(mark, common_deprecation(chosen->old));
+    bool raises = is_marked && mark->flags & UW_MEMBER_RAISES;
+    if (did_fit && !fits && !raises)
+        return miscounted(diff, chosen, call);
+    if (is_marked &&
+        (raises || !is_all_deprecated || role_of(diff, chosen->callee->new, call) == UW_ROLE_NEW))
         return uw_diff_deprecation(diff, chosen->callee->label, mark);
     return is_single ? reordered(diff, chosen, call) : NULL;
 }
@@ -247,14 +257,16 @@ static const char *result_label(UwDiff *diff, const UwView *result, const char *
 
 UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, UwOverloads *chosen)
 {
-    UwMemberRole role = call != NULL ? call->role : UW_ROLE_CALL;
+    UwMemberRole role = role_of(diff, callee->old, call),
+                 new_role = role_of(diff, callee->new, call);
     *chosen = (UwOverloads){callee, uw_view_signatures(callee->old, role),
-                            uw_view_signatures(callee->new, role)};
+                            uw_view_signatures(callee->new, new_role)};
     UwEffect step = {0};
     if (call != NULL && chosen->old->len > 0 && chosen->new->len > 0)
         step.rule = choose(diff, chosen, call);
     UwValue result = {result_of(callee->old, chosen->old, role),
-                      result_of(callee->new, chosen->new, role), callee->label, UW_RESOLVED_TYPE};
+                      result_of(callee->new, chosen->new, new_role), callee->label,
+                      UW_RESOLVED_TYPE};
     if (role == UW_ROLE_CALL && result.old != NULL)
         result.label = result_label(diff, result.old, callee->label);
     if (result.old == NULL) {

@@ -97,6 +97,10 @@ void uw_review_escape(UwReview *review, const UwTerm *term)
 void uw_review_publish(UwReview *review, const UwTerm *exports, GHashTable *seen)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new();
+    /* Where all of a file's imports can be imported from it, they are not what it offers. */
+    UW_EACH (UwTerm, field, exports->parts)
+        if (field->flags & UW_TERM_IMPORTS)
+            g_hash_table_add(seen, field);
     uw_flow_reach(exports, seen, values);
     UW_EACH (const UwValue, value, values)
         if (value->is_module)
@@ -219,6 +223,8 @@ static void check_member(UwReview *review, const UwUse *use)
         step.doubt = NULL;
     if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES)
         step.rule = NULL;
+    if (term->flags & UW_TERM_SUBSCRIPT && step.value != NULL)
+        step.leaks = false;
     if (step.leaks && !(term->flags & UW_TERM_FOLLOWED) && g_strcmp0(term->name, "length") != 0)
         doubt_whole(review, term, use->value, false);
     UwSite *site = uw_review_step(review, term, step, use->value->resolved);

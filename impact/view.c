@@ -54,6 +54,7 @@ struct UwViewer {
     unsigned depth, steps;
 };
 
+static const UwShape untyped = {UW_SHAPE_UNTYPED, .name = ""};
 static const UwShape too_deep = {UW_SHAPE_OPEN, .name = "its type is too involved to work out"};
 static const UwShape not_found = {UW_SHAPE_OPEN, .name = "its type could not be worked out"};
 static const UwShape not_linked = {UW_SHAPE_OPEN,
@@ -151,7 +152,6 @@ const UwView *uw_view_of(UwViewer *viewer, const UwShape *shape)
 
 const UwView *uw_view_unseen(const UwView *view)
 {
-    static const UwShape untyped = {UW_SHAPE_UNTYPED, .name = ""};
     return uw_view_of(view->viewer, &untyped);
 }
 
@@ -270,6 +270,14 @@ static void flatten_missing(UwViewer *viewer, Task task, const UwShape *instead,
             return;
         }
     }
+    /* A result or an element with a name is only inferred, and may be anything if it is not found.
+     */
+    bool is_open = instead != NULL && instead->kind == UW_SHAPE_OPEN && instead != &not_found;
+    if (shape->role == UW_ROLE_KEYWORDS && !is_open)
+        return;
+    if ((shape->role == UW_ROLE_RESULT || shape->role == UW_ROLE_ELEMENT) && *shape->name != '\0' &&
+        !is_open)
+        instead = &untyped;
     /* The NAME itself counts as an ambient shape: see uw_shape_kind. */
     if (instead == NULL)
         instead = shape->kind == UW_SHAPE_NAME ? shape : &not_found;

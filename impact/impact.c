@@ -98,8 +98,8 @@ static UwImpact *conclude(const UwFinding *finding, UwImpactUse use, UwGaps *gap
     UW_EACH (UwSite, site, impact->places)
         if (!site->is_indirect)
             g_ptr_array_add(impact->sites, site);
-    bool is_complete = finding->unread->gaps->len + finding->doubts->gaps->len == 0;
-    impact->verdict = uw_verdict_judge(impact->sites, is_complete, finding->is_used);
+    impact->is_complete = finding->unread->gaps->len + finding->doubts->gaps->len == 0;
+    impact->verdict = uw_verdict_judge(impact->sites, impact->is_complete, finding->is_used);
     impact->calls = judge_calls(impact, finding);
     uw_gaps_merge(gaps, finding->unread);
     /* Beside sites, doubts only say where else to look. */

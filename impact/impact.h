@@ -29,6 +29,7 @@ typedef struct {
     UwVerdict verdict;
     GPtrArray *places; /* UwSite, by file and offset: all that a fix must prove */
     GPtrArray *sites;  /* those that are listed: all but the indirect ones */
+    bool is_complete;  /* every use was judged, and all was read; gaps and notes say what was not */
     UwCalls calls;
     GPtrArray *call_sites; /* UwSite, whose `rule` is the advisory's id */
 } UwImpact;

@@ -3,6 +3,7 @@
 #include "core/base/clock.h"
 #include "core/base/files.h"
 #include "core/document.h"
+#include "pr/text.h"
 
 /* Raise it when a field goes or changes its meaning: every later release must still read this. */
 #define RECEIPT_VERSION 1
@@ -34,6 +35,8 @@ json_t *uw_proposal_document(const UwProposal *proposal)
                                                    0, "edits", uw_document_edits(upgrade->edits)));
     if (proposal->change != NULL)
         json_object_update_new(document, uw_impact_document(proposal->impact, proposal->change));
+    if (uw_proposal_caveat(proposal) != NULL)
+        json_object_set_new(document, "unproved", uw_json_string(uw_proposal_caveat(proposal)));
     return document;
 }
 

@@ -11,7 +11,8 @@
 const char *uw_evidence_meaning(UwEvidence evidence)
 {
     static const char *const meanings[] = {
-        [UW_EVIDENCE_VERIFIED] = "Every check passes, and the checks reach what changed.",
+        [UW_EVIDENCE_VERIFIED] =
+            "Every check passes, and the checks reach what is known to have changed.",
         [UW_EVIDENCE_TYPECHECK_ONLY] = "It compiles, but no test ran.",
         [UW_EVIDENCE_NOT_EXERCISED] =
             "Nothing broke, but the checks do not reach all that changed.",
@@ -38,6 +39,14 @@ const char *uw_verdict_meaning(UwVerdict verdict)
         [UW_VERDICT_NOT_APPLICABLE] = "No code refers to the package.",
     };
     return meanings[verdict];
+}
+
+const char *uw_proposal_caveat(const UwProposal *proposal)
+{
+    if (proposal->impact == NULL || proposal->impact->is_complete)
+        return NULL;
+    return "The search for affected lines was incomplete. The code may use something that changed "
+           "in a place that no check runs.";
 }
 
 char *uw_check_side_text(const json_t *side)
@@ -176,6 +185,9 @@ static void append_checks(GString *out, const json_t *summary)
         append_row(
             out, UW_STRV(uw_json_get(check, "name"), uw_json_get(check, "command"), before, after));
     }
+    if (uw_json_get(summary, "baseline_from") != NULL)
+        g_string_append_printf(out, "\nThe results without the change are those of %s.\n",
+                               uw_json_get(summary, "baseline_from"));
     const json_t *tests = json_object_get(summary, "tests");
     append_lines(out, "Why:", json_object_get(summary, "reasons"));
     append_lines(out, "Tests that broke:", json_object_get(tests, "broke"));
@@ -250,6 +262,9 @@ char *uw_proposal_text(const UwProposal *proposal, const char *receipt_name)
     g_string_append_printf(out, "\n\n**%s** (%s). %s\n", uw_evidence_name(verification->evidence),
                            uw_outcome_name(verification->outcome),
                            uw_evidence_meaning(verification->evidence));
+    if (uw_proposal_caveat(proposal) != NULL)
+        g_string_append_printf(out, "\n**Not proved:** %s See \"Not checked\" below.\n",
+                               uw_proposal_caveat(proposal));
     append_moves(out, proposal->change);
     append_checks(out, verification->summary);
     append_code(out, proposal);

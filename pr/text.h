@@ -12,3 +12,5 @@ const char *uw_verdict_meaning(UwVerdict verdict);
 const char *uw_evidence_meaning(UwEvidence evidence);
 /* One side of a check in a verification's summary: "12 passed, 1 failed", or "exit 2". */
 char *uw_check_side_text(const json_t *side);
+/* What even the best evidence leaves open, as static sentences; NULL if nothing is known to be. */
+const char *uw_proposal_caveat(const UwProposal *proposal);

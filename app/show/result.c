@@ -75,6 +75,8 @@ void uw_show_proposal(const UwSession *session, const UwProposal *proposal, cons
     for (const char *const *key = UW_STRV("broke", "vanished", "flaky", "fixed"); *key != NULL;
          key++)
         show_list(*key, json_object_get(json_object_get(summary, "tests"), *key));
+    if (uw_proposal_caveat(proposal) != NULL)
+        show_field("unproved", uw_proposal_caveat(proposal));
     show_list("denied", json_object_get(summary, "denied"));
     g_autoptr(json_t) remarks = uw_json_strings(proposal->upgrade->remarks);
     show_list("also", remarks);

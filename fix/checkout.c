@@ -28,6 +28,7 @@ struct UwCheckout {
     UwLayer *base;            /* the tree, and then the packages; may be NULL */
     UwLayer *built;           /* after the install scripts; may be NULL */
     UwLayer *checked;         /* after the checks; may be NULL */
+    bool is_update;
     GPtrArray *dirtied;
 };
 
@@ -102,6 +103,7 @@ static void clear(UwCheckout *checkout)
 static bool lay_out(UwCheckout *checkout, GError **error)
 {
     clear(checkout);
+    checkout->is_update = false;
     UwSandbox *sandbox = checkout->rig->sandbox;
     checkout->base = uw_rig_lay_out(checkout->rig, checkout->tree, error);
     const char *script = uw_tree_paths(checkout->tree)->len <= MOST_FILES_FOR_GIT
@@ -162,6 +164,7 @@ static UwOutput *join(UwOutput *earlier, UwOutput *later)
 static UwOutput *update_origin(UwCheckout *checkout, UwTree *edits, int seconds, GError **error)
 {
     clear(checkout);
+    checkout->is_update = true;
     UwRig *rig = checkout->rig;
     g_autoptr(UwLayer) input = uw_layer_new(rig->sandbox->scratch, edits, NULL, error);
     checkout->base =
@@ -336,6 +339,11 @@ GBytes *uw_checkout_read(UwCheckout *checkout, const char *path, size_t limit, G
 const GPtrArray *uw_checkout_dirtied(const UwCheckout *checkout)
 {
     return checkout->dirtied;
+}
+
+bool uw_checkout_is_update(const UwCheckout *checkout)
+{
+    return checkout->is_update;
 }
 
 const char *uw_checkout_install_command(const UwCheckout *checkout)

@@ -38,6 +38,8 @@ bool uw_checkout_reset(UwCheckout *checkout, GError **error);
 GBytes *uw_checkout_read(UwCheckout *checkout, const char *path, size_t limit, GError **error);
 /* The sorted paths of the tree's files that the install changed or removed. Borrowed. */
 const GPtrArray *uw_checkout_dirtied(const UwCheckout *checkout);
+/* Whether the install started from the packages of the checkout that it branched from. */
+bool uw_checkout_is_update(const UwCheckout *checkout);
 /* The manager's install command, for people to read. Borrowed. */
 const char *uw_checkout_install_command(const UwCheckout *checkout);
 

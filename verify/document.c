@@ -55,8 +55,10 @@ static void add_install(UwVerification *verification, const UwSide *side)
     if (side == NULL)
         return;
     const char *command = uw_checkout_install_command(side->checkout);
-    append(verification->details, "installs",
-           describe_output(verification, side->name, command, side->install));
+    json_t *entry = describe_output(verification, side->name, command, side->install);
+    json_object_set_new(entry, "from_baseline",
+                        json_boolean(uw_checkout_is_update(side->checkout)));
+    append(verification->details, "installs", entry);
 }
 
 static void add_run(UwVerification *verification, const UwCheck *check, const char *side,

@@ -85,6 +85,13 @@ static void write_commands(UwSetup *setup, UwTree *tree, const UwWorkspace *work
                              ? g_strdup("pdm install --check")
                              : g_strdup("pipenv install --deploy --dev");
         setup->download = g_strconcat(VENV, setup->install, NULL);
+        if (strcmp(installer, "poetry") == 0)
+            g_ptr_array_add(setup->update,
+                            g_strconcat(DRIVER "update shed && ", setup->install, " --sync", NULL));
+        else if (strcmp(installer, "pdm") == 0)
+            g_ptr_array_add(
+                setup->update,
+                g_strdup(DRIVER "update shed && pdm lock --check && pdm sync --clean-unselected"));
     }
 }
 

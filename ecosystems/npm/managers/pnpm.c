@@ -200,6 +200,11 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
 
     setup->install = g_strdup("pnpm install --frozen-lockfile");
     setup->download = sealed(tree, workspace, "--frozen-lockfile");
+    /* pnpm would keep a package that is no longer wanted for a week. pnpm 12 leaves more behind. */
+    if (!is_recent && uw_npm_program_is_at_least(program, "8.0.0"))
+        g_ptr_array_add(
+            setup->update,
+            sealed(tree, workspace, "--frozen-lockfile --config.modules-cache-max-age=0"));
     if (g_strcmp0(uw_npm_layers_get(&layers, "ignore-scripts"), "true") != 0)
         setup->build = g_strdup(REBUILD);
     return true;

@@ -90,6 +90,8 @@ static bool set_up_classic(UwSetup *setup, UwTree *tree, const UwWorkspace *work
     setup->ignores_before = true;
 
     setup->install = g_strdup("yarn install --frozen-lockfile");
+    /* No update: Yarn 1 takes two files of one size and time for the same, and the time is only
+     * when it unpacked them. */
     setup->download = g_strdup(CLASSIC("--frozen-lockfile"));
     /* Yarn 1 cannot run the scripts by themselves, and npm reads the same layout. */
     if (g_strcmp0(uw_npm_layers_get(&layers, "ignore-scripts"), "true") != 0) {
@@ -292,6 +294,7 @@ static bool set_up_berry(UwSetup *setup, UwTree *tree, const UwWorkspace *worksp
 
     setup->install = g_strdup("yarn install --immutable");
     setup->download = g_strdup(BERRY "exec yarn install --immutable --mode=skip-build");
+    g_ptr_array_add(setup->update, g_strdup(setup->download));
     setup->build = g_strdup("yarn install --immutable");
     return true;
 }

@@ -20,6 +20,7 @@ from driver_shared import make_environment, make_repository  # noqa: E402
 
 STEPS = {
     "update": driver_pip.prepare_update,
+    "shed": driver_pip.shed_folders,
     "download": driver_pip.download,
     "build": driver_pip.build,
     "resync": driver_locks.resync,

@@ -130,6 +130,22 @@ def prepare_update(job):
         fail("packages share a file, or the Python has changed")
 
 
+def uninstall(files):
+    for path in files:
+        os.remove(path)
+        with suppress(OSError):
+            while os.path.dirname(path) != site_packages():
+                path = os.path.dirname(path)
+                os.rmdir(path)
+
+
+def shed_folders(job):
+    """What was built from the repository must be built again, since its source may have changed."""
+    for _, _, source, files in list(installed()):
+        if "file:" in source:
+            uninstall(files)
+
+
 def download(job):
     """Wheels only, which run no code. pip would keep a package that is no longer wanted."""
     wheels = {name: entry for name, entry in entries_in(job["lockfile"]).items() if entry[1]}
@@ -137,12 +153,7 @@ def download(job):
         if name in wheels and wheels[name][2] in source:
             del wheels[name]
             continue
-        for path in files:
-            os.remove(path)
-            with suppress(OSError):
-                while os.path.dirname(path) != site_packages():
-                    path = os.path.dirname(path)
-                    os.rmdir(path)
+        uninstall(files)
     if wheels:
         urls = [f"{name} @ {url}#sha256={digest}" for name, (_, url, digest) in wheels.items()]
         write("/tmp/wheels.txt", "\n".join(urls))

@@ -5,16 +5,20 @@ usage: ./dev mirror python3 tests/bench/twins.py REPO [--runs N]
 REPO is a git repository of an npm project with a lockfile and at least five routine upgrades. A
 twin run is two clean installs and two runs of the checks that `run` found. Both ways start with
 their download caches warm, and no lockfile is made for the twin runs: they get Upwright's.
+`run` starts with no kept baseline, and is then timed once more with one.
 """
 
 import argparse
 import json
 import os
+import shutil
+import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -35,6 +39,17 @@ def upwright(home: Path, *arguments: object) -> tuple[float, Any]:
     if done.returncode == 2:
         sys.exit(done.stderr.decode())
     return time.monotonic() - started, json.loads(done.stdout)
+
+
+def forget_baselines(home: Path) -> None:
+    shutil.rmtree(home / "cache" / "baselines")
+    with closing(sqlite3.connect(home / "cache" / "cache.sqlite")) as store, store:
+        store.execute("DELETE FROM entries WHERE key LIKE 'baseline/%'")
+
+
+def processor_seconds() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def by_hand(repo: Path, results: list[Any]) -> float:
@@ -77,8 +92,19 @@ def main() -> None:
         by_hand(repo, results[:1])
         print(", ".join(f"{result['id']} {result['evidence']}" for result in results))
         for _ in range(arguments.runs):
-            ours, theirs = upwright(home, *run)[0], by_hand(repo, results)
-            print(f"run {ours:.1f} s, twin runs {theirs:.1f} s: {ours / theirs:.2f}", flush=True)
+            forget_baselines(home)
+            start = processor_seconds()
+            ours, document = upwright(home, *run)
+            middle = processor_seconds()
+            theirs = by_hand(repo, results)
+            if any("baseline_from" in result for result in document["results"]):
+                sys.exit("`run` found a kept baseline")
+            print(
+                f"run {ours:.1f} s, twin runs {theirs:.1f} s: {ours / theirs:.2f} "
+                f"(processor: {middle - start:.1f} s and {processor_seconds() - middle:.1f} s)",
+                flush=True,
+            )
+        print(f"run with a kept baseline {upwright(home, *run)[0]:.1f} s")
         print(f"an empty check takes {empty_check_seconds(home, repo, results[0]) * 1000:.0f} ms")
 
 

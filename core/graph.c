@@ -69,7 +69,7 @@ static UwTerm *ask_sources(UwTerm *use, const UwTerm *scope, const char *order, 
 {
     const UwTerm *sources = uw_term_find(scope, UW_ROLE_QUALIFIER, order);
     UW_EACH (UwTerm, source, sources != NULL ? sources->parts : NULL) {
-        UwTermFlags flags = UW_TERM_TENTATIVE | (use->flags & UW_TERM_STORES);
+        UwTermFlags flags = UW_TERM_TENTATIVE | (use->flags & (UW_TERM_STORES | UW_TERM_FOLLOWED));
         last = uw_graph_add(use->graph,
                             (UwTerm){UW_TERM_MEMBER, use->role, flags, use->name, .span = use->span,
                                      .of = source, .stored = use->stored, .rival = last});

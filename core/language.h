@@ -70,6 +70,9 @@ struct UwLanguageOps {
     bool has_static_types;
     /* A class is called as a function is, so either may take the place of the other. */
     bool calls_classes;
+    /* Hardly any value shows its type, so what changed is also looked for by name (impact/names.h).
+     * The reader is asked for UW_MODULE_OWNERS. */
+    bool matches_names;
     const char *default_export;           /* its name; NULL if the language has none */
     const char *const *universal_members; /* those that every object or function has */
     const char *const *reserved_words;

@@ -43,7 +43,8 @@ typedef enum {
     UW_ROLE_VARIABLE,
     UW_ROLE_ARGUMENT,
     /* Of a signature: an object with a value for each parameter that can be passed by name, and an
-     * index if any name goes. One that can also be passed by position is optional here. */
+     * index if any name goes. One that can also be passed by position is optional here. With
+     * UW_MEMBER_REST, they are together one more argument by position. */
     UW_ROLE_KEYWORDS,
     UW_ROLE_QUALIFIER, /* of references only: a value, but of one name a namespace goes first */
     UW_ROLES,
@@ -61,7 +62,14 @@ typedef enum {
     UW_MEMBER_SPELT = 1 << 8,       /* a declared name that the release's code has, */
     UW_MEMBER_UNSPELT = 1 << 9,     /* or lacks; neither where that was not looked into */
     UW_MEMBER_RAISES = 1 << 10,     /* every use fails; `note` is the code that makes it */
+    UW_MEMBER_LENT = 1 << 11,       /* an owner whose members go to what is not the package's */
+    UW_MEMBER_BARE = 1 << 12,       /* an owner whose members are only named without a receiver */
 } UwMemberFlags;
+
+/* The ambient base of something that other packages define too, as a class that is opened again. */
+#define UW_AMBIENT_SHARED "shared"
+/* The key of a module that has every object that has members, each under a name of its own. */
+#define UW_MODULE_OWNERS "owners"
 
 typedef struct UwShape UwShape;
 

@@ -90,6 +90,12 @@ bool uw_mark_is_graver(const UwMember *new, const UwMember *old)
     return new != NULL && (old == NULL || new->flags & ~old->flags &UW_MEMBER_RAISES);
 }
 
+bool uw_diff_is_loose(const UwDiff *diff, const UwValue *value)
+{
+    return diff->ecosystem->language->matches_names && uw_view_shape(value->old, 1) == NULL &&
+           uw_view_has(value->old, UW_SHAPE_UNTYPED, NULL) != NULL;
+}
+
 const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark)
 {
     UwRuleKind kind = mark->flags & UW_MEMBER_RAISES ? UW_RULE_NOW_RAISES : UW_RULE_DEPRECATED;
@@ -220,6 +226,16 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
     return (UwEffect){uw_diff_value(diff, next), rule};
 }
 
+static bool is_shared(const UwView *view)
+{
+    const UwShape *shape = uw_view_shape(view, 0);
+    for (unsigned i = 0; shape != NULL && i < shape->count; i++)
+        if (shape->members[i].shape->kind == UW_SHAPE_AMBIENT &&
+            strcmp(shape->members[i].shape->name, UW_AMBIENT_SHARED) == 0)
+            return true;
+    return false;
+}
+
 /* The installed release does not declare the member. */
 static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
                             const char *label, bool is_key)
@@ -236,7 +252,8 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
         step.leaks = !is_key && holds_values(value->old);
     } else if (unseen != NULL) {
         step.doubt = diff->is_same_text ? NULL : unseen;
-    } else if (uw_view_find(value->new, role, name).view == NULL) {
+    } else if (uw_view_find(value->new, role, name).view == NULL &&
+               uw_view_has(value->old, UW_SHAPE_AMBIENT, UW_AMBIENT_SHARED) == NULL) {
         step.doubt = uw_diff_say(diff, "neither version declares `%s`", label);
     }
     return step;
@@ -275,6 +292,8 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
         next.old = uw_view_unseen(value->old);
     if (next.old == NULL)
         return miss_member(diff, value, role, name, next.label, is_key);
+    if (next.new == NULL && is_shared(next.old))
+        next.new = uw_view_empty(next.old); /* only the package's part of it is gone */
     if (next.new == NULL)
         return lose_member(diff, value, next, (UwRenameQuery){role, name, old.owner}, kind);
     /* What a module assigns is still the module when it is imported as the default. */
@@ -325,6 +344,8 @@ static UwEffect find_unnamed(UwDiff *diff, const UwValue *value, UwMemberRole ro
 static UwEffect take_step(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
                           bool is_key)
 {
+    if (uw_diff_is_loose(diff, value))
+        return (UwEffect){value, .is_absent = true};
     g_autofree char *key =
         g_strdup_printf("%p %d %d %s", (const void *)value, role, is_key, name != NULL ? name : "");
     UwEffect *step = g_hash_table_lookup(diff->steps, key);

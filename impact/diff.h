@@ -102,6 +102,8 @@ const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner,
 const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label);
 /* Whether a mark is new, or has gone from a warning to an error. Either may be NULL. */
 bool uw_mark_is_graver(const UwMember *new, const UwMember *old);
+/* Whether nothing is known of the value, and its uses are left to impact/names.h. */
+bool uw_diff_is_loose(const UwDiff *diff, const UwValue *value);
 const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark);
 typedef enum {
     UW_IS_AWAITED = 1 << 0,

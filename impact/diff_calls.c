@@ -130,9 +130,20 @@ static bool may_omit(const UwSignature *signature, unsigned index, const UwTerm 
            NULL;
 }
 
+/* Whether the signature takes the call's named arguments as one more by position. */
+static bool packs_names(const UwSignature *signature, const UwTerm *call)
+{
+    unsigned count = 0;
+    const UwMember *names =
+        uw_shape_members(signature->member->shape, UW_ROLE_KEYWORDS, NULL, &count);
+    return count > 0 && names->flags & UW_MEMBER_REST && call->keywords != NULL &&
+           call->keywords->parts != NULL;
+}
+
 static bool fits_count(const UwSignature *signature, const UwTerm *call)
 {
-    unsigned count = count_arguments(call), required = signature->required;
+    unsigned count = count_arguments(call) + packs_names(signature, call),
+             required = signature->required;
     while (required > count && may_omit(signature, required - 1, call))
         required--;
     return call->flags & UW_TERM_OPEN || (count >= required && count <= signature->most);
@@ -261,6 +272,8 @@ UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, U
                  new_role = role_of(diff, callee->new, call);
     *chosen = (UwOverloads){callee, uw_view_signatures(callee->old, role),
                             uw_view_signatures(callee->new, new_role)};
+    if (uw_diff_is_loose(diff, callee))
+        return (UwEffect){callee, .is_absent = true};
     UwEffect step = {0};
     if (call != NULL && chosen->old->len > 0 && chosen->new->len > 0)
         step.rule = choose(diff, chosen, call);

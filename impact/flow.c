@@ -236,6 +236,9 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
         expect(flow, (UwOffer){term->stored, value, NULL, term->flags & UW_TERM_SUBCLASS, true});
         return;
     }
+    for (const UwTerm *rival = term->rival; rival != NULL; rival = rival->rival)
+        if (uw_flow_locals(rival) != NULL)
+            return; /* the repository's own hides it */
     g_ptr_array_add(flow->uses, g_memdup2(&(UwUse){term, value, operand}, sizeof(UwUse)));
     if (term->kind == UW_TERM_MEMBER) {
         UwEffect step = uw_diff_member(flow->diff, value, term->role, term->name);
@@ -248,14 +251,17 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
         return;
     }
     g_auto(UwOverloads) chosen = {0};
-    const UwValue *result = uw_diff_call(flow->diff, value, term, &chosen).value;
+    const UwEffect effect = uw_diff_call(flow->diff, value, term, &chosen);
+    const UwValue *result = effect.value;
     /* A subclass that leaves the constructor to its parent still makes its own instance. */
     if (operand == term->of || uw_term_find(operand->of, UW_ROLE_INSTANCE, NULL) == NULL)
         uw_flow_give(flow, term, result);
     for (unsigned i = 0; i < length(term->parts); i++)
         expect(flow, (UwOffer){term->parts->pdata[i],
                                uw_diff_parameter(flow->diff, &chosen, i).value, term->of});
-    if (term->keywords != NULL)
+    bool takes_none = effect.rule != NULL && effect.rule->kind == UW_RULE_REMOVED_PARAMETER &&
+                      flow->diff->ecosystem->language->matches_names;
+    if (term->keywords != NULL && !takes_none)
         expect(flow, (UwOffer){term->keywords, uw_diff_keywords(flow->diff, &chosen), term->of});
 }
 

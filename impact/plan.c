@@ -20,9 +20,9 @@ static const char *version_of(const UwMove *move, const UwDependency *dependency
     return move->from;
 }
 
-/* Those of its paths whose nearest declaration of the name, if there is one, is a dependency that
+/* Those of the paths whose nearest declaration of the name, if there is one, is a dependency that
  * moves from that version. A workspace that keeps another version is not hit. */
-static GPtrArray *governed_paths(const UwSearch *search)
+static GPtrArray *governed_paths(const UwSearch *search, const GPtrArray *all)
 {
     const char *name = search->import_name, *from = search->from;
     const UwMove *move = search->move;
@@ -40,7 +40,7 @@ static GPtrArray *governed_paths(const UwSearch *search)
                 GINT_TO_POINTER(moves && g_strcmp0(version_of(move, dependency), from) == 0));
     }
     GPtrArray *paths = g_ptr_array_new();
-    UW_EACH (char, path, search->paths) {
+    UW_EACH (char, path, all) {
         g_autofree char *folder = g_strdup(path);
         while (!g_hash_table_contains(folders, folder) && strcmp(folder, ".") != 0) {
             g_autofree char *below = folder;
@@ -59,6 +59,7 @@ static void free_search(void *data)
     g_free(search->import_name);
     g_clear_pointer(&search->names, g_ptr_array_unref);
     g_ptr_array_unref(search->paths);
+    g_clear_pointer(&search->governed, g_ptr_array_unref);
     g_free(search);
 }
 
@@ -140,10 +141,12 @@ GPtrArray *uw_searches_plan(const UwSearch *common, const GPtrArray *findings)
     find_importers(common->code, searches);
     g_autoptr(GPtrArray) releases = g_ptr_array_new();
     UW_EACH (UwSearch, each, searches) {
+        if (each->ecosystem->language->matches_names && each->names != NULL)
+            each->governed = governed_paths(each, each->code->paths);
         if (each->paths->len == 0)
             continue;
         g_autoptr(GPtrArray) all = each->paths;
-        each->paths = governed_paths(each);
+        each->paths = governed_paths(each, all);
         const UwRelease *installed =
             each->paths->len > 0 && each->from != NULL
                 ? uw_registry_find(each->ecosystem, each->move->package, each->from)

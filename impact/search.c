@@ -4,6 +4,7 @@
 #include "core/base/path.h"
 #include "core/checks.h"
 #include "impact/calls.h"
+#include "impact/names.h"
 #include "impact/pair.h"
 #include "impact/review.h"
 #include "impact/spread.h"
@@ -94,6 +95,8 @@ static void start_imports(UwSpread *run, UwDiff *diff)
             import->step =
                 (UwEffect){import->step.value,
                            .doubt = import->step.rule != NULL ? import->step.rule->message : NULL};
+        if (import->term->flags & UW_TERM_TENTATIVE && import->step.is_absent)
+            import->step.doubt = NULL; /* another package has it */
         uw_flow_give(run->flow, import->term, import->step.value);
     }
 }
@@ -149,17 +152,22 @@ static bool compare(UwSpread *run, UwPair *pair)
     UW_EACH (const UwImported, import, run->imports)
         if (import->key != NULL && g_hash_table_add(unique, import->key))
             g_ptr_array_add(keys, import->key);
+    if (run->language->matches_names)
+        g_ptr_array_add(keys, UW_MODULE_OWNERS);
     uw_strings_sort(keys);
     g_ptr_array_add(keys, NULL);
     if (!uw_pair_read(pair, (const char *const *)keys->pdata))
         return false;
     start_imports(run, &pair->diff);
     uw_spread_follow(run);
+    g_autoptr(UwNames) names = run->language->matches_names ? uw_names_new(run) : NULL;
     uw_flow_settle(run->flow);
     g_autoptr(UwReview) review = uw_review_new(run->flow, search->finding->sites);
     UW_EACH (const UwImported, import, run->imports)
         uw_review_step(review, import->term, import->step, UW_RESOLVED_IMPORT);
     uw_review_flow(review);
+    if (names != NULL)
+        uw_names_review(names, review);
     check_unseen_importers(run, review);
     UW_EACH (const UwAdvisory, advisory, search->finding->change->advisories)
         uw_calls_find(run->flow, advisory, search->finding->calls);
@@ -171,7 +179,9 @@ void uw_search_run(const UwSearch *search)
 {
     g_autoptr(GArray) slices = uw_slices_new();
     size_t terms = 0;
-    for (bool goes_on = search->paths->len > 0; goes_on && uw_interrupt_check(NULL);) {
+    bool needs_no_import = uw_each_at(search->governed, 0) != NULL;
+    for (bool goes_on = search->paths->len > 0 || needs_no_import;
+         goes_on && uw_interrupt_check(NULL);) {
         if (terms > TERM_LIMIT) {
             uw_gaps_add(
                 search->finding->unread, search->move->name,
@@ -183,7 +193,8 @@ void uw_search_run(const UwSearch *search)
         g_auto(UwSpread) run = {search, search->ecosystem->language, flow, slices};
         uw_spread_start(&run);
         search->finding->is_used |= run.imports->len > 0;
-        goes_on = (run.imports->len == 0 || compare(&run, pair)) && uw_slices_advance(slices);
+        goes_on = ((run.imports->len == 0 && !needs_no_import) || compare(&run, pair)) &&
+                  uw_slices_advance(slices);
         terms += run.terms;
     }
 }

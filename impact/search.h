@@ -26,8 +26,9 @@ typedef struct {
     UwFinding *finding;
     bool is_direct;
 
-    GPtrArray *names; /* that the package is imported by; NULL if they cannot be had */
-    GPtrArray *paths; /* of the files that may import it, and would load that version */
+    GPtrArray *names;    /* that the package is imported by; NULL if they cannot be had */
+    GPtrArray *paths;    /* of the files that may import it, and would load that version */
+    GPtrArray *governed; /* all files that would, where names are matched; else NULL */
 } UwSearch;
 
 void uw_search_run(const UwSearch *search);

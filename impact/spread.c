@@ -326,6 +326,14 @@ void uw_spread_follow(UwSpread *spread)
     }
 }
 
+void uw_spread_load(UwSpread *spread, GHashTable *words)
+{
+    g_autoptr(GPtrArray) wanted = uw_strings_new();
+    want_spellers(&(Round){spread, .wanted = wanted}, spread->search->governed, words);
+    load_round(spread, wanted);
+    uw_flow_run(spread->flow);
+}
+
 void uw_spread_clear(UwSpread *spread)
 {
     g_clear_pointer(&spread->graphs, g_hash_table_unref);

@@ -41,5 +41,7 @@ bool uw_slices_advance(GArray *slices);
 void uw_spread_start(UwSpread *spread);
 /* Loads further files for as long as the package's values lead into them. */
 void uw_spread_follow(UwSpread *spread);
+/* One last round, of the files that spell any of a set of words. */
+void uw_spread_load(UwSpread *spread, GHashTable *words);
 void uw_spread_clear(UwSpread *spread);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UwSpread, uw_spread_clear)

@@ -112,3 +112,17 @@ GHashTable *uw_archive_read(GBytes *archive, unsigned strip, bool (*wanted)(cons
     bool read = uw_archive_each(archive, strip, wanted, keep_file, files, error);
     return read ? g_steal_pointer(&files) : NULL;
 }
+
+GBytes *uw_archive_inflate(GBytes *packed, GError **error)
+{
+    g_autoptr(Reader) reader = archive_read_new();
+    archive_read_support_filter_gzip(reader);
+    archive_read_support_format_raw(reader);
+    struct archive_entry *entry = NULL;
+    if (archive_read_open_memory(reader, g_bytes_get_data(packed, NULL),
+                                 g_bytes_get_size(packed)) == ARCHIVE_OK &&
+        archive_read_next_header(reader, &entry) == ARCHIVE_OK)
+        return read_entry(reader, true, &(Totals){0}, error);
+    fail_damaged(reader, error);
+    return NULL;
+}

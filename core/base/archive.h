@@ -14,6 +14,9 @@
 GHashTable *uw_archive_read(GBytes *archive, unsigned strip, bool (*wanted)(const char *path),
                             GError **error);
 
+/* What one file in gzip holds. The caller owns it. */
+GBytes *uw_archive_inflate(GBytes *packed, GError **error);
+
 typedef bool (*UwArchiveFunc)(const char *path, GBytes *content, void *data, GError **error);
 /* The same files one at a time, for an archive too large to hold. Stops when `visit` fails. */
 bool uw_archive_each(GBytes *archive, unsigned strip, bool (*wanted)(const char *path),

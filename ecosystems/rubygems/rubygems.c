@@ -2,6 +2,7 @@
 #include "ecosystems/rubygems/index.h"
 #include "ecosystems/rubygems/manager.h"
 #include "ecosystems/rubygems/read.h"
+#include "ecosystems/rubygems/ruby/language.h"
 #include "ecosystems/rubygems/settings.h"
 #include "ecosystems/rubygems/version.h"
 
@@ -31,4 +32,5 @@ const UwEcosystem uw_ecosystem_rubygems = {
     .registry = &registry,
     .manager = &uw_gem_manager,
     .checks = &uw_gem_checks,
+    .language = &uw_ruby_language,
 };

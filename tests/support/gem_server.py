@@ -45,6 +45,29 @@ def _dependency(name: str, requirement: str) -> str:
     )
 
 
+def build_gem(
+    name: str,
+    version: str,
+    files: Mapping[str, str | bytes],
+    needs: Mapping[str, str],
+    platform: str = "ruby",
+) -> bytes:
+    """A file in `exe/` is a program, and an `extconf.rb` runs when the gem is installed."""
+    programs = [path[4:] for path in files if path.startswith("exe/")]
+    metadata = (
+        f"--- !ruby/object:Gem::Specification\nname: {name}\nversion: {_version(version)}\n"
+        f"platform: {platform}\nauthors: [Test]\nsummary: Test\nspecification_version: 4\n"
+        f"rubygems_version: 3.0.0\nrequire_paths: [lib]\nbindir: exe\n"
+        f"date: 2020-01-01 00:00:00.000000000 Z\nexecutables: {json.dumps(programs)}\n"
+        f"extensions: {json.dumps([path for path in files if path.endswith('extconf.rb')])}\n"
+        f"files: {json.dumps(list(files))}\n"
+        f"dependencies: [{', '.join(_dependency(*need) for need in needs.items())}]\n"
+    )
+    data = _tar({path: it.encode() if isinstance(it, str) else it for path, it in files.items()})
+    parts = {"metadata.gz": metadata.encode(), "data.tar.gz": data}
+    return _tar({path: gzip.compress(part, 1) for path, part in parts.items()})
+
+
 class GemServer(Server):
     def __init__(self) -> None:
         super().__init__(self._serve)
@@ -59,23 +82,8 @@ class GemServer(Server):
         platform: str = "ruby",
         created: str = "2020-01-01T00:00:00Z",
     ) -> None:
-        """A file in `exe/` is a program, and an `extconf.rb` runs when the gem is installed."""
         needs = needs or {}
-        programs = [path[4:] for path in files if path.startswith("exe/")]
-        metadata = (
-            f"--- !ruby/object:Gem::Specification\nname: {name}\nversion: {_version(version)}\n"
-            f"platform: {platform}\nauthors: [Test]\nsummary: Test\nspecification_version: 4\n"
-            f"rubygems_version: 3.0.0\nrequire_paths: [lib]\nbindir: exe\n"
-            f"date: 2020-01-01 00:00:00.000000000 Z\nexecutables: {json.dumps(programs)}\n"
-            f"extensions: {json.dumps([path for path in files if path.endswith('extconf.rb')])}\n"
-            f"files: {json.dumps(list(files))}\n"
-            f"dependencies: [{', '.join(_dependency(*need) for need in needs.items())}]\n"
-        )
-        data = _tar(
-            {path: it.encode() if isinstance(it, str) else it for path, it in files.items()}
-        )
-        parts = {"metadata.gz": metadata.encode(), "data.tar.gz": data}
-        gem = _tar({path: gzip.compress(part, 1) for path, part in parts.items()})
+        gem = build_gem(name, version, files, needs, platform)
         release = version if platform == "ruby" else f"{version}-{platform}"
         self.routes[f"/gems/{name}-{release}.gem"] = Response(gem)
         listed = ",".join(f"{need}:{clauses.replace(', ', '&')}" for need, clauses in needs.items())

@@ -42,6 +42,11 @@ UwMove *uw_change_add_move(UwChange *change, const char *name, const char *from,
     return move;
 }
 
+const char *uw_move_new_name(const UwMove *move)
+{
+    return g_strcmp0(move->target->name, move->name) != 0 ? move->target->name : NULL;
+}
+
 const UwMove *uw_change_lead(const UwChange *change)
 {
     return change->moves->pdata[0];

@@ -64,6 +64,8 @@ UwChange *uw_change_new(const UwEcosystem *ecosystem);
 /* Borrowed from the change. Takes a reference to `package`. */
 UwMove *uw_change_add_move(UwChange *change, const char *name, const char *from, UwPackage *package,
                            const UwRelease *target);
+/* The name that the target is published under, where that is not the move's own; else NULL. */
+const char *uw_move_new_name(const UwMove *move);
 /* The first move. */
 const UwMove *uw_change_lead(const UwChange *change);
 bool uw_change_moves(const UwChange *change, const char *name);

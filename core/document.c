@@ -81,7 +81,7 @@ static json_t *spell_move(const UwMove *move)
 {
     json_t *fields = json_pack("{so so so}", "name", uw_json_string(move->name), "from",
                                uw_json_string(move->from), "to", uw_json_string(move->to));
-    if (move->target->name != NULL && !g_str_equal(move->target->name, move->name))
+    if (uw_move_new_name(move) != NULL)
         json_object_set_new(fields, "new_name", uw_json_string(move->target->name));
     return fields;
 }

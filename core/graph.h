@@ -40,6 +40,7 @@ typedef enum {
     UW_TERM_SUBSCRIPT = 1 << 13, /* an INDEX that gives an element, and never a named member */
     UW_TERM_STATIC = 1 << 14,    /* a constant, which is nothing but what flows into it */
     UW_TERM_OWNED = 1 << 15,     /* a bare name that can only be a member of the code's class */
+    UW_TERM_DISCARDED = 1 << 16, /* a call whose result is not used */
 } UwTermFlags;
 
 typedef struct UwGraph UwGraph;

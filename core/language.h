@@ -66,8 +66,20 @@ struct UwLanguageOps {
      * same. */
     bool (*may_load)(const char *specifier, const char *path);
 
+    /* Optional, where a release can have another name than its package: an import that is
+     * `written` so, of `specifier` instead. `name` is NULL, or the local name that must be kept.
+     * The caller owns it. The span of an UW_TERM_IMPORT is what is written. */
+    char *(*spell_import)(const char *written, const char *specifier, const char *name);
+    /* With that: the text, of the same length, with the imports of `specifiers` where the
+     * language's formatter puts them. The caller owns it. */
+    GBytes *(*order_imports)(const UwSyntax *syntax, const GPtrArray *specifiers);
+
     /* A compiler checks the code, and types are told apart by the `name` of their shapes. */
     bool has_static_types;
+    /* With that: a type stands for no other, but for one whose abstract members it has. No key is
+     * required, an optional member is one that some platforms lack, and several results are an
+     * object with the members "0", "1" and so on. */
+    bool implements_implicitly;
     /* A class is called as a function is, so either may take the place of the other. */
     bool calls_classes;
     /* Hardly any value shows its type, so what changed is also looked for by name (impact/names.h).

@@ -58,7 +58,8 @@ typedef struct {
 /* A transitive package that is to go from one locked version to another. Borrowed. */
 typedef struct {
     const char *name, *from, *to;
-    bool is_overridden; /* the manifests have its `override`, so no parent's range holds it */
+    bool is_overridden;   /* the manifests have its `override`, so no parent's range holds it */
+    const char *new_name; /* of a target that is published under another name; else NULL */
 } UwForce;
 
 typedef struct {

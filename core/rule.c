@@ -7,6 +7,7 @@ static const struct {
     const char *says;
 } kinds[] = {
     [UW_RULE_REMOVED_MODULE] = {"removed-module", UW_SEVERITY_BREAKING, "cannot be imported from"},
+    [UW_RULE_MOVED_MODULE] = {"moved-module", UW_SEVERITY_BREAKING, "has another path in"},
     [UW_RULE_UNLOADABLE_MODULE] = {"module-format", UW_SEVERITY_BREAKING,
                                    "cannot be loaded this way in"},
     [UW_RULE_REMOVED_DEFAULT] = {"removed-default", UW_SEVERITY_BREAKING,
@@ -22,7 +23,7 @@ static const struct {
     [UW_RULE_REMOVED_OVERRIDE] = {"removed-override", UW_SEVERITY_BEHAVIOR,
                                   "is overridden here, but no longer exists in"},
     [UW_RULE_CHANGED_OVERRIDE] = {"changed-override", UW_SEVERITY_BREAKING,
-                                  "is supplied here, and has other parameters in"},
+                                  "is supplied here, and has another signature in"},
     [UW_RULE_REQUIRED_MEMBER] = {"required-member", UW_SEVERITY_BREAKING, "must be implemented in"},
     [UW_RULE_NOW_RAISES] = {"always-raises", UW_SEVERITY_BREAKING, "only raises an error in"},
     [UW_RULE_NOT_CALLABLE] = {"not-callable", UW_SEVERITY_BREAKING, "can no longer be called in"},
@@ -47,6 +48,8 @@ static const struct {
     [UW_RULE_MAYBE_ASYNC] = {"declared-async", UW_SEVERITY_BEHAVIOR,
                              "is newly declared asynchronous in"},
     [UW_RULE_RETYPED] = {"changed-type", UW_SEVERITY_BEHAVIOR, "gives another type in"},
+    [UW_RULE_RESULT_COUNT] = {"changed-results", UW_SEVERITY_BREAKING,
+                              "gives another number of results in"},
     [UW_RULE_DEPRECATED] = {"deprecated", UW_SEVERITY_DEPRECATED, "is deprecated in"},
 };
 
@@ -72,6 +75,8 @@ UwSite *uw_rule_add_site(const UwRule *rule, GPtrArray *sites, const char *file)
     site->rule = g_strdup(rule->id);
     site->replacement = g_strdup(rule->replacement);
     site->declined = g_strdup(rule->declined);
+    site->is_import = rule->kind == UW_RULE_MOVED_MODULE;
+    site->kept_name = rule->kept_name;
     site->needs_choice = rule->needs_choice;
     site->quote = uw_quote_copy(&rule->quote);
     site->severity = rule->severity;

@@ -5,6 +5,7 @@
 
 typedef enum {
     UW_RULE_REMOVED_MODULE,
+    UW_RULE_MOVED_MODULE,
     UW_RULE_UNLOADABLE_MODULE,
     UW_RULE_REMOVED_DEFAULT,
     UW_RULE_REMOVED_EXPORT,
@@ -30,6 +31,7 @@ typedef enum {
     UW_RULE_NOW_ASYNC,
     UW_RULE_MAYBE_ASYNC,
     UW_RULE_RETYPED,
+    UW_RULE_RESULT_COUNT,
     UW_RULE_DEPRECATED,
 } UwRuleKind;
 
@@ -38,11 +40,12 @@ typedef struct {
     UwRuleKind kind;
     const char *id; /* static */
     UwSeverity severity;
-    char *symbol;      /* required: "Command.outputHelp" */
-    char *message;     /* required */
-    char *replacement; /* the name to write in place of the symbol's last part */
-    char *declined;    /* why the replacement is not proved */
-    bool needs_choice; /* there are several successors */
+    char *symbol;          /* required: "Command.outputHelp" */
+    char *message;         /* required */
+    char *replacement;     /* the name to write in place of the symbol's last part */
+    const char *kept_name; /* interned: what an import was called, where that would change */
+    char *declined;        /* why the replacement is not proved */
+    bool needs_choice;     /* there are several successors */
     UwQuote quote;
 } UwRule;
 

@@ -43,6 +43,8 @@ struct UwSite {
     bool needs_choice; /* someone must choose among several successors */
 
     /* For the editor. */
+    bool is_import;        /* the span is a whole import, and the replacement its specifier */
+    const char *kept_name; /* interned: the name that such an import must be given; may be NULL */
     const char *joiner;    /* interned: where the name also names a local, what joins new and old */
     bool frees_name;       /* that local can take the new name, with every site that follows it */
     const UwSite *follows; /* of a local's use: the site that binds it. Borrowed */

@@ -7,6 +7,7 @@
 
 /* The edits to one file. */
 typedef struct {
+    const UwLanguageOps *language;
     GBytes *text;
     UwPatch *patch;
     GHashTable *summaries; /* each site whose bytes change, to what happened to them */
@@ -24,11 +25,14 @@ static void rename_site(Rewrite *rewrite, UwSite *site, const char *joiner)
 {
     const char *bytes = g_bytes_get_data(rewrite->text, NULL);
     g_autofree char *old = g_strndup(bytes + site->span.start, site->span.end - site->span.start);
-    g_autofree char *text = g_strconcat(site->replacement, joiner, old, NULL);
+    g_autofree char *text =
+        site->is_import ? rewrite->language->spell_import(old, site->replacement, site->kept_name)
+                        : g_strconcat(site->replacement, joiner, old, NULL);
     uw_patch_replace(rewrite->patch, site->span, text);
     site->moved = (UwSpan){site->span.start, site->span.start + strlen(text)};
     g_hash_table_insert(rewrite->summaries, site,
-                        g_strdup_printf("`%s` became `%s`", old, site->replacement));
+                        g_strdup_printf("`%s` became `%s`", site->is_import ? site->symbol : old,
+                                        site->replacement));
 }
 
 static void plan(Rewrite *rewrite, const GPtrArray *sites)
@@ -57,6 +61,34 @@ static bool check_syntax(const UwLanguageOps *language, const char *path, GBytes
     return syntax != NULL;
 }
 
+static void order_imports(UwTree *tree, const UwLanguageOps *language, const GPtrArray *sites,
+                          GBytes *edited)
+{
+    const char *path = ((const UwSite *)sites->pdata[0])->file;
+    g_autoptr(GPtrArray) specifiers = g_ptr_array_new();
+    UW_EACH (const UwSite, site, sites)
+        if (site->is_import)
+            g_ptr_array_add(specifiers, site->replacement);
+    g_autoptr(UwSyntax) syntax = specifiers->len > 0 ? language->parse(path, edited, NULL) : NULL;
+    if (syntax == NULL)
+        return;
+    g_autoptr(GBytes) ordered = language->order_imports(syntax, specifiers);
+    uw_tree_put(tree, path, ordered);
+}
+
+/* Only an import can have gone to another line. */
+static unsigned line_after(UwTree *tree, const UwLanguageOps *language, const UwSite *site)
+{
+    g_autoptr(GBytes) text =
+        site->is_import ? uw_tree_read(tree, site->file, UW_SOURCE_LIMIT, NULL) : NULL;
+    if (text == NULL)
+        return site->position.line;
+    g_autofree char *written = language->spell_import("", site->replacement, NULL);
+    g_autoptr(UwLines) lines = uw_lines_new(text);
+    return uw_lines_number(lines,
+                           uw_text_find(text, (UwSpan){0, g_bytes_get_size(text)}, written).start);
+}
+
 static bool rewrite_file(UwTree *tree, const UwLanguageOps *language, const GPtrArray *sites,
                          GHashTable *summaries, GError **error)
 {
@@ -71,11 +103,12 @@ static bool rewrite_file(UwTree *tree, const UwLanguageOps *language, const GPtr
             return uw_fail(error, UW_ERROR_REFUSED, NULL, "the file changed since it was searched");
     g_autoptr(UwPatch) patch = uw_patch_new(text);
     g_autoptr(GHashTable) locals = g_hash_table_new(g_str_hash, g_str_equal);
-    plan(&(Rewrite){text, patch, summaries, locals}, sites);
+    plan(&(Rewrite){language, text, patch, summaries, locals}, sites);
     g_autoptr(GBytes) edited = uw_patch_apply(patch, error);
     if (edited == NULL || !check_syntax(language, path, edited, "after the edit", error))
         return false;
     uw_tree_put(tree, path, edited);
+    order_imports(tree, language, sites, edited);
     return true;
 }
 
@@ -93,7 +126,8 @@ static void mend(UwTree *tree, const UwLanguageOps *language, const GPtrArray *s
         }
         if (!done || !g_hash_table_contains(summaries, site))
             continue;
-        UwEdit *edit = uw_edits_add(edits, site->file, site->position.line, UW_BY_RULE);
+        UwEdit *edit =
+            uw_edits_add(edits, site->file, line_after(tree, language, site), UW_BY_RULE);
         edit->rule = g_strdup(site->rule);
         edit->summary = g_strdup(g_hash_table_lookup(summaries, site));
         edit->quote = uw_quote_copy(&site->quote);

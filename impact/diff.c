@@ -106,6 +106,21 @@ const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMemb
     return rule;
 }
 
+/* A module's shape has the name that its import gets. */
+static const UwRule *move_module(UwDiff *diff, const char *specifier, const UwShape *old,
+                                 const UwShape *new)
+{
+    if (diff->new_name == NULL || diff->ecosystem->language->spell_import == NULL ||
+        !g_str_has_prefix(specifier, diff->import_name))
+        return NULL;
+    char *moved = g_strconcat(diff->new_name, specifier + strlen(diff->import_name), NULL);
+    UwRule *rule =
+        uw_diff_rule(diff, UW_RULE_MOVED_MODULE, specifier, uw_diff_say(diff, "`%s`", moved));
+    rule->replacement = moved;
+    rule->kept_name = strcmp(old->name, new->name) != 0 ? g_intern_string(old->name) : NULL;
+    return rule;
+}
+
 UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
 {
     const UwMember *old = uw_surface_module(diff->old, key),
@@ -123,10 +138,12 @@ UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
                             true,
                             old->flags & UW_MEMBER_OWN_DEFAULT,
                             new->flags &UW_MEMBER_OWN_DEFAULT};
-    UwEffect step = {uw_diff_value(diff, module)};
+    UwEffect step = {uw_diff_value(diff, module),
+                     move_module(diff, specifier, old->shape, new->shape)};
     if (new->flags & ~old->flags & UW_MEMBER_UNLOADABLE)
         step.rule = uw_diff_rule(diff, UW_RULE_UNLOADABLE_MODULE, specifier, new->note);
-    else if (new->line > 0 && uw_mark_is_graver(new, old->line > 0 ? old : NULL))
+    else if (step.rule == NULL && new->line > 0 &&
+             uw_mark_is_graver(new, old->line > 0 ? old : NULL))
         step.rule = uw_diff_deprecation(diff, specifier, new);
     return step;
 }
@@ -304,7 +321,11 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     else if (old.flags & UW_MEMBER_SPELT &&
              new.flags &UW_MEMBER_UNSPELT &&kind != UW_RULE_REMOVED_DEFAULT)
         step.rule = uw_diff_rule(diff, UW_RULE_ONLY_DECLARED, next.label, NULL);
-    else if (step.value != NULL && !is_key && role == UW_ROLE_VALUE && !value->is_module)
+    else if (diff->ecosystem->language->implements_implicitly && new.optional && !old.optional)
+        step.rule =
+            uw_diff_rule(diff, UW_RULE_UNDECLARED, next.label, "only some platforms have it");
+    else if (step.value != NULL && !is_key && role == UW_ROLE_VALUE &&
+             (!value->is_module || diff->ecosystem->language->implements_implicitly))
         step.rule = uw_diff_retyped(diff, step.value, old.optional ? UW_WAS_OPTIONAL : 0);
     return step;
 }
@@ -389,9 +410,27 @@ static bool is_partial(const UwView *view, const UwTerm *object)
     return false;
 }
 
+static void require_methods(UwDiff *diff, const UwValue *value, const UwTerm *object,
+                            GPtrArray *rules)
+{
+    g_autoptr(GPtrArray) names = uw_view_names(value->new, UW_ROLE_VALUE);
+    /* What merely embeds an interface is no interface. */
+    UW_EACH (const char, name, uw_view_is_interface(value->new) ? names : NULL) {
+        UwFound new = uw_view_find(value->new, UW_ROLE_VALUE, name);
+        if (new.is_abstract && !has_key(object, name) &&
+            uw_view_find(value->old, UW_ROLE_VALUE, name).view == NULL)
+            g_ptr_array_add(rules, uw_diff_rule(diff, UW_RULE_REQUIRED_MEMBER,
+                                                uw_diff_label(diff, value, new.owner, name), NULL));
+    }
+}
+
 const char *uw_diff_required_keys(UwDiff *diff, const UwValue *value, const UwTerm *object,
                                   GPtrArray *rules)
 {
+    if (diff->ecosystem->language->implements_implicitly) {
+        require_methods(diff, value, object, rules);
+        return NULL;
+    }
     if (is_partial(value->old, object))
         return NULL;
     const char *doubt = NULL;

@@ -32,7 +32,8 @@ typedef struct {
     const UwSurface *old, *new;
     const GPtrArray *renames; /* UwRename, from the target's notes */
     UwViewer *viewer;
-    bool is_same_text; /* the declarations are, so what they leave unclear has not changed */
+    const char *new_name; /* that the target is imported by, where it is another */
+    bool is_same_text;    /* the declarations are, so what they leave unclear has not changed */
 
     /* Set by uw_diff_init. */
     GHashTable *values, *steps, *differences;
@@ -76,6 +77,10 @@ const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const U
 const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned count);
 /* "B, where it was A" if what the code receives is no A any more; or NULL. */
 const char *uw_diff_renamed_type(UwDiff *diff, const UwValue *value);
+/* Whether it has members, and all are abstract. */
+bool uw_view_is_interface(const UwView *view);
+/* The rule for a call that gives more or fewer results than it did, or NULL. */
+const UwRule *uw_diff_results(UwDiff *diff, const UwValue *result);
 /* Whether the view does not tell what it is. */
 bool uw_view_is_vague(const UwView *view);
 

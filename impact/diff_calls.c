@@ -295,10 +295,11 @@ UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, U
                 diff, role == UW_ROLE_CALL ? UW_RULE_NOT_CALLABLE : UW_RULE_NOT_CONSTRUCTIBLE,
                 callee->label, NULL);
     } else if ((step.value = uw_diff_value(diff, result)) != NULL && step.rule == NULL &&
-               call != NULL) {
+               call != NULL && !(call->flags & UW_TERM_DISCARDED)) {
         result.label = callee->label;
-        step.rule =
-            uw_diff_retyped(diff, &result, call->flags & UW_TERM_AWAITED ? UW_IS_AWAITED : 0);
+        step.rule = uw_diff_results(diff, &result)
+                        ?: uw_diff_retyped(diff, &result,
+                                           call->flags & UW_TERM_AWAITED ? UW_IS_AWAITED : 0);
     }
     return step;
 }

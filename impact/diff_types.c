@@ -22,13 +22,51 @@ static const char *type_name(const UwView *view)
     return has_name ? shape->name : NULL;
 }
 
+bool uw_view_is_interface(const UwView *view)
+{
+    g_autoptr(GPtrArray) names = uw_view_names(view, UW_ROLE_VALUE);
+    UW_EACH (const char, name, names)
+        if (!uw_view_find(view, UW_ROLE_VALUE, name).is_abstract)
+            return false;
+    return names->len > 0;
+}
+
+/* Whether a value of another name may convert to it, or it may be an interface that is not seen. */
+static bool is_loose(const UwView *type)
+{
+    return uw_view_is_vague(type) || uw_view_shape(type, 0)->kind != UW_SHAPE_OBJECT ||
+           uw_view_find(type, UW_ROLE_ELEMENT, NULL).view != NULL ||
+           uw_view_find(type, UW_ROLE_CALL, NULL).view != NULL;
+}
+
+/* Between named types, where none inherits. The code's pointers are not told from their targets. */
+static Fit fit_implicitly(const UwView *view, const UwView *type)
+{
+    if (strcmp(type_name(view), type_name(type)) == 0 ||
+        uw_view_has(type, UW_SHAPE_DATA, NULL) != NULL)
+        return FITS;
+    if (!uw_view_is_interface(type))
+        return uw_view_is_vague(view) || is_loose(type) || uw_view_is_part(view, type) ||
+                       uw_view_is_part(type, view)
+                   ? MAY_FIT
+                   : MISFITS;
+    bool is_unseen = uw_view_is_vague(view) || uw_view_has(view, UW_SHAPE_AMBIENT, NULL) != NULL;
+    g_autoptr(GPtrArray) names = uw_view_names(type, UW_ROLE_VALUE);
+    UW_EACH (const char, name, names)
+        if (uw_view_find(view, UW_ROLE_VALUE, name).view == NULL)
+            return is_unseen ? MAY_FIT : MISFITS;
+    return FITS;
+}
+
 /* Whether a value of the view can stand where `type` is wanted. What the runtime's own types
  * inherit from or convert to is not known. */
-static Fit fit(const UwView *view, const UwView *type)
+static Fit fit(const UwDiff *diff, const UwView *view, const UwView *type)
 {
     const char *name = type_name(type);
     if (name == NULL || type_name(view) == NULL)
         return FITS;
+    if (diff->ecosystem->language->implements_implicitly)
+        return fit_implicitly(view, type);
     const UwShape *shape = NULL;
     for (unsigned i = 0; (shape = uw_view_shape(view, i)) != NULL; i++)
         if (strcmp(shape->name, name) == 0)
@@ -44,13 +82,32 @@ static Fit fit(const UwView *view, const UwView *type)
 
 const char *uw_diff_renamed_type(UwDiff *diff, const UwValue *value)
 {
-    if (fit(value->new, value->old) == FITS)
+    if (fit(diff, value->new, value->old) == FITS)
         return NULL;
     return uw_diff_say(diff, "`%s`, where it was `%s`", type_name(value->new),
                        type_name(value->old));
 }
 
+static unsigned count_results(const UwView *view)
+{
+    g_autoptr(GPtrArray) names = uw_view_names(view, UW_ROLE_VALUE);
+    return uw_view_find(view, UW_ROLE_VALUE, "0").view != NULL
+               ? names->len
+               : uw_view_has(view, UW_SHAPE_PRIMITIVE, "void") == NULL;
+}
+
+const UwRule *uw_diff_results(UwDiff *diff, const UwValue *result)
+{
+    if (!diff->ecosystem->language->implements_implicitly)
+        return NULL;
+    unsigned was = count_results(result->old), is = count_results(result->new);
+    return was == is ? NULL
+                     : uw_diff_rule(diff, UW_RULE_RESULT_COUNT, result->label,
+                                    uw_diff_say(diff, "%u, where it gave %u", is, was));
+}
+
 typedef struct {
+    const UwDiff *diff;
     const UwTerm *call;
     const GPtrArray *(*given)(const UwTerm *argument);
     const UwView *was, *is; /* the last parameter that did not fit */
@@ -65,15 +122,15 @@ static Fit fit_argument(const Trial *trial, unsigned index, const UwView *was, c
         const UwValue *value = values->pdata[0];
         /* What did not fit by name before is converted in some way that is not seen. */
         if (type_name(value->new) != NULL && type_name(value->old) != NULL &&
-            fit(value->old, was) == FITS)
-            return fit(value->new, is);
+            fit(trial->diff, value->old, was) == FITS)
+            return fit(trial->diff, value->new, is);
     }
     if (argument->stored != NULL && argument->stored->kind == UW_TERM_LITERAL)
         return FITS; /* uw_diff_fit judges it */
     return type_name(was) == NULL && type_name(is) != NULL &&
                    uw_view_has(was, UW_SHAPE_DATA, NULL) != NULL
                ? MAY_FIT
-               : MIN(fit(was, is), MAY_FIT);
+               : MIN(fit(trial->diff, was, is), MAY_FIT);
 }
 
 /* Whether the arguments' known types allow that the call meant this signature. */
@@ -83,7 +140,7 @@ static bool could_be_meant(const Trial *trial, const UwSignature *old)
         const GPtrArray *values = trial->given(trial->call->parts->pdata[i]);
         const UwView *parameter = uw_signature_parameter(old, i);
         if (values != NULL && values->len == 1 &&
-            fit(((const UwValue *)values->pdata[0])->old, parameter) == MISFITS)
+            fit(trial->diff, ((const UwValue *)values->pdata[0])->old, parameter) == MISFITS)
             return false;
     }
     return true;
@@ -119,7 +176,7 @@ const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const U
     Trial found = {0};
     for (unsigned i = 0; i < chosen->old->len; i++) {
         const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
-        Trial trial = {call, given};
+        Trial trial = {diff, call, given};
         if (chosen->old->len > 1 && !could_be_meant(&trial, old))
             continue;
         Fit own = fit_best(&trial, old, chosen->new);
@@ -159,12 +216,24 @@ static bool has_twin(const UwSignature *old, unsigned count, const GArray *signa
     return false;
 }
 
+/* Where no type stands for another, a function's results are part of its type. */
+static bool keeps_results(UwDiff *diff, const UwOverloads *chosen)
+{
+    const UwView *was =
+        uw_view_find(g_array_index(chosen->old, UwSignature, 0).view, UW_ROLE_RESULT, NULL).view;
+    const UwView *is =
+        uw_view_find(g_array_index(chosen->new, UwSignature, 0).view, UW_ROLE_RESULT, NULL).view;
+    return !diff->ecosystem->language->implements_implicitly || type_name(was) == NULL ||
+           type_name(is) == NULL || strcmp(type_name(was), type_name(is)) == 0;
+}
+
 const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned count)
 {
     bool was_one = false;
     for (unsigned i = 0; i < chosen->old->len; i++) {
         const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
-        if (has_count(old, count) && has_twin(old, count, chosen->new))
+        if (has_count(old, count) && has_twin(old, count, chosen->new) &&
+            keeps_results(diff, chosen))
             return NULL;
         was_one |= has_count(old, count);
     }

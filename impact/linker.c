@@ -29,10 +29,23 @@ UwLinker *uw_linker_new(UwContext *context, const UwEcosystem *ecosystem,
     return linker;
 }
 
+/* Where there are no ranges, a requirement is a minimum, and the highest one is installed. */
+static const char *highest_minimum(const UwLinker *linker, const char *name, const char *minimum)
+{
+    UW_EACH (const UwDependency, locked, linker->inventory->dependencies)
+        if (locked->workspace->ecosystem == linker->ecosystem && strcmp(locked->name, name) == 0 &&
+            locked->version != NULL &&
+            linker->ecosystem->versioning->compare(locked->version, minimum) > 0)
+            minimum = locked->version;
+    return minimum;
+}
+
 static const UwRelease *pick(const UwLinker *linker, const char *name, const UwPackage *package,
                              const char *range)
 {
     UwRangeAnswer (*admits)(const char *, const char *) = linker->ecosystem->versioning->admits;
+    if (admits == NULL)
+        return uw_registry_find(linker->ecosystem, package, highest_minimum(linker, name, range));
     UW_EACH (const UwDependency, locked, linker->inventory->dependencies)
         if (locked->workspace->ecosystem == linker->ecosystem && strcmp(locked->name, name) == 0 &&
             locked->version != NULL && admits(range, locked->version) == UW_RANGE_ADMITS)
@@ -49,7 +62,10 @@ static const UwSurface *read_surface(UwLinker *linker, const char *requirement, 
     if (g_strv_length(parts) < 2 || linker->sources == NULL ||
         g_hash_table_size(linker->modules) > LINK_LIMIT)
         return NULL;
-    const UwLookUp query = {linker->ecosystem, parts[0], NULL, linker->sources};
+    const char *version = linker->ecosystem->versioning->admits == NULL
+                              ? highest_minimum(linker, parts[0], parts[1])
+                              : NULL;
+    const UwLookUp query = {linker->ecosystem, parts[0], version, linker->sources};
     g_autoptr(UwPackage) package = uw_registry_fetch(linker->context, &query, NULL);
     UwReleaseApi api = {package != NULL ? pick(linker, parts[0], package, parts[1]) : NULL};
     if (api.release == NULL)

@@ -12,7 +12,8 @@ UwPair *uw_pair_new(const UwSearch *search)
                               uw_each_at(search->names, 0) != NULL ? search->names->pdata[0]
                                                                    : search->import_name,
                               search->from, search->move->to,
-                              .viewer = uw_viewer_new(uw_linker_link, linker)}};
+                              .viewer = uw_viewer_new(uw_linker_link, linker),
+                              .new_name = uw_move_new_name(search->move)}};
     uw_diff_init(&pair->diff);
     return pair;
 }

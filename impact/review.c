@@ -221,7 +221,9 @@ static void check_member(UwReview *review, const UwUse *use)
         uw_review_escape(review, term->stored);
     if (step.is_absent && (is_own || term->flags & (UW_TERM_STORES | UW_TERM_FOLLOWED)))
         step.doubt = NULL;
-    if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES)
+    if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES &&
+        (!review->flow->diff->ecosystem->language->implements_implicitly ||
+         (term->stored != NULL && term->stored->kind == UW_TERM_LITERAL)))
         step.rule = NULL;
     if (term->flags & UW_TERM_SUBSCRIPT && step.value != NULL)
         step.leaks = false;
@@ -307,6 +309,48 @@ static void check_field(UwReview *review, const UwOffer *offer, const UwTerm *fi
         decline(site, "the object would have that key twice");
 }
 
+/* Adds the objects and the package's values that a term inherits from, or is. */
+static void gather_ancestors(const UwTerm *term, GPtrArray *objects, GPtrArray *values)
+{
+    UW_EACH (UwValue, value, uw_flow_values(term))
+        g_ptr_array_add(values, value);
+    UW_EACH (UwTerm, object, objects->len < ANCESTOR_LIMIT ? uw_flow_locals(term) : NULL) {
+        if (g_ptr_array_find(objects, object, NULL))
+            continue;
+        g_ptr_array_add(objects, object);
+        gather_ancestors(uw_term_find(object, UW_ROLE_BASE, NULL), objects, values);
+    }
+}
+
+/* A type of the repository's, where an interface may be expected. What it embeds counts as its own.
+ */
+static void check_implicit(UwReview *review, const UwOffer *offer)
+{
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    g_autoptr(GPtrArray) values = g_ptr_array_new();
+    g_autoptr(GPtrArray) rules = g_ptr_array_new();
+    gather_ancestors(offer->term, objects, values);
+    uw_diff_required_keys(review->flow->diff, offer->value, offer->term, rules);
+    UW_EACH (const UwRule, rule, offer->is_part ? NULL : rules) {
+        const char *name = strchr(rule->symbol, '.') + 1;
+        bool has_it = false;
+        UW_EACH (const UwTerm, object, objects) {
+            const UwTerm *field = uw_term_find(object, UW_ROLE_VALUE, name);
+            has_it |= field != NULL && field->flags & UW_TERM_DECLARED;
+        }
+        UW_EACH (const UwValue, value, values)
+            has_it |= uw_view_find(value->new, UW_ROLE_VALUE, name).view != NULL;
+        if (!has_it)
+            uw_review_step(review, offer->term, (UwEffect){.rule = rule}, UW_RESOLVED_TYPE);
+    }
+    UwOffer subclass = *offer;
+    subclass.is_subclass = true;
+    UW_EACH (const UwTerm, field,
+             uw_view_is_interface(offer->value->old) ? offer->term->parts : NULL)
+        if (field->role == UW_ROLE_VALUE && field->flags & UW_TERM_DECLARED)
+            check_field(review, &subclass, field);
+}
+
 static void check_offer(UwReview *review, const UwOffer *offer)
 {
     UwDiff *diff = review->flow->diff;
@@ -334,6 +378,10 @@ static void check_offer(UwReview *review, const UwOffer *offer)
     if (local->kind == UW_TERM_LITERAL || is_function ||
         uw_term_find(local, UW_ROLE_ELEMENT, NULL) != NULL)
         return;
+    if (diff->ecosystem->language->implements_implicitly) {
+        check_implicit(review, offer);
+        return;
+    }
     /* A field that was only asked for is no key. */
     UW_EACH (const UwTerm, field, local->parts)
         if (field->role == UW_ROLE_VALUE && (field->flags & (UW_TERM_DECLARED | UW_TERM_STORES)))
@@ -363,19 +411,6 @@ static void check_expected(UwReview *review, const UwOffer *expected)
     /* What the package takes without a type, it may hand back without one. */
     if (uw_view_accepts(expected->value->old, "", NULL))
         uw_review_escape(review, term);
-}
-
-/* Adds the objects and the package's values that a term inherits from, or is. */
-static void gather_ancestors(const UwTerm *term, GPtrArray *objects, GPtrArray *values)
-{
-    UW_EACH (UwValue, value, uw_flow_values(term))
-        g_ptr_array_add(values, value);
-    UW_EACH (UwTerm, object, objects->len < ANCESTOR_LIMIT ? uw_flow_locals(term) : NULL) {
-        if (g_ptr_array_find(objects, object, NULL))
-            continue;
-        g_ptr_array_add(objects, object);
-        gather_ancestors(uw_term_find(object, UW_ROLE_BASE, NULL), objects, values);
-    }
 }
 
 static bool is_supplied(const char *name, const GPtrArray *objects, const GPtrArray *values)

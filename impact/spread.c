@@ -249,10 +249,10 @@ static void want_importers(Round *round)
     }
 }
 
-/* Notes the name, if `member` is one of a unit's. */
-static void want_declarer(Round *round, const UwTerm *member)
+/* Notes the name, if `owner` is a unit or one of its types. */
+static void want_declarer(Round *round, const UwTerm *owner, const char *name)
 {
-    UW_EACH (const UwTerm, object, member->name != NULL ? uw_flow_locals(member->of) : NULL) {
+    UW_EACH (const UwTerm, object, name != NULL ? uw_flow_locals(owner) : NULL) {
         Unit *unit = object->kind == UW_TERM_OBJECT && object->name != NULL
                          ? g_hash_table_lookup(round->spread->units, object->name)
                          : NULL;
@@ -260,7 +260,7 @@ static void want_declarer(Round *round, const UwTerm *member)
             continue;
         if (!g_hash_table_contains(round->callees, unit))
             g_hash_table_insert(round->callees, unit, words_new());
-        add_word(g_hash_table_lookup(round->callees, unit), unit->declared, member->name);
+        add_word(g_hash_table_lookup(round->callees, unit), unit->declared, name);
     }
 }
 
@@ -273,7 +273,7 @@ static void want_callee(Round *round, const UwTerm *term)
             g_ptr_array_add(round->wanted, g_strdup(file));
         for (const UwTerm *asked = term; asked != NULL; asked = asked->rival) {
             if (asked->kind == UW_TERM_MEMBER)
-                want_declarer(round, asked);
+                want_declarer(round, asked->of, asked->name);
             if (asked != term)
                 want_callee(round,
                             g_hash_table_contains(round->files, asked->of) ? asked->of : NULL);
@@ -291,6 +291,29 @@ static bool is_handed_something(Round *round, const UwTerm *call)
     return call->keywords != NULL && uw_flow_holds(call->keywords, round->barren);
 }
 
+/* Nothing says what implements an interface, so it may be declared far from the package. Where an
+ * interface or a callback has changed, all that the file names is looked up, and so are the
+ * methods. */
+static void want_implementers(Round *round)
+{
+    UwFlow *flow = round->spread->flow;
+    g_autoptr(GHashTable) graphs = g_hash_table_new(NULL, NULL);
+    UW_EACH (const UwOffer, expected, flow->expected) {
+        const UwView *view = expected->value->new;
+        if ((uw_view_find(view, UW_ROLE_CALL, NULL).view == NULL && !uw_view_is_interface(view)) ||
+            uw_diff_anything(flow->diff, expected->value, true) == NULL)
+            continue;
+        g_autoptr(GPtrArray) names = uw_view_names(view, UW_ROLE_VALUE);
+        UW_EACH (const char, name, names)
+            want_declarer(round, expected->term, name);
+        const UwGraph *graph = expected->term->graph;
+        const bool is_new = g_hash_table_add(graphs, (void *)graph);
+        UW_EACH (const UwTerm, term, is_new ? graph->terms : NULL)
+            if (term->kind == UW_TERM_MEMBER)
+                want_declarer(round, term->of, term->name);
+    }
+}
+
 /* Adds the files whose functions are handed something of the package's. */
 static void want_callees(Round *round)
 {
@@ -302,6 +325,8 @@ static void want_callees(Round *round)
             if (call->kind == UW_TERM_CALL && uw_flow_values(call->of) == NULL &&
                 uw_flow_locals(call->of) == NULL && is_handed_something(round, call))
                 want_callee(round, call->of);
+    if (spread->language->implements_implicitly)
+        want_implementers(round);
     g_autoptr(GList) units = g_hash_table_get_keys(round->callees);
     for (const GList *each = units; each != NULL; each = each->next)
         want_spellers(round, uw_code_members(spread->search->code, ((Unit *)each->data)->name),

@@ -140,7 +140,7 @@ static void add_change(const View *view, const Row *row)
                        row->impact->calls == UW_CALLS_FOUND
                            ? "the code calls a flawed function"
                            : "the code calls no flawed function itself; its dependencies may");
-    if (lead->target->name != NULL && strcmp(lead->target->name, lead->name) != 0)
+    if (uw_move_new_name(lead) != NULL)
         uw_table_aside(table, UW_STYLE_PLAIN, "as %s", lead->target->name);
     UW_EACH (const UwMove, move, change->moves)
         if (move != lead)

@@ -1,4 +1,5 @@
 #include "ecosystems/go/checks.h"
+#include "ecosystems/go/language/language.h"
 #include "ecosystems/go/manager.h"
 #include "ecosystems/go/module.h"
 #include "ecosystems/go/read.h"
@@ -31,4 +32,5 @@ const UwEcosystem uw_ecosystem_go = {
     .registry = &registry,
     .manager = &uw_go_manager,
     .checks = &uw_go_checks,
+    .language = &uw_go_language,
 };

@@ -113,15 +113,37 @@ static GPtrArray *companions(UwTree *tree, const UwWorkspace *workspace)
     return paths;
 }
 
-static bool can_move(G_GNUC_UNUSED UwTree *tree, G_GNUC_UNUSED const UwWorkspace *workspace,
-                     const UwMove *move, GError **error)
+/* The directive, other than a direct requirement, by which a file names a module; or NULL. */
+static const char *other_mention(const UwGoModFile *file, const char *name)
 {
-    if (move->target->name == NULL || g_str_equal(move->target->name, move->name))
+    UW_EACH (const UwGoReplace, replace, file->replacements)
+        if (g_str_equal(replace->old.path, name) || g_str_equal(replace->new.path, name))
+            return "a `replace` line";
+    UW_EACH (const char, tool, file->tools) {
+        const UwGoModule *provider = uw_go_provider(file, tool);
+        if (provider != NULL && g_str_equal(provider->path, name))
+            return "a `tool` line";
+    }
+    return NULL;
+}
+
+static bool can_move(UwTree *tree, const UwWorkspace *workspace, const UwMove *move, GError **error)
+{
+    if (uw_move_new_name(move) == NULL)
+        return true;
+    g_autoptr(UwGoProject) project = uw_go_project_read(tree, workspace->root);
+    const char *holder = project->work != NULL ? other_mention(project->work, move->name) : NULL;
+    UW_EACH (const UwGoMember, member, project->members)
+        holder = holder ?: other_mention(member->file, move->name);
+    bool is_direct = false;
+    UW_EACH (const UwDependency, dependency, move->dependencies)
+        is_direct |= dependency->direct;
+    if (holder == NULL && is_direct)
         return true;
     return uw_fail(error, UW_ERROR_UNSUPPORTED,
-                   "rewrite the imports by hand and commit them; `upwright verify` checks that",
-                   "%s %s is the module `%s`, and Upwright does not rewrite import paths",
-                   move->name, move->to, move->target->name);
+                   "make this upgrade by hand and commit it; `upwright verify` checks that",
+                   "%s %s is the module `%s`, and %s names the old path", move->name, move->to,
+                   uw_move_new_name(move), holder ?: "another module");
 }
 
 static bool is_replacement(const UwGoModFile *file, const char *name)
@@ -140,6 +162,36 @@ static bool is_required(const UwGoModFile *file, const char *name)
     return false;
 }
 
+static void skip_imports_of(GString *program, const char *module)
+{
+    g_autofree char *pattern = g_regex_escape_string(module, -1);
+    g_string_append_printf(program, "\\#[\"`]%s[\"`/]#b\n", pattern);
+}
+
+/* Adds to a sed program that gives a member's imports the new path, but for those of other modules
+ * below the old one. */
+static void add_swap(GString *program, const UwGoModFile *file, const UwForce *target)
+{
+    skip_imports_of(program, target->new_name);
+    if (uw_go_path_is_valid(file->module ?: "") &&
+        uw_path_below(target->name, file->module) != NULL)
+        skip_imports_of(program, file->module);
+    UW_EACH (const UwGoRequire, require, file->requirements)
+        if (uw_go_path_is_valid(require->module.path) &&
+            uw_path_below(target->name, require->module.path) != NULL)
+            skip_imports_of(program, require->module.path);
+    g_autofree char *pattern = g_regex_escape_string(target->name, -1);
+    g_string_append_printf(program, "s#([\"`])%s([\"`/])#\\1%s\\2#\n", pattern, target->new_name);
+}
+
+static bool is_direct(const UwGoModFile *file, const char *name)
+{
+    UW_EACH (const UwGoRequire, require, file->requirements)
+        if (g_str_equal(require->module.path, name))
+            return !require->indirect;
+    return false;
+}
+
 /* The line that upgrades one member, if any target concerns it. A replacement has been edited
  * where it stands, and needs only its sums. */
 static void add_upgrade(GString *script, const UwGoProject *project, const UwGoMember *member,
@@ -147,6 +199,7 @@ static void add_upgrade(GString *script, const UwGoProject *project, const UwGoM
 {
     g_autoptr(GString) line = g_string_new("upgrade");
     add_word(line, member->folder);
+    g_autoptr(GString) swaps = g_string_new(NULL);
     bool is_concerned = false;
     for (unsigned i = 0; i < targets->len; i++) {
         const UwForce *target = &g_array_index(targets, UwForce, i);
@@ -155,15 +208,21 @@ static void add_upgrade(GString *script, const UwGoProject *project, const UwGoM
         const bool is_named = is_required(member->file, target->name);
         const bool moves = !is_replaced && uw_go_path_is_valid(target->name) &&
                            uw_go_version_is_canonical(target->to) &&
-                           (is_named || !uw_go_lists_all(member->file));
+                           (target->new_name != NULL ? is_direct(member->file, target->name)
+                                                     : is_named || !uw_go_lists_all(member->file));
         g_autofree char *move =
-            g_strjoin("@", target->name, is_named ? target->from : "", target->to, NULL);
+            target->new_name != NULL
+                ? g_strconcat(target->name, "=", target->new_name, "@@", target->to, NULL)
+                : g_strjoin("@", target->name, is_named ? target->from : "", target->to, NULL);
+        if (moves && target->new_name != NULL)
+            add_swap(swaps, member->file, target);
         if (moves)
             add_word(line, move);
         is_concerned |= moves || is_replaced;
     }
+    g_autofree char *quoted = g_shell_quote(swaps->str);
     if (is_concerned)
-        g_string_append_printf(script, "%s\n", line->str);
+        g_string_append_printf(script, "swaps=%s\n%s\n", quoted, line->str);
 }
 
 /* Go takes the lowest versions that the target allows, which are all older than the target. So

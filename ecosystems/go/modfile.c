@@ -334,6 +334,22 @@ UwGoModFile *uw_go_mod_file_read(GBytes *text)
     return file;
 }
 
+const char *uw_go_folder_in(const char *module, const char *package)
+{
+    const char *rest = g_str_has_prefix(package, module) ? package + strlen(module) : "-";
+    return *rest == '\0' ? "." : *rest == '/' ? rest + 1 : NULL;
+}
+
+const UwGoModule *uw_go_provider(const UwGoModFile *file, const char *package)
+{
+    const UwGoModule *longest = NULL;
+    UW_EACH (const UwGoRequire, require, file->requirements)
+        if (uw_go_folder_in(require->module.path, package) != NULL &&
+            (longest == NULL || strlen(require->module.path) > strlen(longest->path)))
+            longest = &require->module;
+    return longest;
+}
+
 void uw_go_mod_file_free(UwGoModFile *file)
 {
     g_ptr_array_unref(file->requirements);

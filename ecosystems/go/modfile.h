@@ -42,5 +42,10 @@ typedef struct {
 } UwGoModFile;
 
 UwGoModFile *uw_go_mod_file_read(GBytes *text);
+/* The folder that a package has in a module, "." for its top; NULL if its path is not below the
+ * module's. Borrowed from `package`. */
+const char *uw_go_folder_in(const char *module, const char *package);
+/* The requirement with the longest path that `package` is in, or NULL. */
+const UwGoModule *uw_go_provider(const UwGoModFile *file, const char *package);
 void uw_go_mod_file_free(UwGoModFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwGoModFile, uw_go_mod_file_free)

@@ -41,7 +41,10 @@ GArray *uw_audit_targets(const UwChange *change, const UwWorkspace *top)
         UW_EACH (const UwDependency, dependency, move->dependencies)
             is_here |= uw_upgrade_same_install(dependency->workspace, top);
         if (is_here)
-            g_array_append_vals(targets, &(UwForce){move->name, move->from, move->to}, 1);
+            g_array_append_vals(
+                targets,
+                &(UwForce){move->name, move->from, move->to, .new_name = uw_move_new_name(move)},
+                1);
     }
     return targets;
 }
@@ -110,7 +113,9 @@ static void check_target(const Audit *audit, const UwMove *move, const UwDepende
                          const GPtrArray *copies, const char *to)
 {
     const UwLocker *locker = audit->locker;
-    const UwDependency *now = uw_upgrade_find_declared(audit->after, dependency);
+    UwDependency renamed = *dependency;
+    renamed.name = (char *)uw_move_new_name(move) ?: dependency->name;
+    const UwDependency *now = uw_upgrade_find_declared(audit->after, &renamed);
     const bool is_own = dependency->direct && !dependency->follows;
     /* A manifest that the install leaves out locks nothing, and no check will load its package. */
     if (now != NULL && now->version == NULL && now->workspace->lockfile == NULL && copies->len == 0)
@@ -130,12 +135,13 @@ static void note_upgraded(const Audit *audit, const UwMove *move, const UwDepend
     UwUpgrade *upgrade = audit->locker->upgrade;
     const UwWorkspace *workspace =
         uw_upgrade_find_workspace(upgrade->before_inventory, dependency->workspace);
+    const char *name = uw_move_new_name(move) ?: move->name;
     UW_EACH (const UwUpgraded, upgraded, upgrade->upgraded)
-        if (upgraded->workspace == workspace && strcmp(upgraded->name, move->name) == 0)
+        if (upgraded->workspace == workspace && strcmp(upgraded->name, name) == 0)
             return;
     const UwDependency *was = uw_upgrade_find_declared(audit->before, dependency) ?: dependency;
     if (workspace != NULL && to != NULL)
-        uw_upgrade_add(upgrade, workspace, move->name, was->version ?: move->from, to);
+        uw_upgrade_add(upgrade, workspace, name, was->version ?: move->from, to);
     if (g_strcmp0(was->version, move->to) == 0 &&
         uw_strings_has(upgrade->scratch, audit->locker->lockfile))
         uw_upgrade_remark(upgrade, "With no lockfile, %s already installs `%s` %s.",

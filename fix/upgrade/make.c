@@ -34,11 +34,13 @@ static void add_declaration(GArray *declarations, const UwDependency *dependency
         g_array_append_vals(declarations, &(Declaration){dependency, to}, 1);
 }
 
+/* A package that takes another name is left to the manager. */
 static GArray *list_moving(const UwChange *change)
 {
     GArray *declarations = g_array_new(false, false, sizeof(Declaration));
     UW_EACH (const UwMove, move, change->moves)
-        UW_EACH (const UwDependency, dependency, move->dependencies)
+        UW_EACH (const UwDependency, dependency,
+                 uw_move_new_name(move) == NULL ? move->dependencies : NULL)
             add_declaration(declarations, dependency, move->to);
     return declarations;
 }

@@ -55,12 +55,23 @@ was_tidy() {
 }
 
 # FOLDER MOVE...: tidying a module that was untidy would move what has no part in the upgrade.
+# A move to another path is OLD=NEW@@TO. Go then has to see the imports as they will be, so the sed
+# program $swaps edits this copy of the code, which is thrown away.
 upgrade() (
     cd "$1"
     shift
     wanted=''
-    for move; do wanted="$wanted ${move%%@*}@${move##*@}"; done
     if was_tidy "$@"; then finish='mod tidy'; else finish='list -mod=mod -e -deps -test ./...'; fi
+    for move; do
+        case $move in *=*) go mod edit -droprequire="${move%%=*}" ;; esac
+        move=${move#*=}
+        wanted="$wanted ${move%%@*}@${move##*@}"
+    done
+    if [ -n "$swaps" ]; then
+        find . -name vendor -prune -o -type f -name '*.go' -exec sed -Ei "$swaps" {} +
+        # A package that the target lacks is for the build to report.
+        [ "$finish" != 'mod tidy' ] || finish='mod tidy -e'
+    fi
     pinned=$(grep -c '^toolchain ' go.mod || true)
     if ! GOWORK=off sh -c "${wanted:+go get $wanted &&} go $finish >/dev/null"; then
         # A member may need others that only its workspace can supply.

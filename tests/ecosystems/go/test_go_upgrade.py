@@ -27,6 +27,7 @@ func TestTwice(t *testing.T) {
 \t}
 }
 """
+UNTIDY = f"go mod tidy && go get {LEAF}@v1.0.0"
 ONLY_TESTS = {"upwright.yml": 'verify: [{workspace: ".", build: "", lint: ""}]'}
 
 
@@ -51,7 +52,11 @@ def proxy():
         )
         running.publish(SUM, "v1.4.0", files={"sum.go": exits})
         running.publish(SUM, "v1.5.0", mod="go 1.21.0\n", files={"sum.go": ADD})
-        running.publish(f"{SUM}/v2", "v2.0.0", files={"sum.go": ADD})
+        tables = {"tables/a.go": "package tables\n"}
+        running.publish(SUM, "v1.6.0", files={"sum.go": ADD} | tables)
+        running.publish(f"{SUM}/plugin", "v1.0.0", files={"a.go": "package plugin\n"})
+        renamed = {"sum.go": ADD.replace("package sum", "package sums")}
+        running.publish(f"{SUM}/v2", "v2.0.0", files=renamed | tables)
         yield running
 
 
@@ -133,10 +138,35 @@ def test_a_forced_go_line_is_told_and_brings_no_toolchain_line(project, fix, rep
     assert "now needs Go 1.21.0, where it needed 1.19" in Path(found["receipt"]).read_text()
 
 
-def test_a_later_major_is_refused(upwright, project, repo):
-    project()
+@pytest.mark.parametrize("commands", ["go mod tidy", "go mod tidy && go mod vendor", UNTIDY])
+def test_a_later_major_moves_the_imports_and_the_requirement(project, fix, repo, commands):
+    imports = f'import (\r\n\t"{SUM}" // sums\r\n\t_ "{SUM}/plugin"\r\n\t_ "{SUM}/tables"\r\n)'
+    project(
+        ONLY_TESTS
+        | {
+            "go.mod": module(f"{SUM} v1.6.0", f"{SUM}/plugin v1.0.0"),
+            "app.go": SOURCE.replace(f'import "{SUM}"', imports),
+        },
+        commands,
+    )
+    found = fix(f"{SUM}@v2.0.0")
+    assert found["evidence"] == "verified", found["reasons"]
+    moved = f'\t_ "{SUM}/plugin"\r\n\tsum "{SUM}/v2" // sums\r\n\t_ "{SUM}/v2/tables"\r\n'
+    assert moved in stored(repo, found["branch"], "app.go").decode()
+    assert [edit["line"] for edit in found["edits"] if edit["by"] == "rule"] == [5, 6]
+    manifest = stored(repo, found["branch"], "go.mod").decode()
+    assert f"{SUM}/v2 v2.0.0\n" in manifest and f"{SUM} v" not in manifest
+
+
+def test_a_later_major_without_its_edits_breaks(project, fix):
+    project(ONLY_TESTS)
+    assert fix(f"{SUM}@v2.0.0", "--no-edits")["evidence"] == "regression"
+
+
+def test_a_later_major_of_a_replaced_module_is_refused(upwright, project, repo):
+    project({"go.mod": module(f"{SUM} v1.0.0") + f"replace {SUM} v0.1.0 => {SUM} v1.0.0\n"})
     result = upwright("fix", f"{SUM}@v2.0.0", repo)
-    assert result.exit == 2 and f"is the module `{SUM}/v2`" in result.err
+    assert result.exit == 2 and "a `replace` line names the old path" in result.err
     assert git(repo, "branch", "--list", "upwright/*") == ""
 
 

@@ -40,8 +40,8 @@ def arguments(command: str, case: Case, folder: Path, options: argparse.Namespac
         words = ["verify", str(folder), "--base", case["commit"], "--head", case["upgrade_commit"]]
     if case.get("check") and not options.detect:
         words += ["--test", case["check"]]
-    if case.get("resolve_before"):
-        words += ["--as-of", case["resolve_before"]]
+    if as_of := options.as_of or case.get("resolve_before"):
+        words += ["--as-of", as_of]
     if options.timeout:
         words += ["--timeout", options.timeout]
     return [*words, "--json"]
@@ -77,6 +77,7 @@ def main() -> int:
     parser.add_argument("--only", choices=("fix", "verify"))
     parser.add_argument("--bump-alone", action="store_true", help="`fix` edits no code")
     parser.add_argument("--timeout", help="the seconds that each install and check may take")
+    parser.add_argument("--as-of", help="the date up to which packages are resolved")
     parser.add_argument("--keep", type=Path, help="a folder for each result's JSON document")
     parser.add_argument("--detect", action="store_true", help="let Upwright find the test command")
     parser.add_argument("--home", type=Path, help="keep the cache and receipts (default: cold)")

@@ -1,11 +1,12 @@
 """What `fix` does to manifests and lockfiles, with the real npm."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
-from support.cli import commit, git
+from support.cli import commit, git, write
 from support.npm_project import lock, locked, stored
 from support.scanning import days_ago
 from support.server import Response
@@ -256,3 +257,22 @@ def test_a_broken_lockfile_is_not_replaced(upwright, registry, repo):
 
     assert result.exit == 2
     assert "error: package-lock.json: line 1" in result.err
+
+
+@pytest.mark.parametrize(("wish", "is_met"), [("\ufeffv99\r\n", True), ("98.1", False)])
+def test_node_is_the_release_that_the_project_names(upwright, registry, repo, wish, is_met):
+    two_versions(upwright, registry, repo)
+    commit(repo, {".nvmrc": wish})
+    installed = upwright.home / ".nvm/versions/node/v99.1.0"
+    npm = Path(shutil.which("npm") or "").resolve().parents[1]
+    (installed / "lib/node_modules").mkdir(parents=True)
+    (installed / "lib/node_modules/npm").symlink_to(npm)
+    node = installed / "bin/node"
+    says = f'[ "$1" != -p ] || exec echo 99.1.0 {node}'
+    write(installed, {"bin/node": f'#!/bin/sh\n{says}\nexec {shutil.which("node")} "$@"\n'})
+    node.chmod(0o755)
+
+    document = upwright("fix", "top", repo, "--json", "--test", "node -p 1 | grep 99.1.0").json
+
+    assert (document["checks"][0]["after"]["exit"] == 0) == is_met
+    assert ("Node.js 98.1, which is not installed" in str(document["notes"])) != is_met

@@ -44,7 +44,7 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
     g_auto(UwNpmLayers) layers = uw_npm_layers_read(tree, workspace);
     g_autoptr(UwNpmProgram) program =
         uw_npm_program_find(tree, workspace, "bun", 1, G_MAXINT, error);
-    if (program == NULL || !uw_npm_find_toolchain(setup, layers.user, error) ||
+    if (program == NULL || !uw_npm_find_toolchain(setup, tree, workspace, layers.user, error) ||
         !uw_npm_pass_settings(setup, layers.user, layers.project, registries, NULL, error))
         return false;
     uw_npm_program_add(setup, program, tree, workspace, "bun", "export DO_NOT_TRACK=1");

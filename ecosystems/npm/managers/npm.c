@@ -52,7 +52,7 @@ static bool set_up(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
 {
     g_autoptr(UwNpmrc) user = uw_npmrc_read_user(NULL);
     g_autoptr(UwNpmrc) project = uw_npmrc_read_project(tree, workspace->root, NULL);
-    if (!uw_npm_find_toolchain(setup, user, error) ||
+    if (!uw_npm_find_toolchain(setup, tree, workspace, user, error) ||
         !uw_npm_pass_settings(setup, user, project, registries, NULL, error))
         return false;
     g_autofree char *npmrc = uw_path_join(workspace->root, ".npmrc");

@@ -5,6 +5,7 @@
 #include "core/base/process.h"
 #include "core/base/url.h"
 #include "core/sandbox/system.h"
+#include "ecosystems/npm/managers/runtime.h"
 
 #include <glob.h>
 #include <stdlib.h>
@@ -48,9 +49,9 @@ static const char defaults[] = "audit=false\nfund=false\nupdate-notifier=false\n
                                "fetch-retry-maxtimeout=1000\nfetch-timeout=120000\n";
 
 /* A version manager's shim may stand on PATH; the real npm then lies beside the real node. */
-static char *find_npm(const char *prefix)
+static char *find_npm(const char *prefix, bool is_usual)
 {
-    g_autofree char *on_path = g_find_program_in_path("npm");
+    g_autofree char *on_path = is_usual ? g_find_program_in_path("npm") : NULL;
     g_autofree char *real = on_path != NULL ? realpath(on_path, NULL) : NULL;
     g_autofree char *beside = g_build_filename(prefix, "lib/node_modules/npm", NULL);
     return real != NULL && g_str_has_suffix(real, "/bin/npm-cli.js")
@@ -86,22 +87,38 @@ static void add_runtime(UwSetup *setup, const UwNpmrc *user, const char *node, c
     }
 }
 
-bool uw_npm_find_toolchain(UwSetup *setup, const UwNpmrc *user, GError **error)
+/* Its version and its real path. */
+static GStrv ask_node(const char *program, GError **error)
 {
     g_autofree char *answer =
-        uw_process_ask(UW_STRV("node", "-p", "process.versions.node + ' ' + process.execPath"),
+        uw_process_ask(UW_STRV(program, "-p", "process.versions.node + ' ' + process.execPath"),
                        NULL, UW_STRV("NODE_OPTIONS=", "NODE_EXTRA_CA_CERTS="), error);
     if (answer == NULL)
+        return NULL;
+    g_auto(GStrv) facts = g_strsplit(answer, " ", 2);
+    if (g_strv_length(facts) < 2 || !g_path_is_absolute(facts[1]))
+        return uw_fail_null(error, UW_ERROR_MISSING, "install Node.js", "`%s` is not Node.js",
+                            program);
+    return g_steal_pointer(&facts);
+}
+
+bool uw_npm_find_toolchain(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
+                           const UwNpmrc *user, GError **error)
+{
+    g_auto(GStrv) usual = ask_node("node", error);
+    if (usual == NULL)
         return false;
-    char *node = answer;
-    const char *version = strsep(&node, " ");
-    if (node == NULL || !g_path_is_absolute(node))
-        return uw_fail(error, UW_ERROR_MISSING, "install Node.js", "`node` is not Node.js");
+    g_autofree char *program = uw_npm_choose_node(setup, tree, workspace, usual[0]);
+    g_auto(GStrv) chosen = program != NULL ? ask_node(program, error) : g_strdupv(usual);
+    if (chosen == NULL)
+        return false;
+    const char *version = chosen[0];
+    const char *node = chosen[1];
     g_autofree char *prefix = g_canonicalize_filename("../..", node);
     add_runtime(setup, user, node, prefix);
     uw_setup_add_tool(setup, "node", version);
 
-    g_autofree char *npm = find_npm(prefix);
+    g_autofree char *npm = find_npm(prefix, program == NULL);
     g_autofree char *path = npm != NULL ? g_build_filename(npm, "package.json", NULL) : NULL;
     g_autoptr(GBytes) text = path != NULL ? uw_file_read(path, UW_MANIFEST_LIMIT, NULL) : NULL;
     g_autoptr(json_t) manifest = uw_json_load(text);

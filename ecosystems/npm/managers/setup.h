@@ -8,8 +8,9 @@
 
 typedef bool (*UwNpmKeyFunc)(const char *key);
 
-/* The `node` and `npm` on PATH. */
-bool uw_npm_find_toolchain(UwSetup *setup, const UwNpmrc *user, GError **error);
+/* The `node` and `npm` on PATH, or the installed ones that the project asks for. */
+bool uw_npm_find_toolchain(UwSetup *setup, UwTree *tree, const UwWorkspace *workspace,
+                           const UwNpmrc *user, GError **error);
 /* The harmless settings of the user's, for every command. For sealed ones, also the harmless
  * settings of the project's, in place of its .npmrc, and the credentials. `also` knows
  * another manager's harmless keys, and may be NULL. */

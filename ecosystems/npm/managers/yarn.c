@@ -75,7 +75,7 @@ static bool set_up_classic(UwSetup *setup, UwTree *tree, const UwWorkspace *work
     g_auto(UwNpmLayers) layers = uw_npm_layers_read(tree, workspace);
     uw_npmrc_set(layers.user, UW_NPMRC_ENVIRONMENT, "always-auth", "true");
     g_autoptr(UwNpmProgram) program = uw_npm_program_find(tree, workspace, "yarn", 1, 1, error);
-    if (program == NULL || !uw_npm_find_toolchain(setup, layers.user, error) ||
+    if (program == NULL || !uw_npm_find_toolchain(setup, tree, workspace, layers.user, error) ||
         !uw_npm_pass_settings(setup, layers.user, layers.project, registries, is_classic_setting,
                               error))
         return false;
@@ -277,7 +277,7 @@ static bool set_up_berry(UwSetup *setup, UwTree *tree, const UwWorkspace *worksp
 {
     g_auto(UwNpmLayers) layers = uw_npm_layers_read(tree, workspace);
     g_autoptr(UwNpmProgram) program = find_berry(tree, workspace, error);
-    if (program == NULL || !uw_npm_find_toolchain(setup, layers.user, error) ||
+    if (program == NULL || !uw_npm_find_toolchain(setup, tree, workspace, layers.user, error) ||
         !uw_npm_pass_settings(setup, layers.user, layers.project, registries, NULL, error))
         return false;
     uw_npm_program_add(setup, program, tree, workspace, "yarn", berry_preamble);

@@ -64,10 +64,13 @@ typedef enum {
     UW_MEMBER_RAISES = 1 << 10,     /* every use fails; `note` is the code that makes it */
     UW_MEMBER_LENT = 1 << 11,       /* an owner whose members go to what is not the package's */
     UW_MEMBER_BARE = 1 << 12,       /* an owner whose members are only named without a receiver */
+    UW_MEMBER_MIXIN = 1 << 13,      /* an owner that a class of any package may inherit from */
 } UwMemberFlags;
 
 /* The ambient base of something that other packages define too, as a class that is opened again. */
 #define UW_AMBIENT_SHARED "shared"
+/* Starts the name of a member that no code spells, and that is its owner seen another way. */
+#define UW_ASPECT "_:"
 /* The key of a module that has every object that has members, each under a name of its own. */
 #define UW_MODULE_OWNERS "owners"
 

@@ -67,6 +67,8 @@ const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner,
         bool is_default = g_strcmp0(name, diff->ecosystem->language->default_export) == 0;
         return is_default ? value->label : uw_diff_say(diff, "%s", name);
     }
+    if (g_str_has_prefix(name, UW_ASPECT))
+        return value->label;
     const char *dot = strrchr(value->label, '.');
     return uw_diff_say(diff, "%s.%s",
                        *owner != '\0' ? owner

@@ -341,6 +341,13 @@ static void use_local(UwFlow *flow, UwTerm *term, UwTerm *local)
         return;
     if (term->kind == UW_TERM_TYPED) {
         give_local(flow, term, local);
+        /* With no compiler to tell, an override may be of a distant ancestor's member. */
+        UwTerm *base =
+            term->flags & UW_TERM_SUBCLASS && flow->diff->ecosystem->language->matches_names
+                ? uw_term_find(local, UW_ROLE_BASE, NULL)
+                : NULL;
+        if (base != NULL && is_new(flow, base, term, NULL))
+            add_user(flow, base, term);
         return;
     }
     bool answers =

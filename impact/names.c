@@ -13,6 +13,7 @@ typedef struct {
     unsigned declarers; /* in the installed release, but for the bare ones */
     bool remains, remains_lent;
     bool is_declared_here; /* by the repository too */
+    bool is_doubted;       /* one use stands for all that cannot be placed */
 } Name;
 
 struct UwNames {
@@ -154,6 +155,12 @@ static void compare_owner(UwNames *names, const UwMember *owner, const UwShape *
     }
 }
 
+/* Whether the name is hardly any other package's, and gone for good. */
+static bool is_telling(const Name *name, const char *text)
+{
+    return !name->remains && !name->is_declared_here && strchr(text, '_') != NULL;
+}
+
 static void load_spellers(UwNames *names)
 {
     bool is_imported = names->spread->imports->len > 0;
@@ -163,7 +170,8 @@ static void load_spellers(UwNames *names)
     for (void *text, *name; g_hash_table_iter_next(&iter, &text, &name);) {
         const GArray *changes = ((const Name *)name)->changes;
         for (unsigned i = 0; i < changes->len && !is_common(names, text); i++)
-            if (is_imported || g_array_index(changes, Owner, i).flags & UW_MEMBER_LENT)
+            if (is_imported || is_telling(name, text) ||
+                g_array_index(changes, Owner, i).flags & (UW_MEMBER_LENT | UW_MEMBER_MIXIN))
                 add_word(words, text);
     }
     uw_spread_load(names->spread, words);
@@ -239,61 +247,85 @@ typedef enum {
     FROM_ELSEWHERE,
 } Origin;
 
-static Origin origin_of(const UwNames *names, const UwTerm *term)
+typedef struct {
+    const UwTerm *term, *call; /* the call may be NULL */
+    bool is_importer;          /* its file names the package */
+    Origin origin;
+} Use;
+
+static Origin origin_of(const UwNames *names, const Use *use)
 {
-    const UwTerm *receiver = term->of;
+    const UwTerm *term = use->term, *receiver = term->of;
     if (is_loose(names->diff, receiver))
         return FROM_PACKAGE;
     if (uw_flow_locals(receiver) != NULL && uw_flow_values(term) != NULL &&
         !(term->flags & UW_TERM_STATIC))
         return FROM_SUBCLASS;
-    bool is_plain =
-        receiver != NULL && (receiver->flags & UW_TERM_STATIC || uw_flow_is_sure(receiver));
-    return is_plain || names->spread->imports->len == 0 ? FROM_ELSEWHERE : FROM_ANYWHERE;
+    if (term->kind == UW_TERM_NAME)
+        return use->is_importer && !(term->flags & UW_TERM_OWNED) ? FROM_ANYWHERE : FROM_ELSEWHERE;
+    if (receiver != NULL && (receiver->flags & UW_TERM_STATIC || uw_flow_is_sure(receiver)))
+        return FROM_ELSEWHERE;
+    return names->spread->imports->len > 0 ? FROM_ANYWHERE : FROM_ELSEWHERE;
 }
 
-static void check_use(UwNames *names, UwReview *review, const UwTerm *term, const UwTerm *call)
+static bool may_own(const Owner *owner, const Name *name, const Use *use)
 {
-    const Name *name = g_hash_table_lookup(names->table, term->name);
-    Origin origin = origin_of(names, term);
-    if (origin != FROM_PACKAGE && (name == NULL || is_common(names, term->name) ||
-                                   (uw_flow_is_known(term) && origin != FROM_SUBCLASS)))
-        return;
-    if (name == NULL || name->declarers == 0) {
-        if (origin == FROM_PACKAGE && !is_common(names, term->name))
-            uw_review_step(review, term, (UwEffect){.doubt = names->unseen}, UW_RESOLVED_NAME);
-        if (name == NULL)
-            return;
-    }
+    bool is_bare = use->term->kind == UW_TERM_NAME;
+    if (owner->flags & UW_MEMBER_BARE)
+        return is_bare;
+    if (use->origin != FROM_ELSEWHERE || owner->flags & UW_MEMBER_LENT)
+        return true;
+    return is_telling(name, use->term->name) ||
+           (is_bare && owner->flags & UW_MEMBER_MIXIN && !name->is_declared_here);
+}
+
+/* A site where the name is lent, or changed wherever the package has it; else a doubt. */
+static void judge(UwNames *names, UwReview *review, Name *name, const Use *use)
+{
+    const UwTerm *term = use->term;
     UwEffect found = {0};
     unsigned hits = 0;
     bool is_lent = false;
     for (unsigned i = 0; i < name->changes->len && !is_lent; i++) {
         const Owner *owner = &g_array_index(name->changes, Owner, i);
-        bool is_bare = owner->flags & UW_MEMBER_BARE;
-        if ((is_bare && term->kind != UW_TERM_NAME) ||
-            (origin == FROM_ELSEWHERE && !(owner->flags & UW_MEMBER_LENT)))
+        if (!may_own(owner, name, use))
             continue;
-        UwEffect step = try_owner(names->diff, owner->value, term, call);
+        UwEffect step = try_owner(names->diff, owner->value, term, use->call);
         if (step.rule != NULL || (step.doubt != NULL && found.rule == NULL))
             found = step;
         hits += step.rule != NULL;
         is_lent = step.rule != NULL && owner->flags & UW_MEMBER_LENT &&
-                  !(is_bare && term->flags & UW_TERM_OWNED);
+                  !(owner->flags & UW_MEMBER_BARE && term->flags & UW_TERM_OWNED);
     }
     bool is_likely =
-        origin == FROM_PACKAGE && hits == name->declarers && !is_common(names, term->name);
+        use->origin == FROM_PACKAGE && hits == name->declarers && !is_common(names, term->name);
     if (found.rule != NULL && (is_lent || is_likely) && !name->is_declared_here) {
         UwSite *site =
             uw_review_step(review, term, (UwEffect){.rule = found.rule}, UW_RESOLVED_NAME);
         if (site->replacement != NULL && site->declined == NULL)
             site->declined = g_strdup("only the name matches");
-    } else if (found.rule != NULL || found.doubt != NULL) {
+    } else if ((found.rule != NULL || found.doubt != NULL) &&
+               (use->origin == FROM_PACKAGE || !name->is_doubted)) {
+        name->is_doubted |= use->origin != FROM_PACKAGE;
         const char *doubt =
-            uw_diff_say(names->diff, "`%s` may be the package's, and %s", term->name,
-                        found.rule != NULL ? found.rule->message : found.doubt);
+            uw_diff_say(names->diff, "`%s` may be the package's, here or elsewhere, and %s",
+                        term->name, found.rule != NULL ? found.rule->message : found.doubt);
         uw_review_step(review, term, (UwEffect){.doubt = doubt}, UW_RESOLVED_NAME);
     }
+}
+
+static void check_use(UwNames *names, UwReview *review, Use use)
+{
+    const UwTerm *term = use.term;
+    Name *name = g_hash_table_lookup(names->table, term->name);
+    use.origin = origin_of(names, &use);
+    bool is_given = use.origin == FROM_PACKAGE;
+    if (is_given && (name == NULL || name->declarers == 0) && !is_common(names, term->name))
+        uw_review_step(review, term, (UwEffect){.doubt = names->unseen}, UW_RESOLVED_NAME);
+    bool is_placed = uw_flow_is_known(term) && use.origin != FROM_SUBCLASS;
+    if (name != NULL && name->changes->len > 0 &&
+        (is_given || (!is_placed && !is_common(names, term->name))))
+        judge(names, review, name, &use);
 }
 
 static void note_declared(UwNames *names, const UwGraph *graph)
@@ -312,6 +344,9 @@ void uw_names_review(UwNames *names, UwReview *review)
 {
     const GPtrArray *graphs = names->spread->flow->graphs;
     check_lent(names);
+    g_autoptr(GHashTable) importers = g_hash_table_new(NULL, NULL);
+    UW_EACH (const UwImported, import, names->spread->imports)
+        g_hash_table_add(importers, import->term->graph);
     UW_EACH (const UwGraph, graph, graphs)
         note_declared(names, graph);
     UW_EACH (const UwGraph, graph, graphs) {
@@ -323,7 +358,9 @@ void uw_names_review(UwNames *names, UwReview *review)
             if ((term->kind == UW_TERM_NAME && term->variable == NULL) ||
                 (term->kind == UW_TERM_MEMBER && term->role == UW_ROLE_VALUE &&
                  !(term->flags & UW_TERM_TENTATIVE)))
-                check_use(names, review, term, g_hash_table_lookup(calls, term));
+                check_use(names, review,
+                          (Use){term, g_hash_table_lookup(calls, term),
+                                g_hash_table_contains(importers, graph)});
     }
 }
 

@@ -396,7 +396,8 @@ void uw_ruby_read_call(UwRubyPlace at, TSNode node)
         macro->read(&call);
         if (macro->traits & WALKS)
             return;
-    } else if (!at.in_method && !at.in_block && at.nest->outer && ts_node_is_null(call.receiver)) {
+    } else if (at.in_hook ? !uw_ruby_is_constant(call.receiver)
+                          : !at.in_method && at.nest->outer && ts_node_is_null(call.receiver)) {
         guess_macro(&call);
     }
     uw_ruby_walk(at, call.receiver);

@@ -242,9 +242,14 @@ static void write_owner(const Writer *writer, const UwRubySide *side, const char
 {
     const UwRubySpace *space = side->space;
     const char *key = uw_ruby_say(writer->reader, "%s%s", space->name, sign);
+    bool is_mixin = side == &space->instance && !space->is_class &&
+                    (g_hash_table_size(side->methods) > 0 || side->bases->len > 0);
     bool is_lent =
-        side->is_lent || (!space->is_own && (space->is_class || space->is_core || *sign == '#'));
-    add_value(writer, writer->owners, key, side->shape, is_lent ? UW_MEMBER_LENT : 0);
+        side->is_lent || (!space->is_own && (space->is_class || space->is_core || is_mixin));
+    add_value(writer, writer->owners, key, side->shape,
+              is_lent    ? UW_MEMBER_LENT
+              : is_mixin ? UW_MEMBER_MIXIN
+                         : 0);
     if (is_lent || side->is_dsl)
         add_value(writer, writer->owners, uw_ruby_say(writer->reader, "%s inside", key),
                   side->inside, UW_MEMBER_LENT | UW_MEMBER_BARE);
@@ -288,16 +293,11 @@ static void write_unseen(const Writer *writer)
     add_value(writer, writer->owners, "rest", rest, hidden != NULL ? UW_MEMBER_LENT : 0);
 }
 
-static void open_natively(UwRubySpace *space)
-{
-    space->self.open = space->instance.open = NATIVE;
-}
-
 /* An extension names each class that it defines or adds to. Without its source, that may be any. */
 static void read_extension(UwRubyReader *reader, GHashTable *files)
 {
     g_autoptr(GRegex) quoted = g_regex_new(
-        "(define_(?:module|class)\\s*\\(\\s*)?\"(?:\\w+::)*([A-Z]\\w*)\"", G_REGEX_RAW, 0, NULL);
+        "(define_(?:module|class)\\s*\\(\\s*)?(?:\"|::)([A-Z]\\w*)(?=\"|::)", G_REGEX_RAW, 0, NULL);
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     GHashTableIter iter;
     g_hash_table_iter_init(&iter, files);
@@ -315,10 +315,12 @@ static void read_extension(UwRubyReader *reader, GHashTable *files)
         }
     }
     UW_EACH (UwRubySpace, space, reader->is_native ? reader->spaces : NULL) {
-        const char *last = strrchr(space->name, ':');
-        if (!space->is_core && (g_hash_table_size(named) == 0 ||
-                                g_hash_table_contains(named, last ? last + 1 : space->name)))
-            open_natively(space);
+        g_auto(GStrv) parts = g_strsplit(space->name, "::", -1);
+        bool is_named = !space->is_core;
+        for (char **part = parts; *part != NULL && g_hash_table_size(named) > 0; part++)
+            is_named &= g_hash_table_contains(named, *part);
+        if (is_named)
+            space->self.open = space->instance.open = NATIVE;
     }
 }
 

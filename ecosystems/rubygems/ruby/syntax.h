@@ -1,16 +1,17 @@
 /* What both the reader of gems and the lowering ask of Ruby's syntax and of its runtime. */
 #pragma once
 
+#include "core/surface.h"
 #include "core/syntax/source.h"
 
 #define UW_RUBY_DEPTH_LIMIT 400
 
 /* The key of the module that holds a gem's top-level constants. */
 #define UW_RUBY_GLOBALS "globals Object"
-/* What each class and module has beside its own members. The underscore keeps them out of lists. */
-#define UW_RUBY_INSIDE_CLASS "_class"       /* itself, with what is private */
-#define UW_RUBY_INSIDE_INSTANCE "_instance" /* its instances, with what is private */
-#define UW_RUBY_INCLUDED "_included"        /* what a class gains by including it */
+/* What each class and module has beside its own members. */
+#define UW_RUBY_INSIDE_CLASS UW_ASPECT "class"       /* itself, with what is private */
+#define UW_RUBY_INSIDE_INSTANCE UW_ASPECT "instance" /* its instances, with what is private */
+#define UW_RUBY_INCLUDED UW_ASPECT "included"        /* what a class gains by including it */
 
 /* A template is parsed as its code alone, with the offsets kept. */
 UwSyntax *uw_ruby_parse(const char *path, GBytes *text, GError **error);

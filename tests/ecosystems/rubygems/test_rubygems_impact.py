@@ -232,6 +232,9 @@ SHARED = Lib.connect
     "app/elsewhere.rb": """Mine.new("a").retrieve("a") #! removed-member
 Mixed.new.client.secret #! removed-member
 SHARED.secret #! removed-member
+class Further < Mine
+  def retrieve(path); end #! removed-override
+end
 """,
     "app/own.rb": "module App\n  class Widget\n    def self.build; end\n  end\nend\n",
     "app/shadow.rb": """module App

@@ -23,6 +23,7 @@ typedef struct {
     const char *name;
     const char *version; /* the one in use, as a hint; may be NULL */
     UwAsker *asker;
+    const char *named; /* what the user asked for, which a list may lack; may be NULL */
 } UwRegistryQuery;
 
 /* While the asker is waiting, `look_up` and `describe` return false and set no error. */

@@ -33,6 +33,7 @@ typedef struct {
     const char *version;      /* the one in use, as a hint; may be NULL */
     const GPtrArray *sources; /* UwSource */
     bool is_private;          /* by the manager's own settings */
+    const char *named;        /* see UwRegistryQuery */
 } UwLookUp;
 
 /* By the manager's settings or by `privatePackages`. */

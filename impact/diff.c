@@ -212,6 +212,25 @@ static bool became_function(UwDiff *diff, const UwValue *owner, const UwValue *m
            uw_view_find(member->new, UW_ROLE_CALL, NULL).view != NULL;
 }
 
+/* The one type of the target that has most of the members of a type that is gone, or NULL. Code
+ * will take it, and so its uses are compared with it. */
+static const UwView *find_heir(const UwView *module, const UwView *gone)
+{
+    g_autoptr(GPtrArray) members = uw_view_names(gone, UW_ROLE_VALUE);
+    g_autoptr(GPtrArray) types = uw_view_names(module, UW_ROLE_TYPE);
+    const UwView *heir = NULL;
+    unsigned most = MAX(members->len / 2, 2);
+    UW_EACH (const char, name, types) {
+        const UwView *type = uw_view_find(module, UW_ROLE_TYPE, name).view;
+        unsigned count = 0;
+        UW_EACH (const char, member, type != NULL && type != heir ? members : NULL)
+            count += uw_view_find(type, UW_ROLE_VALUE, member).view != NULL;
+        heir = count > most ? type : count == most ? NULL : heir;
+        most = MAX(most, count);
+    }
+    return heir;
+}
+
 /* `next` is the member as it was. The target does not declare it. */
 static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, UwRenameQuery query,
                             UwRuleKind kind)
@@ -234,6 +253,9 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
     UwRule *rule = uw_diff_rule(diff, may_remain ? UW_RULE_UNDECLARED : kind, next.label, NULL);
     if (kind != UW_RULE_REMOVED_DEFAULT && kind != UW_RULE_REMOVED_INDEX)
         uw_renames_apply(diff, value, &query, rule);
+    if (rule->replacement == NULL && query.role == UW_ROLE_TYPE &&
+        diff->ecosystem->language->implements_implicitly && !diff->is_whole)
+        next.new = find_heir(value->new, next.old);
     if (rule->replacement == NULL)
         return needs_note ? (UwEffect){.doubt = unseen}
                           : (UwEffect){uw_diff_value(diff, next), rule};

@@ -33,6 +33,7 @@ typedef struct {
     const GPtrArray *renames; /* UwRename, from the target's notes */
     UwViewer *viewer;
     const char *new_name; /* that the target is imported by, where it is another */
+    bool is_whole;        /* all is compared, whatever the code uses */
     bool is_same_text;    /* the declarations are, so what they leave unclear has not changed */
 
     /* Set by uw_diff_init. */

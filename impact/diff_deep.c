@@ -175,6 +175,7 @@ const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input)
 
 void uw_diff_everything(UwDiff *diff, GArray *differences, UwGaps *gaps)
 {
+    diff->is_whole = true;
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     Walk walk = {diff, pairs, seen, differences};

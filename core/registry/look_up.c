@@ -40,7 +40,7 @@ static bool ask_source(UwContext *context, UwAsker *asker, const UwLookUp *query
     const UwRegistry *registry = uw_registry_for_look_ups(context, query->ecosystem, source, error);
     if (registry == NULL)
         return false;
-    const UwRegistryQuery question = {registry, query->name, query->version, asker};
+    const UwRegistryQuery question = {registry, query->name, query->version, asker, query->named};
     unsigned first = package->releases->len;
     if (!query->ecosystem->registry->look_up(&question, package, error)) {
         g_array_set_size(package->releases, first);

@@ -166,6 +166,37 @@ static GPtrArray *ask_lines(const UwRegistryQuery *query, GError **error)
     return searched ? g_steal_pointer(&lines) : NULL;
 }
 
+/* A proxy that only caches lists what it has been asked for so far, and fetches the rest. */
+static void add_named(const UwRegistryQuery *query, GPtrArray *lines)
+{
+    g_autofree char *version = g_strconcat(*query->named != 'v' ? "v" : "", query->named, NULL);
+    UwSemver parsed;
+    if (!uw_go_version_is_canonical(version) || uw_go_version_is_pseudo(version) ||
+        !uw_semver_parse(version, &parsed))
+        return;
+    const UwGoMajor own = uw_go_major_of(query->name, query->version);
+    const bool is_own = uw_go_major_allows(own, version);
+    if (!is_own && parsed.major <= own.major)
+        return;
+    g_autofree char *path =
+        is_own ? g_strdup(query->name) : uw_go_major_path(query->name, own, parsed.major);
+    Line *line = NULL;
+    UW_EACH (Line, each, lines) {
+        line = strcmp(each->path, path) == 0 ? each : line;
+        for (size_t i = 0; i < each->listed->releases->len; i++)
+            if (strcmp(version_at(each, i), version) == 0)
+                return;
+    }
+    g_autoptr(UwPackage) info = uw_go_ask_info(query, path, version, NULL);
+    if (info == NULL || info->releases->len == 0 ||
+        strcmp(uw_package_at(info, 0)->version, version) != 0)
+        return;
+    if (line == NULL)
+        g_ptr_array_add(lines, line = line_new(path, own, uw_package_new()));
+    uw_package_add(line->listed, version);
+    g_array_sort(line->listed->releases, compare_releases);
+}
+
 static void ask_for_likely_targets(const UwRegistryQuery *query, const Line *line)
 {
     unsigned asked = 0;
@@ -283,7 +314,7 @@ static bool add_line(const UwRegistryQuery *query, const Line *line, UwPackage *
             add_release(query, line, file, version, package);
     }
     if (is_own && !in_use_is_listed && query->version != NULL &&
-        uw_go_version_is_pseudo(query->version))
+        uw_go_version_is_canonical(query->version))
         add_release(query, line, file, query->version, package);
     return true;
 }
@@ -296,6 +327,8 @@ bool uw_go_look_up(const UwRegistryQuery *query, UwPackage *package, GError **er
     g_autoptr(GPtrArray) lines = ask_lines(query, error);
     if (lines == NULL)
         return false;
+    if (query->named != NULL && !uw_asker_is_waiting(query->asker))
+        add_named(query, lines);
     if (lines->len > 0)
         ask_for_likely_targets(query, lines->pdata[lines->len - 1]);
     UW_EACH (const Line, line, lines)

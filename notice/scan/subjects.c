@@ -53,6 +53,7 @@ void uw_survey_look_up(UwSurvey *survey, UwStanding *standing)
     UwSubject *subject = standing->subject = g_new(UwSubject, 1);
     *subject = (UwSubject){survey, uw_inventory_query(dependency, standing->current),
                            uw_asker_new(survey->context->http), standing};
+    subject->query.named = standing->in_focus ? g_intern_string(survey->focus->to) : NULL;
     g_hash_table_insert(survey->scan->subjects, g_steal_pointer(&key), subject);
     uw_asker_start(subject->asker, look_up_step, subject);
 }

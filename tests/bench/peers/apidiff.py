@@ -24,7 +24,7 @@ def project(package: str, old: str) -> dict[str, str]:
 
 
 def run(command: list[str | Path], folder: Path) -> str:
-    env = os.environ | {"GOFLAGS": "-mod=mod", "GOTOOLCHAIN": "local"}
+    env = os.environ | {"GOFLAGS": "-mod=mod", "GOTOOLCHAIN": "local", "GOVCS": "*:off"}
     done = subprocess.run(command, cwd=folder, env=env, stdout=subprocess.PIPE, check=True)
     return done.stdout.decode()
 

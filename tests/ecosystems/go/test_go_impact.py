@@ -5,6 +5,7 @@ import pytest
 from support.cli import write
 from support.go_proxy import GoProxy
 from support.impact import found, marked
+from support.server import Response
 
 LIB = "mods.example/go-lib"
 HEAD = f'package app\n\nimport "{LIB}"\n\n'
@@ -343,3 +344,25 @@ def test_what_cannot_be_seen_is_inconclusive(impact, code, new, reason):
     document = impact({"app.go": HEAD + code + "\n"}, new={"lib.go": new})
     assert document["verdict"] == "inconclusive"
     assert reason in str(document["gaps"])
+
+
+def test_uses_of_a_type_that_is_gone_are_compared_with_its_heir(impact):
+    methods = "func (T) A() {}\nfunc (T) B() {}\nfunc (T) C() {}\nfunc (T) Run() {}\n"
+    old = f"package lib\ntype T struct{{}}\n{methods}"
+    new = old.replace("T", "U").replace("Run()", "Run(int)")
+    files = {
+        "app.go": HEAD + "func f(t *lib.T) { //! removed-export\nt.A()\n"
+        "t.Run() //! required-parameter\n}\n"
+    }
+    assert found(impact(files, {"a.go": old}, {"a.go": new})) == marked(files)
+
+
+@pytest.mark.parametrize(("path", "to"), [(LIB, "v1.1.0"), (f"{LIB}/v3", "v3.0.0")])
+def test_versions_that_a_caching_proxy_does_not_list(upwright, impact, repo, path, to):
+    impact({"app.go": HEAD + "func f() { lib.Gone() }\n"}, to="v1.2.0")
+    impact.proxy.publish(path, to, files={"lib.go": NEW})
+    impact.proxy.routes[f"/{path}/@v/list"] = Response("")
+    impact.proxy.routes[f"/{LIB}/@v/list"] = Response("v1.2.0\n")
+    upwright.env["UPWRIGHT_HOME"] = str(repo.parent / "another-home")
+    document = upwright("impact", f"{LIB}@{to}", repo, "--json").json
+    assert ("app.go", 5, "removed-export") in found(document)

@@ -260,7 +260,7 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
         expect(flow, (UwOffer){term->parts->pdata[i],
                                uw_diff_parameter(flow->diff, &chosen, i).value, term->of});
     bool takes_none = effect.rule != NULL && effect.rule->kind == UW_RULE_REMOVED_PARAMETER &&
-                      flow->diff->ecosystem->language->matches_names;
+                      flow->language->matches_names;
     if (term->keywords != NULL && !takes_none)
         expect(flow, (UwOffer){term->keywords, uw_diff_keywords(flow->diff, &chosen), term->of});
 }
@@ -342,10 +342,9 @@ static void use_local(UwFlow *flow, UwTerm *term, UwTerm *local)
     if (term->kind == UW_TERM_TYPED) {
         give_local(flow, term, local);
         /* With no compiler to tell, an override may be of a distant ancestor's member. */
-        UwTerm *base =
-            term->flags & UW_TERM_SUBCLASS && flow->diff->ecosystem->language->matches_names
-                ? uw_term_find(local, UW_ROLE_BASE, NULL)
-                : NULL;
+        UwTerm *base = term->flags & UW_TERM_SUBCLASS && flow->language->matches_names
+                           ? uw_term_find(local, UW_ROLE_BASE, NULL)
+                           : NULL;
         if (base != NULL && is_new(flow, base, term, NULL))
             add_user(flow, base, term);
         return;
@@ -459,10 +458,15 @@ static void unsettle(UwFlow *flow, UwTerm *term)
     if (term->kind == UW_TERM_TYPED &&
         (uw_flow_is_sure(term->of) || uw_flow_is_sure(term->stored)) && !starts_unsure(term))
         return;
-    State *state = state_of(flow, term);
-    if (!state->is_unsure)
-        g_queue_push_tail(&flow->pending, term);
-    state->is_unsure = true;
+    static const State bare = {.is_unsure = true}; /* most terms need none of their own */
+    State *state = term->state;
+    if (state != NULL && state->is_unsure)
+        return;
+    g_queue_push_tail(&flow->pending, term);
+    if (state != NULL)
+        state->is_unsure = true;
+    else
+        term->state = (void *)&bare;
 }
 
 bool uw_flow_is_sole(const UwTerm *term)
@@ -521,8 +525,22 @@ void uw_flow_reach(const UwTerm *term, GHashTable *seen, GPtrArray *values)
     }
 }
 
+/* Whether nothing but literals reaches the term, as is so of most. */
+static bool is_plain(const UwTerm *term)
+{
+    const State *state = term->state;
+    if (state != NULL && (state->values != NULL || state->offers != NULL || state->is_lost))
+        return false;
+    UW_EACH (const UwTerm, local, uw_flow_locals(term))
+        if (local->kind != UW_TERM_LITERAL)
+            return false;
+    return term->kind != UW_TERM_OBJECT;
+}
+
 bool uw_flow_holds(const UwTerm *term, GHashTable *barren)
 {
+    if (is_plain(term))
+        return false;
     g_autoptr(GPtrArray) terms = g_ptr_array_new();
     g_autoptr(GPtrArray) visited = g_ptr_array_new();
     g_ptr_array_add(terms, (void *)term);
@@ -533,7 +551,7 @@ bool uw_flow_holds(const UwTerm *term, GHashTable *barren)
                 g_hash_table_remove(barren, other);
             return true;
         }
-        if (g_hash_table_add(barren, next)) {
+        if (!is_plain(next) && g_hash_table_add(barren, next)) {
             g_ptr_array_add(visited, next);
             add_inner(terms, next, true);
         }
@@ -552,11 +570,11 @@ static void free_state(void *data)
     g_free(state);
 }
 
-UwFlow *uw_flow_new(UwDiff *diff)
+UwFlow *uw_flow_new(const UwLanguageOps *language)
 {
     UwFlow *flow = g_new(UwFlow, 1);
     *flow = (UwFlow){
-        .diff = diff,
+        .language = language,
         .graphs = g_ptr_array_new_with_free_func((GDestroyNotify)uw_graph_free),
         .uses = g_ptr_array_new_with_free_func(g_free),
         .expected = g_ptr_array_new_with_free_func(g_free),

@@ -22,7 +22,8 @@ typedef struct {
 } UwOffer;
 
 typedef struct {
-    UwDiff *diff;
+    const UwLanguageOps *language;
+    UwDiff *diff;        /* set before the first value is given */
     GPtrArray *graphs;   /* UwGraph, owned */
     GPtrArray *uses;     /* UwUse */
     GPtrArray *expected; /* UwOffer, of terms */
@@ -33,7 +34,7 @@ typedef struct {
     GHashTable *seen;
 } UwFlow;
 
-UwFlow *uw_flow_new(UwDiff *diff);
+UwFlow *uw_flow_new(const UwLanguageOps *language);
 void uw_flow_free(UwFlow *flow);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwFlow, uw_flow_free)
 

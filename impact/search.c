@@ -9,10 +9,11 @@
 #include "impact/review.h"
 #include "impact/spread.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define DOUBTS_PER_FILE 3
-#define TERM_LIMIT 100000000 /* of all walks: several minutes */
+#define TERM_LIMIT 40000000 /* of all walks: a few minutes */
 
 static bool names_package(const char *specifier, const char *name)
 {
@@ -144,23 +145,39 @@ static void report(const UwSearch *search, const UwReview *review)
     }
 }
 
-static bool compare(UwSpread *run, UwPair *pair)
+static int compare_keys(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* Reads the modules that a walk imports, unless an earlier walk has. `keys` gathers them. */
+static bool read_modules(const UwSpread *run, UwPair **pair, GHashTable *keys)
+{
+    unsigned known = g_hash_table_size(keys);
+    UW_EACH (const UwImported, import, run->imports)
+        if (import->key != NULL)
+            g_hash_table_add(keys, g_strdup(import->key));
+    if (run->language->matches_names)
+        g_hash_table_add(keys, g_strdup(UW_MODULE_OWNERS));
+    if (*pair != NULL && g_hash_table_size(keys) == known)
+        return true;
+    unsigned count = 0;
+    g_autofree const char **sorted = (const char **)g_hash_table_get_keys_as_array(keys, &count);
+    qsort(sorted, count, sizeof *sorted, compare_keys);
+    uw_pair_free(*pair);
+    *pair = uw_pair_new(run->search);
+    return uw_pair_read(*pair, sorted);
+}
+
+static void walk(UwSpread *run, UwDiff *diff)
 {
     const UwSearch *search = run->search;
-    g_autoptr(GHashTable) unique = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) keys = g_ptr_array_new();
-    UW_EACH (const UwImported, import, run->imports)
-        if (import->key != NULL && g_hash_table_add(unique, import->key))
-            g_ptr_array_add(keys, import->key);
-    if (run->language->matches_names)
-        g_ptr_array_add(keys, UW_MODULE_OWNERS);
-    uw_strings_sort(keys);
-    g_ptr_array_add(keys, NULL);
-    if (!uw_pair_read(pair, (const char *const *)keys->pdata))
-        return false;
-    start_imports(run, &pair->diff);
+    run->flow->diff = diff;
+    start_imports(run, diff);
     uw_spread_follow(run);
     g_autoptr(UwNames) names = run->language->matches_names ? uw_names_new(run) : NULL;
+    if (run->slices->overflowed)
+        return;
     uw_flow_settle(run->flow);
     g_autoptr(UwReview) review = uw_review_new(run->flow, search->finding->sites);
     UW_EACH (const UwImported, import, run->imports)
@@ -172,30 +189,32 @@ static bool compare(UwSpread *run, UwPair *pair)
     UW_EACH (const UwAdvisory, advisory, search->finding->change->advisories)
         uw_calls_find(run->flow, advisory, search->finding->calls);
     report(search, review);
-    return true;
 }
 
 void uw_search_run(const UwSearch *search)
 {
-    g_autoptr(GArray) slices = uw_slices_new();
-    size_t terms = 0;
+    const UwLanguageOps *language = search->ecosystem->language;
     bool needs_no_import = uw_each_at(search->governed, 0) != NULL;
+    g_auto(UwSlices) slices = uw_slices_new();
+    g_autoptr(UwPair) pair = NULL;
+    g_autoptr(GHashTable) keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (bool goes_on = search->paths->len > 0 || needs_no_import;
-         goes_on && uw_interrupt_check(NULL);) {
-        if (terms > TERM_LIMIT) {
+         goes_on && uw_interrupt_check(NULL); goes_on = uw_slices_advance(&slices)) {
+        if (slices.all_terms > TERM_LIMIT) {
             uw_gaps_add(
                 search->finding->unread, search->move->name,
                 "too much code uses it to search it all; leave some out with `ignorePaths`");
             return;
         }
-        g_autoptr(UwPair) pair = uw_pair_new(search);
-        g_autoptr(UwFlow) flow = uw_flow_new(&pair->diff);
-        g_auto(UwSpread) run = {search, search->ecosystem->language, flow, slices};
+        g_autoptr(UwFlow) flow = uw_flow_new(language);
+        g_auto(UwSpread) run = {search, language, flow, &slices};
         uw_spread_start(&run);
+        if (slices.overflowed || (run.imports->len == 0 && !needs_no_import))
+            continue;
         search->finding->is_used |= run.imports->len > 0;
-        goes_on = ((run.imports->len == 0 && !needs_no_import) || compare(&run, pair)) &&
-                  uw_slices_advance(slices);
-        terms += run.terms;
+        if (!read_modules(&run, &pair, keys))
+            return;
+        walk(&run, &pair->diff);
     }
 }
 

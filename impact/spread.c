@@ -4,12 +4,7 @@
 
 #include <string.h>
 
-#define TERM_BUDGET 900000 /* of one walk: about 350 MiB */
 #define CHAIN_LIMIT 8
-
-typedef struct {
-    unsigned start, end, count;
-} Slice;
 
 /* Files that share a namespace. */
 typedef struct {
@@ -87,24 +82,25 @@ static void import_local(UwSpread *spread, UwTerm *term, const UwImport *import)
 }
 
 /* Only in the first round do a file's own imports of the package count. */
-static void load(UwSpread *spread, const char *path)
+static void load(UwSpread *spread, const char *path, UwSlice *slice)
 {
     UwCode *code = spread->search->code;
     UwGraph *graph = uw_code_lower(code, path);
     g_hash_table_insert(spread->graphs, g_strdup(path), graph);
     if (graph == NULL)
         return;
-    spread->terms += graph->terms->len;
+    uw_slices_count(spread->slices, slice, graph->terms->len);
+    const bool is_first = spread->slices->depth == 1;
     if (spread->language->unit != NULL)
         uw_flow_merge(spread->flow, unit_named(spread, uw_code_unit(code, path), graph)->exports,
                       graph->exports);
     uw_flow_add_graph(spread->flow, graph);
-    bool may_compute = spread->round == 0 && spells_package(spread, graph);
+    bool may_compute = is_first && spells_package(spread, graph);
     UW_EACH (UwTerm, term, graph->terms) {
         if (term->kind != UW_TERM_IMPORT)
             continue;
         const UwImport import = {code->tree, path, term->name, term->detail};
-        char *key = spread->round == 0 ? module_key(spread, &import) : NULL;
+        char *key = is_first ? module_key(spread, &import) : NULL;
         if (key != NULL || (may_compute && term->name == NULL))
             add_import(spread->imports, term, key);
         /* A unit's name may be a module's of the package too. */
@@ -114,40 +110,17 @@ static void load(UwSpread *spread, const char *path)
     }
 }
 
-GArray *uw_slices_new(void)
-{
-    return g_array_new(false, true, sizeof(Slice));
-}
-
-bool uw_slices_advance(GArray *slices)
-{
-    for (; slices->len > 0; g_array_set_size(slices, slices->len - 1)) {
-        Slice *last = &g_array_index(slices, Slice, slices->len - 1);
-        last->start = last->end;
-        if (last->end < last->count)
-            return true;
-    }
-    return false;
-}
-
-/* Loads this walk's slice of the sorted paths. Each leaves room for the rounds after it. */
+/* Loads this walk's slice of the sorted paths. */
 static void load_round(UwSpread *spread, const GPtrArray *paths)
 {
-    if (spread->round == spread->slices->len)
-        g_array_set_size(spread->slices, spread->round + 1);
-    Slice *slice = &g_array_index(spread->slices, Slice, spread->round);
-    size_t room = TERM_BUDGET - MIN(spread->terms, TERM_BUDGET);
-    size_t limit = spread->terms + MAX(room / 2, TERM_BUDGET / 32);
-    slice->count = paths->len;
-    for (slice->end = slice->start; slice->end < paths->len && uw_interrupt_check(NULL);
-         slice->end++) {
+    UwSlice *slice = uw_slices_begin(spread->slices, paths->len);
+    for (; slice->end < paths->len && uw_interrupt_check(NULL); slice->end++) {
         if (g_hash_table_contains(spread->graphs, paths->pdata[slice->end]))
             continue;
-        if (spread->terms >= limit)
+        if (!uw_slices_admit(spread->slices, slice))
             break;
-        load(spread, paths->pdata[slice->end]);
+        load(spread, paths->pdata[slice->end], slice);
     }
-    spread->round++;
 }
 
 void uw_spread_start(UwSpread *spread)
@@ -159,6 +132,8 @@ void uw_spread_start(UwSpread *spread)
     spread->units = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_unit);
     spread->callees = words_new();
     load_round(spread, spread->search->paths);
+    if (spread->slices->overflowed)
+        return;
     uw_flow_run(spread->flow);
     /* A function of the repository's own that is called `require` imports nothing. */
     for (size_t i = spread->imports->len; i-- > 0;)
@@ -335,7 +310,8 @@ static void want_callees(Round *round)
 
 void uw_spread_follow(UwSpread *spread)
 {
-    for (unsigned known = 0; known < spread->flow->graphs->len && uw_interrupt_check(NULL);) {
+    for (unsigned known = 0; known < spread->flow->graphs->len && !spread->slices->overflowed &&
+                             uw_interrupt_check(NULL);) {
         known = spread->flow->graphs->len;
         connect_files(spread);
         g_autoptr(GHashTable) barren = g_hash_table_new(NULL, NULL);

@@ -41,6 +41,13 @@ typedef enum {
     UW_TERM_STATIC = 1 << 14,    /* a constant, which is nothing but what flows into it */
     UW_TERM_OWNED = 1 << 15,     /* a bare name that can only be a member of the code's class */
     UW_TERM_DISCARDED = 1 << 16, /* a call whose result is not used */
+    /* A member that lists the fields or variants which the code here names in full; an index stands
+     * for hidden ones. With UW_TERM_OPEN the code only needs there to be none hidden. */
+    UW_TERM_EXHAUSTIVE = 1 << 24,
+    UW_TERM_RECEIVER = 1 << 25, /* an argument that stands for the receiver of a method */
+    UW_TERM_NOMINAL = 1 << 26,  /* an object that fits by its declared type, not by its fields */
+    /* A tentative member, or its call, that the name alone ties to the value. */
+    UW_TERM_BY_NAME = 1 << 27,
 } UwTermFlags;
 
 typedef struct UwGraph UwGraph;

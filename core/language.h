@@ -41,7 +41,8 @@ struct UwLanguageOps {
 
     /* The repository. By the path alone while `text` is NULL. */
     UwFileKind (*classify)(const char *path, GBytes *text);
-    /* The name that code imports a package by; NULL beside `read_names`. The caller owns it. */
+    /* The name that code imports a package by; beside `read_names` it is optional, and serves
+     * for the manifest and for a dependency that the manifest renames. The caller owns it. */
     char *(*import_name)(const char *package);
     /* Optional: whether code can use the package without importing it. */
     bool (*declares_globals)(const char *package);

@@ -15,7 +15,7 @@ typedef struct {
 } PackedShape;
 
 typedef struct {
-    guint32 owner, role, flags, name, shape, note, file, line;
+    guint32 owner, role, flags, name, shape, note, file, line, spelling, needs;
 } PackedMember;
 
 struct UwDraft {
@@ -88,6 +88,8 @@ void uw_draft_add(UwDraft *draft, UwShapeId owner, UwDraftMember member)
     packed.name = keep_string(draft, member.name);
     packed.note = keep_string(draft, member.note);
     packed.file = keep_string(draft, member.file);
+    packed.spelling = keep_string(draft, member.spelling);
+    packed.needs = keep_string(draft, member.needs);
     g_array_append_val(draft->members, packed);
 }
 
@@ -178,17 +180,15 @@ static bool unpack_members(UwSurface *surface, const Header *header, const char 
         PackedMember member;
         memcpy(&member, bytes + i * sizeof member, sizeof member);
         if (member.owner < last_owner || MAX(member.owner, member.shape) >= header->shapes ||
-            member.role >= UW_ROLES ||
+            member.role >= UW_ROLES || MAX(member.spelling, member.needs) >= header->strings ||
             MAX(member.name, MAX(member.note, member.file)) >= header->strings)
             return false;
         const char *strings = surface->strings;
-        surface->members[i] = (UwMember){member.role,
-                                         member.flags,
-                                         strings + member.name,
-                                         &surface->shapes[member.shape],
-                                         strings + member.note,
-                                         strings + member.file,
-                                         member.line};
+        surface->members[i] = (UwMember){member.role,           member.flags,
+                                         strings + member.name, &surface->shapes[member.shape],
+                                         strings + member.note, strings + member.file,
+                                         member.line,           strings + member.spelling,
+                                         strings + member.needs};
         UwShape *owner = &surface->shapes[last_owner = member.owner];
         if (owner->count++ == 0)
             owner->members = &surface->members[i];

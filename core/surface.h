@@ -85,6 +85,8 @@ typedef struct {
     const char *note; /* its deprecation mark, word for word, or a parameter's name; may be empty */
     const char *file; /* of the mark; of a module, a hash of all the text that describes it */
     unsigned line;
+    const char *spelling; /* of its type, where any other spelling may not fit; may be empty */
+    const char *needs;    /* a feature of the package's that is not on; may be empty */
 } UwMember;
 
 struct UwShape {
@@ -125,6 +127,7 @@ typedef struct {
     UwMemberFlags flags;
     const char *note, *file;
     unsigned line;
+    const char *spelling, *needs;
 } UwDraftMember;
 
 UwDraft *uw_draft_new(void);

@@ -69,6 +69,8 @@ const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner,
     }
     if (g_str_has_prefix(name, UW_ASPECT))
         return value->label;
+    if (*name == '<')
+        return uw_diff_say(diff, "%s%s", value->label, name); /* generic arguments */
     const char *dot = strrchr(value->label, '.');
     return uw_diff_say(diff, "%s.%s",
                        *owner != '\0' ? owner
@@ -340,7 +342,10 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     /* What a module assigns is still the module when it is imported as the default. */
     next.is_module = kind == UW_RULE_REMOVED_DEFAULT && uw_view_is_part(next.old, value->old);
     UwEffect step = {uw_diff_value(diff, next)};
-    if (uw_mark_is_graver(new.deprecation, old.deprecation))
+    if (new.needs != NULL && old.needs == NULL)
+        step.rule = uw_diff_rule(diff, UW_RULE_FEATURE_OFF, next.label,
+                                 uw_diff_say(diff, "`%s`", new.needs));
+    else if (uw_mark_is_graver(new.deprecation, old.deprecation))
         step.rule = uw_diff_deprecation(diff, next.label, new.deprecation);
     else if (old.flags & UW_MEMBER_SPELT &&
              new.flags &UW_MEMBER_UNSPELT &&kind != UW_RULE_REMOVED_DEFAULT)
@@ -351,6 +356,8 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     else if (step.value != NULL && !is_key && role == UW_ROLE_VALUE &&
              (!value->is_module || diff->ecosystem->language->implements_implicitly))
         step.rule = uw_diff_retyped(diff, step.value, old.optional ? UW_WAS_OPTIONAL : 0);
+    if (step.rule == NULL && !is_key)
+        step.rule = uw_diff_respelt(diff, UW_RULE_RETYPED, next.label, old.spelling, new.spelling);
     return step;
 }
 

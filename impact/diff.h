@@ -82,6 +82,14 @@ const char *uw_diff_renamed_type(UwDiff *diff, const UwValue *value);
 bool uw_view_is_interface(const UwView *view);
 /* The rule for a call that gives more or fewer results than it did, or NULL. */
 const UwRule *uw_diff_results(UwDiff *diff, const UwValue *result);
+/* Where members have a `spelling` (diff_spelling.c). Each gives NULL if nothing differs. */
+const UwRule *uw_diff_respelt(UwDiff *diff, UwRuleKind kind, const char *label, const char *was,
+                              const char *is);
+/* For the first of the installed signatures that has no like in the target. */
+const UwRule *uw_diff_respelt_call(UwDiff *diff, const UwOverloads *chosen);
+/* For a list of cases that the code covers: see UW_TERM_EXHAUSTIVE. */
+const UwRule *uw_diff_uncovered(UwDiff *diff, const UwValue *cases, const char *label,
+                                bool is_open);
 /* Whether the view does not tell what it is. */
 bool uw_view_is_vague(const UwView *view);
 

@@ -177,6 +177,8 @@ static bool narrow(GArray *signatures, const UwTerm *call,
 static const UwRule *miscounted(UwDiff *diff, const UwOverloads *chosen, const UwTerm *call)
 {
     unsigned count = count_arguments(call);
+    unsigned unwritten =
+        count > 0 && ((const UwTerm *)call->parts->pdata[0])->flags & UW_TERM_RECEIVER;
     for (unsigned i = 0; i < chosen->new->len; i++) {
         const UwSignature *signature = &g_array_index(chosen->new, UwSignature, i);
         if (count >= signature->required)
@@ -184,10 +186,11 @@ static const UwRule *miscounted(UwDiff *diff, const UwOverloads *chosen, const U
         bool is_generic =
             uw_view_has(uw_signature_parameter(signature, count), UW_SHAPE_DATA, NULL) != NULL &&
             uw_signature_member(signature, count)->shape->kind == UW_SHAPE_VARIABLE;
-        return uw_diff_rule(
-            diff, is_generic ? UW_RULE_REQUIRED_UNLESS_VOID : UW_RULE_REQUIRED_PARAMETER,
-            chosen->callee->label,
-            uw_diff_say(diff, "%u, where this call passes %u", signature->required, count));
+        return uw_diff_rule(diff,
+                            is_generic ? UW_RULE_REQUIRED_UNLESS_VOID : UW_RULE_REQUIRED_PARAMETER,
+                            chosen->callee->label,
+                            uw_diff_say(diff, "%u, where this call passes %u",
+                                        signature->required - unwritten, count - unwritten));
     }
     return uw_diff_rule(diff, UW_RULE_REMOVED_PARAMETER, chosen->callee->label, NULL);
 }

@@ -171,7 +171,7 @@ const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const U
                                 const GPtrArray *(*given)(const UwTerm *argument))
 {
     if (call->parts == NULL || chosen->new->len == 0)
-        return NULL;
+        return uw_diff_respelt_call(diff, chosen);
     Fit best = MISFITS, worst = FITS;
     Trial found = {0};
     for (unsigned i = 0; i < chosen->old->len; i++) {
@@ -184,8 +184,10 @@ const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const U
         best = MIN(best, own);
         worst = MAX(worst, own);
     }
-    if (worst == FITS)
-        return NULL;
+    const UwRule *respelt = best != MISFITS ? uw_diff_respelt_call(diff, chosen) : NULL;
+    /* Where types are spelt, the spelling says all that a name does. */
+    if (worst == FITS || respelt != NULL)
+        return respelt;
     const char *was = type_name(found.was), *is = type_name(found.is);
     bool differs = was != NULL && is != NULL && strcmp(was, is) != 0;
     return uw_diff_rule(
@@ -233,7 +235,7 @@ const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned
     for (unsigned i = 0; i < chosen->old->len; i++) {
         const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
         if (has_count(old, count) && has_twin(old, count, chosen->new) &&
-            keeps_results(diff, chosen))
+            keeps_results(diff, chosen) && uw_diff_respelt_call(diff, chosen) == NULL)
             return NULL;
         was_one |= has_count(old, count);
     }

@@ -161,6 +161,8 @@ static void meet_field(UwFlow *flow, const UwOffer *offer, UwTerm *field)
 /* A literal or an object arrives where the package expects something. */
 static void meet(UwFlow *flow, const UwOffer *expected, UwTerm *local)
 {
+    if (local->flags & UW_TERM_NOMINAL)
+        return;
     UwOffer met = *expected;
     met.term = local;
     if (expected->term->stored != local && expected->term != local)

@@ -92,7 +92,11 @@ static void read_names(const UwSearch *common, const GPtrArray *searches)
     g_autofree UwReleaseApi *apis = g_new0(UwReleaseApi, searches->len + 1);
     g_autoptr(GPtrArray) asking = g_ptr_array_new();
     UW_EACH (UwSearch, search, searches) {
-        if (common->ecosystem->language->read_names == NULL) {
+        const UwLanguageOps *language = common->ecosystem->language;
+        g_autofree char *plain =
+            language->import_name != NULL ? language->import_name(search->move->name) : NULL;
+        if (language->read_names == NULL ||
+            (plain != NULL && strcmp(plain, search->import_name) != 0)) {
             search->names = uw_strings_new();
             g_ptr_array_add(search->names, g_strdup(search->import_name));
         } else if (common->code->paths->len > 0 &&
@@ -108,6 +112,8 @@ static void read_names(const UwSearch *common, const GPtrArray *searches)
         if (apis[i].error != NULL)
             uw_gaps_add_error(search->finding->unread, release, apis[i].error);
         search->names = g_steal_pointer(&apis[i].names);
+        if (search->names != NULL && common->ecosystem->language->import_name != NULL)
+            uw_strings_add_once(search->names, search->import_name);
         uw_release_api_clear(&apis[i]);
     }
 }

@@ -197,12 +197,34 @@ static void follow_retyped(UwReview *review, const UwUse *use, const UwRule *rul
     }
 }
 
+static bool is_outdone(const UwTerm *tentative)
+{
+    for (const UwTerm *rival = tentative->rival; rival != NULL; rival = rival->rival)
+        if (uw_flow_is_known(rival))
+            return true;
+    return false;
+}
+
+static UwResolution resolution(const UwUse *use)
+{
+    return use->term->flags & UW_TERM_BY_NAME ? UW_RESOLVED_NAME : use->value->resolved;
+}
+
+static void check_cases(UwReview *review, const UwUse *use, const UwValue *cases)
+{
+    const UwRule *rule = uw_diff_uncovered(review->flow->diff, cases, use->value->label,
+                                           use->term->flags & UW_TERM_OPEN);
+    bool is_guess = rule != NULL && use->term->flags & UW_TERM_GUESSED;
+    uw_review_step(review, use->term,
+                   is_guess ? (UwEffect){.doubt = rule->message} : (UwEffect){.rule = rule},
+                   use->value->resolved);
+}
+
 /* Whether a bare name that was asked of a wildcard's value means something else. */
 static bool is_anothers(UwReview *review, const UwUse *use, UwEffect step)
 {
-    for (const UwTerm *rival = use->term->rival; rival != NULL; rival = rival->rival)
-        if (uw_flow_is_known(rival))
-            return true;
+    if (is_outdone(use->term))
+        return true;
     const UwTerm *name = use->term->targets->data;
     return step.is_absent && (name->variable != NULL || uw_flow_is_known(name) ||
                               uw_diff_unseen(review->flow->diff, use->value->old, "") == NULL);
@@ -214,6 +236,8 @@ static void check_member(UwReview *review, const UwUse *use)
     UwEffect step = uw_diff_member(review->flow->diff, use->value, term->role, term->name);
     if (term->flags & UW_TERM_TENTATIVE && term->targets != NULL && is_anothers(review, use, step))
         return;
+    if (term->flags & UW_TERM_EXHAUSTIVE && step.value != NULL)
+        check_cases(review, use, step.value);
     bool is_split = term->twin != NULL && weigh_twin(review, use, &step);
     bool is_own =
         use->operand != term->of && (uw_flow_values(term) != NULL || uw_flow_locals(term) != NULL);
@@ -229,7 +253,7 @@ static void check_member(UwReview *review, const UwUse *use)
         step.leaks = false;
     if (step.leaks && !(term->flags & UW_TERM_FOLLOWED) && g_strcmp0(term->name, "length") != 0)
         doubt_whole(review, term, use->value, false);
-    UwSite *site = uw_review_step(review, term, step, use->value->resolved);
+    UwSite *site = uw_review_step(review, term, step, resolution(use));
     if (step.rule == NULL)
         return;
     if (step.rule->kind == UW_RULE_RETYPED)
@@ -260,11 +284,13 @@ static bool is_uncallable(const UwRule *rule)
 
 static void check_call(UwReview *review, const UwUse *use)
 {
+    if (use->term->flags & UW_TERM_BY_NAME && is_outdone(use->term->of))
+        return;
     g_auto(UwOverloads) chosen = {0};
     UwEffect step = uw_diff_call(review->flow->diff, use->value, use->term, &chosen);
     if (step.rule == NULL && review->flow->diff->ecosystem->language->has_static_types)
         step.rule = uw_diff_arguments(review->flow->diff, &chosen, use->term, uw_flow_values);
-    uw_review_step(review, use->term, step, use->value->resolved);
+    uw_review_step(review, use->term, step, resolution(use));
     if (use->term->keywords != NULL && uw_diff_keywords(review->flow->diff, &chosen) == NULL)
         uw_review_escape(review, use->term->keywords);
     if (is_uncallable(step.rule))

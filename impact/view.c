@@ -43,6 +43,7 @@ typedef struct {
     const UwMember *deprecation;
     const char *owner;
     bool optional;
+    const char *needs;
 } Hit;
 
 struct UwViewer {
@@ -392,6 +393,8 @@ static void add_hit(UwViewer *viewer, Hit hit, GArray *hits)
     if (refer(viewer, shape, hit.scope, hits) != NULL)
         g_array_append_val(hits, hit);
     viewer->depth--;
+    for (size_t i = first; hit.needs != NULL && i < hits->len; i++)
+        g_array_index(hits, Hit, i).needs = hit.needs;
     for (size_t i = first; hit.deprecation != NULL && i < hits->len; i++)
         g_array_index(hits, Hit, i).deprecation = hit.deprecation;
 }
@@ -409,7 +412,8 @@ static void collect(const UwView *view, UwMemberRole role, const char *name, GAr
         for (const UwMember *member = members; member < members + count; member++)
             add_hit(view->viewer,
                     (Hit){member, part->scope, *member->note != '\0' ? member : NULL,
-                          part->shape->name, optional || member->flags & UW_MEMBER_OPTIONAL},
+                          part->shape->name, optional || member->flags & UW_MEMBER_OPTIONAL,
+                          *member->needs != '\0' ? member->needs : NULL},
                     hits);
         if (hits->len > before && role != UW_ROLE_CALL)
             i += part->bases; /* overridden */
@@ -426,6 +430,8 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
     UwFound found = {.deprecation = first->deprecation,
                      .owner = first->owner,
                      .flags = first->member->flags,
+                     .spelling = *first->member->spelling != '\0' ? first->member->spelling : NULL,
+                     .needs = first->needs,
                      .is_abstract = true};
     for (const Hit *hit = first; hit < first + hits->len; hit++) {
         const Binding *scope = hit->scope;
@@ -433,6 +439,7 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
             scope = bind(view->viewer, (Binding){.self = view, .next = scope});
         found.view = uw_view_join(found.view, view_in(view->viewer, hit->member->shape, scope));
         found.optional |= hit->optional;
+        found.needs = hit->needs != NULL ? found.needs : NULL;
         found.is_abstract &= (hit->member->flags & UW_MEMBER_ABSTRACT) != 0;
         found.deprecation = hit->deprecation != NULL ? found.deprecation : NULL;
     }

@@ -28,6 +28,8 @@ typedef struct {
     const UwMember *deprecation; /* where every declaration of it is deprecated */
     const char *owner;           /* the name of the type that declares it; may be empty */
     UwMemberFlags flags;         /* of the first declaration */
+    const char *spelling;        /* likewise; NULL if there is none */
+    const char *needs;           /* the feature that it needs, if each declaration needs one */
     bool optional;
     bool is_abstract; /* no declaration of it has a body */
 } UwFound;

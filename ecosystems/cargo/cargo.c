@@ -1,6 +1,7 @@
 #include "ecosystems/cargo/checks.h"
 #include "ecosystems/cargo/manager.h"
 #include "ecosystems/cargo/registry.h"
+#include "ecosystems/cargo/rust/language.h"
 #include "ecosystems/cargo/versions.h"
 #include "ecosystems/cargo/workspaces.h"
 
@@ -17,4 +18,5 @@ const UwEcosystem uw_ecosystem_cargo = {
     .registry = &uw_cargo_registry,
     .manager = &uw_cargo_manager,
     .checks = &uw_cargo_checks,
+    .language = &uw_rust_language,
 };

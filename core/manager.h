@@ -60,6 +60,8 @@ typedef struct {
     const char *name, *from, *to;
     bool is_overridden;   /* the manifests have its `override`, so no parent's range holds it */
     const char *new_name; /* of a target that is published under another name; else NULL */
+    /* For `holder`, once a run has shown that it will not move: how that run failed. */
+    const char *failure;
 } UwForce;
 
 typedef struct {

@@ -59,10 +59,11 @@ static char *resolve(const UwResolving *resolving)
 }
 
 /* The lockfile has no requirements. Nearly all of them admit every compatible version, and no
- * other. */
+ * other. Where a run shows that one is narrower, it may be any parent's. */
 static char *holder(GBytes *lockfile, const UwForce *force)
 {
-    if (!uw_semver_is_breaking(force->from, force->to))
+    const bool is_breaking = uw_semver_is_breaking(force->from, force->to);
+    if (!is_breaking && force->failure == NULL)
         return NULL;
     g_autoptr(UwTree) tree = uw_tree_new(NULL);
     g_autoptr(UwGaps) gaps = uw_gaps_new();
@@ -73,13 +74,18 @@ static char *holder(GBytes *lockfile, const UwForce *force)
     const UwCargoLocked *held = NULL;
     UW_EACH (const UwCargoLocked, package, uw_cargo_lock_named(lock, force->name))
         held = g_str_equal(package->version, force->from) ? package : held;
+    g_autoptr(GPtrArray) suspects = uw_strings_new();
     UW_EACH (const UwCargoLocked, parent, held != NULL ? lock->packages : NULL) {
         g_autoptr(GHashTable) references = uw_cargo_lock_references(parent);
-        if (parent->source != NULL && uw_cargo_lock_is_referenced(references, held))
+        if (parent->source == NULL || !uw_cargo_lock_is_referenced(references, held))
+            continue;
+        if (is_breaking)
             return g_strdup_printf("`%s` %s needs a version that is compatible with %s",
                                    parent->name, parent->version, force->from);
+        g_ptr_array_add(suspects, g_strdup_printf("`%s` %s", parent->name, parent->version));
     }
-    return NULL;
+    g_autofree char *names = uw_strings_join(suspects, " or ");
+    return suspects->len > 0 ? g_strdup_printf("%s rules out %s", names, force->to) : NULL;
 }
 
 static char *rewrite(G_GNUC_UNUSED const UwDependency *dependency, const char *written,

@@ -4,12 +4,11 @@
 #include "core/base/path.h"
 #include "core/sandbox/command.h"
 #include "core/sandbox/system.h"
-#include "core/syntax/toml.h"
 #include "ecosystems/pypi/formats.h"
+#include "ecosystems/pypi/holder.h"
 #include "ecosystems/pypi/install.h"
 #include "ecosystems/pypi/manager_settings.h"
 #include "ecosystems/pypi/range.h"
-#include "ecosystems/pypi/requirement.h"
 #include "ecosystems/pypi/toolchain.h"
 
 #include <string.h>
@@ -185,54 +184,21 @@ static char *resolve(const UwResolving *resolving)
     return g_strconcat("exec " DRIVER "lock ", quoted, NULL);
 }
 
-/* What a locked package asks of `name`, in the form of uv, Poetry or PDM: "" where the lockfile
- * gives no range, and NULL for nothing. The caller owns it. */
-static char *range_asked(const UwNode *package, const char *name)
-{
-    UW_NODE_EACH (need, uw_node_get(package, "dependencies")) {
-        const char *text = need->key ?: need->text ?: uw_node_get_text(need, "name") ?: "";
-        UwPypiRequirement parsed;
-        if (!uw_pypi_requirement_parse(text, &parsed))
-            continue;
-        g_autofree char *written = g_strndup(text, parsed.name.end);
-        g_autofree char *canonical = uw_pypi_canonical_name(written);
-        if (strcmp(canonical, name) == 0)
-            return need->key != NULL
-                       ? g_strdup(need->text ?: uw_node_get_text(need, "version") ?: "")
-                       : g_strndup(text + parsed.range.start, parsed.range.end - parsed.range.start);
-    }
-    return NULL;
-}
-
-static char *holder(GBytes *lockfile, const UwForce *force)
-{
-    g_autoptr(UwDocument) document = uw_toml_read(lockfile, NULL);
-    UW_NODE_EACH (package, document != NULL ? uw_node_get(document->root, "package") : NULL) {
-        g_autofree char *range = range_asked(package, force->name);
-        const char *name = uw_node_get_text(package, "name");
-        const char *version = uw_node_get_text(package, "version");
-        if (range != NULL && name != NULL && version != NULL &&
-            (*range == '\0' ? uw_node_at(package, "source", "registry") != NULL
-                            : uw_pypi_admits(range, force->to) == UW_RANGE_EXCLUDES))
-            return g_strdup_printf("`%s` %s needs %s", name, version, *range ? range : "it");
-    }
-    return NULL;
-}
-
 static char *rewrite(G_GNUC_UNUSED const UwDependency *dependency, const char *written,
                      const char *to, G_GNUC_UNUSED bool pin)
 {
     return uw_pypi_range_raise(written, to);
 }
 
-#define MANAGER(program, ...)                                                               \
-    &(const UwManager)                                                                      \
-    {                                                                                       \
-        .name = (program), .programs = ".venv/bin", .settings = ".python-version",          \
-        .unsealed = true, .outage = OUTAGE, .needs_unseal = BEYOND, .too_young = TOO_YOUNG, \
-        .complaint = COMPLAINT, .set_up = set_up, .lockfile = lockfile_path,                \
-        .companions = companions, .resolve = resolve, .holder = holder,                     \
-        .index_path = "/\\+?simple$", .index_pages = "html|json", __VA_ARGS__               \
+#define MANAGER(program, ...)                                                                   \
+    &(const UwManager)                                                                          \
+    {                                                                                           \
+        .name = (program), .programs = ".venv/bin", .settings = ".python-version",              \
+        .unsealed = true, .outage = OUTAGE, .needs_unseal = BEYOND, .too_young = TOO_YOUNG,     \
+        .complaint = COMPLAINT, .set_up = set_up, .lockfile = lockfile_path,                    \
+        .companions = companions, .resolve = resolve, .holder = uw_pypi_holder,                 \
+        .override = uw_pypi_override, .index_path = "/\\+?simple$", .index_pages = "html|json", \
+        __VA_ARGS__                                                                             \
     }
 #define OUTAGE                                                                               \
     "the index gave no page|too many 5\\d\\d error|HTTP error (5\\d\\d|40[138]|429)|"        \
@@ -244,7 +210,7 @@ static char *rewrite(G_GNUC_UNUSED const UwDependency *dependency, const char *w
 #define COMPLAINT                                                                              \
     "^ *(?!ERROR: Ignored the)"                                                                \
     "((?:ERROR|error|\\[?\\w*(?:Error|Exception|Failure)\\]?|cause|Caused by): .*|Because .*|" \
-    "(?:\\xc3\\x97|\\xe2\\x95\\xb0) .*|.*\\b(?:depends on|requested) .*)$"
+    "(?:\\xc3\\x97|\\xe2\\x95\\xb0) .*|.*\\b(?:depends on|requested) .*|- .* requires .*)$"
 
 const UwManagerOps uw_pypi_manager = {
     .managers =

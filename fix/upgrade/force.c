@@ -52,8 +52,11 @@ static GArray *list_stuck(const UwUpgrade *upgrade, const UwChange *change)
                 continue;
             const UwWorkspace *top = uw_upgrade_find_top(inventory, copy->workspace);
             if (top != NULL)
-                g_array_append_vals(stuck, &(UwStuck){top, {move->name, copy->version, move->to}},
-                                    1);
+                g_array_append_vals(
+                    stuck,
+                    &(UwStuck){top,
+                               {move->name, copy->version, move->to, .failure = upgrade->failure}},
+                    1);
         }
     }
     return stuck;
@@ -183,14 +186,22 @@ static Attempt *move_parents(const UwUpgrading *job, const UwChange *change, con
     return g_steal_pointer(&last);
 }
 
+static bool can_override(const UwUpgrade *upgrade, const UwStuck *stuck)
+{
+    const UwManager *manager = uw_manager_for(stuck->top, NULL);
+    g_autoptr(UwTree) trial = uw_tree_new(upgrade->before);
+    UwForce force = stuck->force;
+    force.is_overridden = true;
+    return manager != NULL && manager->override != NULL &&
+           manager->override(trial, stuck->top, &force);
+}
+
 static Attempt * override(const UwUpgrading *job, const UwChange *change, const Attempt *first,
                           const GArray *stuck, GError **error)
 {
-    for (unsigned i = 0; i < stuck->len; i++) {
-        const UwManager *manager = uw_manager_for(g_array_index(stuck, UwStuck, i).top, NULL);
-        if (manager == NULL || manager->override == NULL)
+    for (unsigned i = 0; i < stuck->len; i++)
+        if (!can_override(first->upgrade, &g_array_index(stuck, UwStuck, i)))
             return NULL;
-    }
     g_autoptr(Attempt) attempt = try_change(job, change, stuck, error);
     if (!works(attempt))
         return NULL;
@@ -204,6 +215,20 @@ static Attempt * override(const UwUpgrading *job, const UwChange *change, const 
                           copy->force.name, copy->force.to, holder ?: "a parent asks for less");
     }
     return g_steal_pointer(&attempt);
+}
+
+/* Adds to the failure who holds the copy, and why no more force was used. */
+static void explain(UwUpgrade *upgrade, const UwStuck *stuck)
+{
+    g_autofree char *holder = holder_of(upgrade->after, stuck);
+    if (upgrade->failure == NULL || holder == NULL)
+        return;
+    g_autofree char *failure = upgrade->failure;
+    g_autofree char *held = g_strdup_printf(" `%s` is held back: %s.", stuck->force.name, holder);
+    upgrade->failure = g_strdup_printf(
+        "%s%s%s No compatible upgrade of a parent lifts that, and %s has no override that does.",
+        failure, g_str_has_suffix(failure, ".") ? "" : ".", strstr(failure, holder) ? "" : held,
+        stuck->top->manager);
 }
 
 /* An attempt that Upwright cannot make leaves the first one to speak. */
@@ -224,6 +249,8 @@ static Attempt *least_force(const UwUpgrading *job, const UwChange *change, GErr
     Attempt *better = stuck->len > 0 ? move_parents(job, change, first, &failure) : NULL;
     if (better == NULL && stuck->len > 0 && !is_fatal(&failure))
         better = override(job, change, first, stuck, &failure);
+    if (better == NULL && stuck->len > 0)
+        explain(first->upgrade, &g_array_index(stuck, UwStuck, 0));
     if (!is_fatal(&failure))
         return better ?: g_steal_pointer(&first);
     g_propagate_error(error, g_steal_pointer(&failure));

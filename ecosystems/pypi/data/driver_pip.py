@@ -92,7 +92,8 @@ def describe(item):
     entry = f'\n[[packages]]\nname = "{name}"\nversion = "{version}"\n'
     if digest and re.fullmatch(r'https?://[^"\s]+\.whl', url):
         entry += f'wheels = [{{url = "{url}", hashes = {{sha256 = "{digest}"}}}}]\n'
-    return entry
+    needs = [it for it in item["metadata"].get("requires_dist", ()) if "extra ==" not in it]
+    return entry + f"dependencies = {json.dumps(needs, ensure_ascii=False)}\n"
 
 
 def lock(job):
@@ -103,7 +104,7 @@ def lock(job):
     install_all(job, *options, steered=True)
     items = json.loads(read("/tmp/report.json") or '{"install": []}')["install"]
     entries = sorted(describe(item) for item in items if not item["is_direct"])
-    whole = len(entries) == len(items) and all("wheels" in entry for entry in entries)
+    whole = len(entries) == len(items) and all("\nwheels" in entry for entry in entries)
     head = f'lock-version = "1.0"\ncreated-by = "upwright"\ntool.upwright.wheels = {whole:d}\n'
     write(job["lockfile"], head + "".join(entries))
     for path in job["installed"]:

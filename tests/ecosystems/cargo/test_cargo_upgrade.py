@@ -143,6 +143,17 @@ def test_a_transitive_fix_takes_the_least_force(index, project, osv, fix, repo, 
     assert locked(repo, found) == {"sum": parent, "leaf": fixed}
 
 
+def test_a_parent_that_pins_a_flawed_crate_is_named(index, project, osv, fix):
+    index.publish("leaf", "0.1.0", "0.1.1", source=ADD)
+    index.publish("sum", "1.1.0", source="pub use leaf::add;", needs={"leaf": "=0.1.0"})
+    project(ONLY_TESTS)
+    osv.add("RUST-1", "leaf", fixed="0.1.1", ecosystem="crates.example")
+    found = fix("leaf")
+    assert found["evidence"] == "regression"
+    assert "`sum` 1.1.0 rules out 0.1.1" in found["reasons"][0]
+    assert "cargo has no override" in found["reasons"][0]
+
+
 def test_a_library_has_its_transitive_crates_listed(upwright, index, project, repo):
     index.publish("leaf", "0.1.0")
     index.publish("sum", "1.1.0", needs={"leaf": "0.1"})

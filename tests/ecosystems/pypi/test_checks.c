@@ -1,4 +1,5 @@
 #include "ecosystems/pypi/checks.h"
+#include "ecosystems/pypi/holder.h"
 #include "ecosystems/pypi/inventory.h"
 #include "tests/support/test.h"
 
@@ -70,11 +71,42 @@ static void test_pyright_errors(void)
     g_assert_cmpuint(error->line, ==, 3);
 }
 
+#define UV_LIST "[tool.uv]\noverride-dependencies = "
+#define PDM_TABLE "[tool.pdm.resolution.overrides]"
+
+static const struct Override {
+    const char *name, *manager, *before, *after;
+} overrides[] = {
+    {"/override/uv/after-a-subtable", "uv", "[tool.uv.sources]\na = 1",
+     "[tool.uv.sources]\na = 1\n\n" UV_LIST "[\"a-b~=1.2\"]\n"},
+    {"/override/uv/windows", "uv", "\xef\xbb\xbf[tool.uv] # why\r\na = 1\r\n",
+     "\xef\xbb\xbf[tool.uv] # why\r\noverride-dependencies = [\"a-b~=1.2\"]\r\na = 1\r\n"},
+    {"/override/uv/empty", "uv", UV_LIST "[]\n", UV_LIST "[\"a-b~=1.2\"]\n"},
+    {"/override/uv/one-line", "uv", UV_LIST "['c']\n", UV_LIST "[\"a-b~=1.2\", 'c']\n"},
+    {"/override/uv/lines", "uv", UV_LIST "[\n\t'c',\n]\n", UV_LIST "[\n\t\"a-b~=1.2\",\n\t'c',\n]\n"},
+    {"/override/uv/the-projects-own-stands", "uv", UV_LIST "['A_b<1']\n"},
+    {"/override/pdm", "pdm", PDM_TABLE "\nc = '1'\n", PDM_TABLE "\na-b = \"~=1.2\"\nc = '1'\n"},
+    {"/override/poetry-has-none", "poetry", "[tool.poetry]\n"},
+};
+
+static void check_override(const void *data)
+{
+    const struct Override *row = data;
+    g_autoptr(UwTree) tree = uw_test_tree("pyproject.toml", row->before);
+    const UwWorkspace workspace = {.manifest = "pyproject.toml", .manager = row->manager};
+    g_assert_cmpint(uw_pypi_override(tree, &workspace, &(UwForce){"a-b", "1.0", "1.2"}), ==,
+                    row->after != NULL);
+    g_autoptr(GBytes) bytes = uw_tree_read(tree, "pyproject.toml", UW_MIB, NULL);
+    g_autofree char *text = uw_text_dup(bytes);
+    g_assert_cmpstr(text, ==, row->after ?: row->before);
+}
+
 int main(int argc, char **argv)
 {
     uw_test_init(&argc, &argv);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         g_test_add_data_func(cases[i].name, &cases[i], check_case);
+    UW_TEST_ADD(overrides, check_override);
     g_test_add_func("/pyright-errors", test_pyright_errors);
     return g_test_run();
 }

@@ -155,6 +155,28 @@ def test_a_transitive_fix_takes_the_least_force(upwright, packages, osv, repo, s
     assert (found["evidence"], changed(repo, found)) == ("verified", moved), found["reasons"]
 
 
+@pytest.mark.parametrize("manager", LOCKERS)
+def test_a_parent_that_holds_a_fix_back(upwright, packages, osv, repo, start, manager):
+    packages.publish("total", "1.0", ADD)
+    packages.publish("also", "1.0", needs=["total"])
+    packages.publish("top", "1.0", needs=["total<1.1"])
+    start(manager, ["also ==1.0", "top ==1.0"])
+    packages.publish("total", "1.1", ADD)
+    packages.publish("total", "1.2", WRONG)
+    osv.add("GHSA-aaaa-bbbb-cccc", "total", fixed="1.1", ecosystem="PyPI")
+
+    found = fix(upwright, repo, "total")
+
+    written = {"uv": 'override-dependencies = ["total~=1.1"]', "pdm": 'total = "~=1.1"'}
+    if manager in written:
+        assert found["evidence"] == "verified", found["reasons"]
+        assert written[manager] in stored(repo, found["branch"], "pyproject.toml").decode()
+        assert "An override makes `total` 1.1, since `top` 1.0 needs" in str(found)
+    else:
+        assert found["evidence"] == "regression"
+        assert re.search("`top` 1.0 needs <1.1.* has no override", found["reasons"][0])
+
+
 def test_a_young_package_that_nothing_can_replace_is_named(upwright, packages, repo, start):
     packages.publish("total", "1.0", ADD)
     start("uv")

@@ -37,7 +37,9 @@ GPtrArray *uw_maven_resolved_parse(GBytes *text)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(free_resolved);
     g_autofree char *copy = uw_text_dup(text);
-    char *rest = NULL;
+    char *rest = strstr(copy, UW_MAVEN_BASELINE);
+    if (rest != NULL)
+        *rest = '\0';
     for (char *line = strtok_r(copy, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
         g_auto(GStrv) fields = g_strsplit(line, " ", 3);
         UwMavenResolved *one = g_new0(UwMavenResolved, 1);

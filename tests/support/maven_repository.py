@@ -28,14 +28,14 @@ def needs(**versions: str) -> str:
 
 
 def compile_classes(folder: Path, sources: Mapping[str, str]) -> dict[str, bytes]:
-    """Each class of the package `demo`, by name, from its body."""
+    """Each class of the package `demo`, by name, from what follows `class` and its body."""
     files = {
-        f"{name}.java": f"package demo; public class {name} {{ {body} }}"
+        f"{name.split()[0]}.java": f"package demo; public class {name} {{ {body} }}"
         for name, body in sources.items()
     }
     command = ["javac", "-J-XX:TieredStopAtLevel=1", "--release", "11", *files]
     subprocess.run(command, cwd=write(folder, files), check=True)
-    return {name: (folder / f"{name}.class").read_bytes() for name in sources}
+    return {path.stem: path.read_bytes() for path in folder.glob("*.class")}
 
 
 class MavenRepository(Server):

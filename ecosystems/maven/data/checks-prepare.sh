@@ -25,4 +25,26 @@ collect_reports() {
         \( -path '*/surefire-reports/*' -o -path '*/failsafe-reports/*' -o -path '*/test-results/*' \) \
         -exec cp --parents -t $reports {} +
 }
-trap collect_reports EXIT
+
+# The watched jars that have a class which one that this check compiled refers to.
+list_compiled_against() {
+    find /repo -name .git -prune -o -name '*.class' -cnewer /tmp/check-started \
+        -exec grep -aohE '[a-z][[:alnum:]_$]*(/[[:alnum:]_$]+)+' {} + |
+        sort -u | sed 's/$/.class/' >/tmp/referred
+    while IFS=: read -r group artifact; do
+        find "$maven/$(echo "$group" | tr . /)/$artifact" "$gradle/$group/$artifact" -name '*.jar'
+    done </upwright/helpers/packages | while read -r jar; do
+        grep -aoE '[a-z][[:alnum:]_$/]*\.class' "$jar" | grep -qxFf /tmp/referred && echo "$jar"
+    done
+}
+
+collect_reach() (
+    [ -f /upwright/helpers/packages ] || exit 0
+    export LC_ALL=C
+    maven=$UPWRIGHT_JVM_STORE/maven gradle=$UPWRIGHT_JVM_STORE/gradle/caches/modules-2/files-2.1
+    list_compiled_against >$reports/compiled-against
+    grep -rlF --include='*.pom' '<packaging>pom</packaging>' "$maven" "$gradle" >$reports/poms
+    grep -rLaF --include='*.jar' .class "$maven" "$gradle" >$reports/empty-jars
+    grep -rlaF --include='*.jar' .class "$maven" "$gradle" >$reports/jars
+) 2>/dev/null
+trap 'collect_reports; collect_reach' EXIT

@@ -12,6 +12,7 @@
 #include <string.h>
 
 #define SCRIPTS "/upwright/jvm/"
+#define CHECKSUMS "gradle/verification-metadata.xml"
 #define NEVER "(?!)"
 
 static const char *const scripts[] = {
@@ -121,17 +122,71 @@ static GPtrArray *gradle_lockfiles(UwTree *tree, const UwWorkspace *workspace)
     return paths;
 }
 
+static GPtrArray *gradle_companions(UwTree *tree, const UwWorkspace *workspace)
+{
+    GPtrArray *paths = gradle_lockfiles(tree, workspace);
+    g_autofree char *checksums = uw_path_join(workspace->root, CHECKSUMS);
+    if (uw_tree_has(tree, checksums))
+        uw_strings_add_once(paths, checksums);
+    return paths;
+}
+
+/* New files get checksums of the kinds that the others have. */
+static void ask_for_checksums(GString *script, UwTree *tree, const UwWorkspace *workspace)
+{
+    g_autofree char *path = uw_path_join(workspace->root, CHECKSUMS);
+    g_autoptr(GBytes) bytes = uw_tree_read(tree, path, UW_LOCKFILE_LIMIT, NULL);
+    if (bytes == NULL)
+        return;
+    g_autofree char *text = uw_text_dup(bytes);
+    g_autoptr(GPtrArray) kinds = uw_strings_new();
+    for (const char *const *tag = UW_STRV("<md5", "<sha1", "<sha256", "<sha512"); *tag; tag++)
+        if (strstr(text, *tag) != NULL)
+            uw_strings_add_once(kinds, *tag + 1);
+    g_autofree char *list = uw_strings_join(kinds, ",");
+    g_string_append_printf(script, " --write-verification-metadata %s", *list ? list : "sha256");
+}
+
 static char *resolve_gradle(const UwResolving *resolving)
 {
     g_autoptr(GPtrArray) lockfiles = gradle_lockfiles(resolving->tree, resolving->workspace);
     g_autoptr(GPtrArray) names = uw_strings_new();
     for (unsigned i = 0; resolving->targets != NULL && i < resolving->targets->len; i++)
         uw_strings_add_once(names, g_array_index(resolving->targets, UwForce, i).name);
-    if (lockfiles->len == 0 || names->len == 0)
-        return g_strdup(SCRIPTS "gradle-resolve.sh");
     g_autofree char *list = uw_strings_join(names, ",");
     g_autofree char *quoted = g_shell_quote(list);
-    return g_strconcat(SCRIPTS "gradle-resolve.sh --update-locks ", quoted, NULL);
+    GString *script = g_string_new(SCRIPTS "gradle-resolve.sh");
+    if (lockfiles->len > 0 && names->len > 0)
+        g_string_append_printf(script, " --update-locks %s", quoted);
+    if (names->len > 0)
+        ask_for_checksums(script, resolving->tree, resolving->workspace);
+    return g_string_free(script, false);
+}
+
+/* What the checks must load for a parent or a BOM is what differs from the baseline. */
+static GBytes *add_baseline(const UwResolving *resolving, GBytes *written)
+{
+    if (resolving->original == NULL)
+        return g_bytes_ref(written);
+    g_autofree char *own = uw_text_dup(written);
+    g_autofree char *baseline = uw_text_dup(resolving->original);
+    g_autofree char *both = g_strconcat(own, UW_MAVEN_BASELINE, baseline, NULL);
+    return uw_text_bytes(both);
+}
+
+static bool can_move(G_GNUC_UNUSED UwTree *tree, const UwWorkspace *workspace, const UwMove *move,
+                     GError **error)
+{
+    UW_EACH (const UwDependency, dependency, move->dependencies)
+        if (dependency->direct && !dependency->follows)
+            return true;
+    return move->vulnerable->len > 0 ||
+           uw_fail(error, UW_ERROR_UNSUPPORTED,
+                   "upgrade what brings it in, or declare its version; Upwright writes an override "
+                   "only for an advisory",
+                   "%s gives `%s` no version of its own, and %s takes the one that a dependency, a "
+                   "parent or a BOM asks for",
+                   workspace->manifest, move->name, workspace->manager);
 }
 
 static char *holder(GBytes *lockfile, const UwForce *force)
@@ -156,7 +211,9 @@ static const UwManager maven = {
                  "\\[Help \\d|After correcting|mvn <)(\\S.*)$",
     .set_up = set_up_maven,
     .lockfile = resolved_path,
+    .can_move = can_move,
     .resolve = resolve_maven,
+    .restyle = add_baseline,
     .holder = holder,
     .override = uw_maven_override,
     .version_command = UW_STRV("mvn", "--batch-mode", "--quiet", "--version"),
@@ -173,8 +230,10 @@ static const UwManager gradle = {
                  "project))(\\S.*)$",
     .set_up = set_up_gradle,
     .lockfile = resolved_path,
-    .companions = gradle_lockfiles,
+    .companions = gradle_companions,
+    .can_move = can_move,
     .resolve = resolve_gradle,
+    .restyle = add_baseline,
     .holder = holder,
     .override = uw_gradle_override,
 };

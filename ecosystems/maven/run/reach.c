@@ -54,8 +54,11 @@ UwTree *uw_jvm_helpers(const UwWatch *watch)
 {
     UwTree *tree = uw_tree_new(NULL);
     put_text(tree, "checks-prepare.sh", uw_embedded("ecosystems/maven/data/checks-prepare.sh"));
-    if (watch->packages != NULL && watch->packages->len > 0)
-        put_text(tree, "packages", "");
+    g_autoptr(GString) names = g_string_new(NULL);
+    UW_EACH (const char, name, watch->packages)
+        g_string_append_printf(names, "%s\n", name);
+    if (names->len > 0)
+        put_text(tree, "packages", names->str);
     if (watch->probes == NULL || watch->probes->len == 0)
         return tree;
     g_autofree char *probes = list_probes(watch);
@@ -153,6 +156,39 @@ static void read_probes(char *log, UwReport *report)
     }
 }
 
+/* The set of the packages in one of the check's lists, whose lines are ids or paths in the store.
+ */
+static GHashTable *read_list(const UwOutput *output, const char *name)
+{
+    GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GBytes) bytes = uw_tree_read(output->reports, name, LOG_LIMIT, NULL);
+    g_autofree char *text = bytes != NULL ? uw_text_dup(bytes) : g_strdup("");
+    char *rest = NULL;
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        g_hash_table_add(ids, package_at(line) ?: g_strdup(line));
+    return ids;
+}
+
+/* The store may also hold the baseline's version of a jar, which no compiler was given. */
+static void read_lists(const UwOutput *output, UwTree *tree, GHashTable *libraries,
+                       UwReport *report)
+{
+    g_autoptr(GHashTable) applied = read_list(output, "applied");
+    g_autoptr(GHashTable) compiled = read_list(output, "compiled-against");
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, applied);
+    for (void *id; g_hash_table_iter_next(&each, &id, NULL);)
+        add_loaded(report, id);
+    g_hash_table_iter_init(&each, compiled);
+    for (void *id; !report->partial && g_hash_table_iter_next(&each, &id, NULL);)
+        if (g_hash_table_contains(libraries, id))
+            g_hash_table_add(report->read, g_strdup(id));
+    g_autoptr(GHashTable) poms = read_list(output, "poms");
+    g_autoptr(GHashTable) empty_jars = read_list(output, "empty-jars");
+    g_autoptr(GHashTable) jars = read_list(output, "jars");
+    uw_jvm_credit_hollow(&(UwJvmStore){poms, empty_jars, jars}, tree, report);
+}
+
 void uw_jvm_read_reach(const UwOutput *output, UwTree *tree, UwReport *report)
 {
     g_autoptr(GHashTable) libraries = list_libraries(tree);
@@ -167,4 +203,5 @@ void uw_jvm_read_reach(const UwOutput *output, UwTree *tree, UwReport *report)
         else
             read_classes(log, libraries, report);
     }
+    read_lists(output, tree, libraries, report);
 }

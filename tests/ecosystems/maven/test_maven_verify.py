@@ -3,6 +3,7 @@
 A JVM is slow to start, so one run holds many planted faults, and each is looked for by name.
 """
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -21,6 +22,18 @@ PASSWORD = "hush-hush-hush"
 SERVER = tag(
     "servers", tag("server", "<id>corp</id><username>me</username>", tag("password", PASSWORD))
 )
+POM_ONLY = tag("packaging", "pom")
+STUBS = {
+    "org/gradle/api/Plugin.java": "package org.gradle.api; public interface Plugin<T> {"
+    "void apply(T target); }",
+    "org/apache/maven/plugin/AbstractMojo.java": "package org.apache.maven.plugin;"
+    "public class AbstractMojo {}",
+}
+MOJO = """<goalPrefix>step</goalPrefix><mojos><mojo><goal>go</goal><phase>validate</phase>
+<implementation>demo.Goal</implementation><language>java</language></mojo></mojos>"""
+# Maven 3.8 gives a plugin without this a version of it that the tests have not fetched.
+UTILS = """<dependencies><dependency><groupId>org.codehaus.plexus</groupId>
+<artifactId>plexus-utils</artifactId><version>4.0.0</version></dependency></dependencies>"""
 APP = "src/main/java/app/App.java"
 SOURCE = """package app;
 
@@ -82,12 +95,32 @@ def central(tmp_path_factory):
     if not PLUGINS.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("skipped: no Maven plugins fetched")
     add = 'public static int add(int a, int b) { return Sum.class.getResource("wrong") == null'
-    sources = {"Sum": add + " ? a + b : a - b; }", "Idle": "", "Named": ""}
-    classes = compile_classes(tmp_path_factory.mktemp("classes"), sources)
+    sources = {"Sum": add + " ? a + b : a - b; }", "Idle": "", "Named": "", "Typed": ""}
+    folder = write(tmp_path_factory.mktemp("classes"), STUBS)
+    sources["Goal extends org.apache.maven.plugin.AbstractMojo"] = "public void execute() {}"
+    sources["Tool implements org.gradle.api.Plugin<Object>"] = "public void apply(Object to) {}"
+    classes = compile_classes(folder, sources)
+    tool, goal = classes.pop("Tool"), classes.pop("Goal")
     with MavenRepository() as repository:
         for version in ("1.0.0", "1.1.0"):
             for name, code in classes.items():
                 repository.publish(name.lower(), version, {f"demo/{name}.class": code})
+            managed = tag("dependencyManagement", needs(sum=version))
+            repository.publish("bom", version, {}, POM_ONLY + managed)
+            descriptor = tag("plugin", names("step", version), MOJO)
+            files = {"demo/Goal.class": goal, "META-INF/maven/plugin.xml": descriptor}
+            repository.publish("step", version, files, UTILS)
+            repository.publish("above", version, {}, POM_ONLY)
+            repository.publish("starter", version, {"notice": ""}, needs(sum=version))
+            plugin = "implementation-class=demo.Tool"
+            repository.publish(
+                "tool",
+                version,
+                {"META-INF/gradle-plugins/org.demo.properties": plugin, "demo/Tool.class": tool},
+            )
+            repository.publish(
+                "org.demo.gradle.plugin", version, {}, POM_ONLY + needs(tool=version)
+            )
         repository.publish("sum", "2.0.0", {"demo/Sum.class": classes["Sum"], "demo/wrong": ""})
         repository.publish("kit", "1.0.0", {"kit": ""}, needs(sum="1.0.0"))
         yield repository
@@ -141,6 +174,27 @@ def test_scan_finds_a_transitive_flaw(central, repo, tmp_path):
     (change,) = found["changes"]
     assert (change["id"], change["advisories"]) == ("maven/org.demo/sum/1.1.0", ["GHSA-sum"])
     assert git(repo, "status", "--porcelain") == ""
+    refused = upwright("fix", "org.demo:sum@1.1.0", repo)
+    assert refused.exit == 2 and "gives `org.demo:sum` no version of its own" in refused.err
+
+
+def test_a_parent_a_bom_a_starter_a_plugin_and_a_type_count(central, tmp_path):
+    def pom(version):
+        imported = tag("dependency", names("bom", version), "<type>pom</type><scope>import</scope>")
+        head = tag("parent", names("above", version), "<relativePath/>")
+        head += tag("dependencyManagement", tag("dependencies", imported))
+        text = single(starter=version, typed=version)["pom.xml"]
+        run = tag("executions", tag("execution", tag("goals", tag("goal", "go"))))
+        text = text.replace("</plugins>", tag("plugin", names("step", version), run) + "</plugins>")
+        return {"pom.xml": text.replace("<properties>", head + "<properties>")}
+
+    typed = {"src/main/java/app/Holder.java": "package app; class Holder { demo.Typed held; }"}
+    found = verify(tmp_path, central, pom("1.0.0") | CODE | typed, pom("1.1.0"))
+    assert found["evidence"] == "verified", found["reasons"]
+    packages = {each["name"][9:]: each["reached_by"] for each in found["reach"]["packages"]}
+    assert packages == dict.fromkeys(("above", "bom", "starter", "step"), "check") | {
+        "typed": "compiler"
+    }
 
 
 def test_maven_verifies_a_bump_in_a_parents_property(central, repo, tmp_path, monkeypatch):
@@ -211,18 +265,24 @@ def test_false_green_tests_that_break_vanish_or_exit_0(central, tmp_path):
 
 def gradle_build(version, url):
     return {
-        "settings.gradle": "rootProject.name = 'app'\n",
+        "settings.gradle": f"pluginManagement {{ repositories {{ maven {{ url = '{url}' }} }} }}\n"
+        "rootProject.name = 'app'\n",
         "gradle.properties": "org.gradle.jvmargs=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC\n",
-        "gradle/libs.versions.toml": f'[libraries]\r\nsum = "org.demo:sum:{version}"\r\n',
-        "build.gradle": "plugins { id 'java' }\nrepositories {\n"
+        "gradle/libs.versions.toml": f'[versions]\r\nall = "{version}"\r\n[libraries]\r\n'
+        'sum = {module = "org.demo:sum", version.ref = "all"}\r\n'
+        'bom = {module = "org.demo:bom", version.ref = "all"}\r\n'
+        '[plugins]\r\ntool = {id = "org.demo", version.ref = "all"}\r\n',
+        "build.gradle": "plugins { id 'java'; alias(libs.plugins.tool) }\nrepositories {\n"
         f"    maven {{ url = '{url}'; credentials(PasswordCredentials) }}\n    mavenCentral()\n}}\n"
         "dependencyLocking { lockAllConfigurations() }\n"
-        "dependencies {\n    implementation libs.sum\n"
+        "dependencies {\n    implementation libs.sum\n    implementation platform(libs.bom)\n"
         "    testImplementation 'junit:junit:4.13.2'\n}\n",
         "gradle.lockfile": "# This is a Gradle generated file for dependency locking.\n"
         "# Manual edits can break the build and are not advised.\n"
         "# This file is expected to be part of source control.\n"
         "junit:junit:4.13.2=testCompileClasspath,testRuntimeClasspath\n"
+        f"org.demo:bom:{version}=compileClasspath,runtimeClasspath,"
+        "testCompileClasspath,testRuntimeClasspath\n"
         f"org.demo:sum:{version}=compileClasspath,runtimeClasspath,"
         "testCompileClasspath,testRuntimeClasspath\n"
         "org.hamcrest:hamcrest-core:1.3=testCompileClasspath,testRuntimeClasspath\n"
@@ -230,15 +290,29 @@ def gradle_build(version, url):
     }
 
 
+CHECKSUMS = "gradle/verification-metadata.xml"
+TRUSTING = """<?xml version="1.0" encoding="UTF-8"?>
+<verification-metadata xmlns="https://schema.gradle.org/dependency-verification">
+<configuration><verify-metadata>true</verify-metadata><verify-signatures>false</verify-signatures>
+<trusted-artifacts><trust group="junit"/><trust group="org.hamcrest"/>
+<trust group="org.demo" version="1.0.0"/></trusted-artifacts></configuration><components/>
+</verification-metadata>
+"""
+
+
 def test_gradle_verifies_a_bump_in_a_catalog_and_its_lockfile(central, server, repo, tmp_path):
     upwright = user(tmp_path / "home", central)
     if not GRADLE.is_dir():
         require("gradle")
     grant(upwright, central, server)
-    commit(repo, gradle_build("1.0.0", server.url) | CODE)
+    commit(repo, gradle_build("1.0.0", server.url) | CODE | {CHECKSUMS: TRUSTING})
     result = upwright("fix", "org.demo:sum@1.1.0", repo, "--json")
     found = result.json
     assert (result.exit, found["evidence"]) == (0, "verified"), found["reasons"]
-    assert changed(repo, found) == ["gradle.lockfile", "gradle/libs.versions.toml"]
+    assert changed(repo, found) == ["gradle.lockfile", "gradle/libs.versions.toml", CHECKSUMS]
+    digest = hashlib.sha256(central.routes["/org/demo/sum/1.1.0/sum-1.1.0.jar"].body).hexdigest()
+    assert digest in stored(repo, found["branch"], CHECKSUMS).decode()
+    reached = json.loads(Path(found["receipt"]).read_text())["reach"]["packages"]
+    assert [each["reached_by"] for each in reached] == ["check"] * 3
     for path, text in gradle_build("1.1.0", server.url).items():
         assert stored(repo, found["branch"], path) == text.encode()

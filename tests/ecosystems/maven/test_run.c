@@ -152,6 +152,45 @@ static void check_run(const void *data)
     g_assert_cmpstr(found->str, ==, row->found);
 }
 
+#define LINE(id, parent) "a:" id " " parent " ./\n"
+#define WAS "# baseline\n"
+
+/* The store has the POM `bom`, the empty jars `kit` and `web`, and the jar of `both`. */
+static const struct Hollow {
+    const char *name, *list, *loaded, *credited;
+} hollows[] = {
+    {"/hollow/nothing-moved", LINE("x:1", "-") WAS LINE("x:1", "-"), "", "bom"},
+    {"/hollow/moved-and-loaded", LINE("x:2", "-") WAS LINE("x:1", "-"), "a:x@2", "bom"},
+    {"/hollow/starter", LINE("kit:2", "-") LINE("x:2", "a:kit:2") WAS, "a:x@2", "bomkit"},
+    {"/hollow/false-green-not-compared", LINE("x:1", "-"), "a:x@1", ""},
+    {"/hollow/false-green-one-of-two", LINE("x:2", "-") LINE("y:2", "-") WAS, "a:x@2", ""},
+    {"/hollow/false-green-resources", LINE("x:2", "-") LINE("web:2", "-") WAS, "a:x@2", ""},
+    {"/hollow/false-green-only-what-stayed",
+     LINE("x:1", "-") LINE("y:2", "a:x:1") WAS LINE("x:1", "-"), "a:x@1", ""},
+    {"/hollow/false-green-starter",
+     LINE("kit:2", "-") LINE("x:1", "a:kit:2") LINE("y:2", "a:kit:2") WAS LINE("x:1", "-"), "a:x@1",
+     ""},
+};
+
+static void check_hollow(const void *data)
+{
+    const struct Hollow *row = data;
+    g_autoptr(UwTree) tree = uw_test_tree(".upwright-resolved", row->list);
+    g_autoptr(UwTree) reports =
+        uw_test_tree("poms", "a:bom@2\na:both@2\na:a.gradle.plugin@2\n", "jars", "a:both@2\n",
+                     "empty-jars", "a:kit@2\na:web@2\n", "applied", row->loaded);
+    g_autoptr(GBytes) log = uw_text_bytes("");
+    g_autoptr(UwReport) report = uw_report_new();
+    uw_maven_checks.read(&(UwOutput){.log = log, .reports = reports}, tree, report);
+    g_autoptr(GString) credited = g_string_new(NULL);
+    for (const char *const *name = UW_STRV("bom", "kit", "web", "both", "a.gradle.plugin"); *name;
+         name++) {
+        g_autofree char *id = g_strdup_printf("a:%s@2", *name);
+        g_string_append(credited, g_hash_table_contains(report->loaded, id) ? *name : "");
+    }
+    g_assert_cmpstr(credited->str, ==, row->credited);
+}
+
 static void test_tokens(void)
 {
     const char *code =
@@ -175,6 +214,7 @@ int main(int argc, char **argv)
     UW_TEST_ADD(overrides, check_override);
     UW_TEST_ADD(wishes, check_wish);
     UW_TEST_ADD(runs, check_run);
+    UW_TEST_ADD(hollows, check_hollow);
     g_test_add_func("/rewrite/admits-the-target", test_rewritten_ranges_admit_the_target);
     g_test_add_func("/tokens", test_tokens);
     return g_test_run();

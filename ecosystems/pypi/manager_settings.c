@@ -58,11 +58,16 @@ static void pass_to_pip(UwSetup *setup, const UwWorkspace *workspace, const GPtr
         if (((const UwSource *)workspace->sources->pdata[i])->kind != UW_SOURCE_NAMED)
             main = i;
     g_autoptr(GString) file = g_string_new("[global]\nextra-index-url =");
-    for (unsigned i = 0; i < registries->len; i++)
-        if (i != main)
-            g_string_append_printf(file, " %s", ((const UwRegistry *)registries->pdata[i])->url);
-    g_string_append_printf(file, "\n%s%s\n", registries->len > 0 ? "index-url = " : "no-index = 1",
-                           registries->len > 0 ? ((UwRegistry *)registries->pdata[main])->url : "");
+    g_autofree char *index = NULL;
+    for (unsigned i = 0; i < registries->len; i++) {
+        g_autofree char *url =
+            uw_gates_inward(setup->gates, ((const UwRegistry *)registries->pdata[i])->url);
+        if (i == main)
+            index = g_steal_pointer(&url);
+        else
+            g_string_append_printf(file, " %s", url);
+    }
+    g_string_append_printf(file, "\n%s%s\n", index ? "index-url = " : "no-index = 1", index ?: "");
     uw_setup_add_file(setup, "/etc/pip.conf", file->str);
 }
 

@@ -18,7 +18,7 @@ def build_wheel(folder, *_, **__):
     exec(open("on_build.py").read())
     return shutil.copy(glob.glob("*.whl")[0], folder).rpartition("/")[2]
 """
-BUILD_SYSTEM = '[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+BUILD_SYSTEM = '[build-system]\nrequires = %s\nbuild-backend = "backend"\nbackend-path = ["."]\n'
 
 
 def wheel(stem: str, metadata: str, files: Mapping[str, str]) -> bytes:
@@ -70,6 +70,7 @@ class PypiRegistry(Server):
         needs: Sequence[str] = (),
         days: float = 100,
         on_build: str | None = None,
+        build_needs: Sequence[str] = (),
     ) -> str:
         """Returns the file's hash. With `on_build`, that is a source archive that runs the code."""
         stem = f"{name}-{version}"
@@ -79,7 +80,7 @@ class PypiRegistry(Server):
         data = wheel(stem, metadata, files or {f"{name}.py": ""})
         if on_build is not None:
             texts = {"backend.py": BACKEND, "on_build.py": on_build, "PKG-INFO": metadata}
-            texts["pyproject.toml"] = BUILD_SYSTEM
+            texts["pyproject.toml"] = BUILD_SYSTEM % list(build_needs)
             members = {path: text.encode() for path, text in texts.items()} | {file: data}
             file, data = f"{stem}.tar.gz", source_archive(stem, members)
         return self._add(file, data, days)

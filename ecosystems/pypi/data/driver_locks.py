@@ -18,6 +18,7 @@ from driver_shared import (
     fail,
     files_of,
     pins_in,
+    pip_source,
     read,
     read_bytes,
     refuse,
@@ -124,6 +125,7 @@ def lock_pdm(job, ranges):
 
 def lock_pipenv(job, ranges):
     """`pipenv lock` would move everything. The last run records the real Pipfile's hash."""
+    write(f"{site_packages()}/pip.pth", pip_source())  # Pipenv builds source archives with it
     if not os.path.exists(job["lockfile"]):
         run("pipenv", "lock")
     held = json.loads(read(job["lockfile"]))

@@ -15,6 +15,7 @@ from driver_shared import (
     canonical,
     fail,
     pins_in,
+    pip_source,
     read,
     refuse,
     restoring,
@@ -57,14 +58,7 @@ def steer(job):
 
 
 def be_pip(job, *arguments):
-    """The environment has no pip, and must see nothing else of the Python that has one."""
-    source = os.environ.get("UPWRIGHT_PIP") or refuse("this Python has no pip 22.2 or later")
-    if not source.endswith(".whl"):
-        os.makedirs("/tmp/pip", exist_ok=True)
-        with suppress(FileExistsError):
-            os.symlink(source, "/tmp/pip/pip")
-        source = "/tmp/pip"
-    sys.path[0] = source
+    sys.path[0] = pip_source() or refuse("this Python has no pip 22.2 or later")
     job = json.loads(job)
     if job:
         steer(job)

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 import venv
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from gates import inward
 
@@ -50,6 +50,17 @@ def make_repository():
 
 def site_packages():
     return glob.glob(f"{glob.escape(ENVIRONMENT)}/lib/*/site-packages")[0]
+
+
+def pip_source():
+    """The environment has no pip, and must see nothing else of the Python that has one."""
+    source = os.environ.get("UPWRIGHT_PIP", "")
+    if not source or source.endswith(".whl"):
+        return source
+    os.makedirs("/tmp/pip", exist_ok=True)
+    with suppress(FileExistsError):
+        os.symlink(source, "/tmp/pip/pip")
+    return "/tmp/pip"
 
 
 def canonical(name):

@@ -5,6 +5,7 @@
 #include "core/syntax/toml.h"
 #include "ecosystems/pypi/install.h"
 #include "ecosystems/pypi/reach.h"
+#include "ecosystems/pypi/recipes.h"
 #include "ecosystems/pypi/reports.h"
 #include "ecosystems/pypi/toolchain.h"
 
@@ -66,7 +67,9 @@ bool uw_pypi_uses_pytest(UwTree *tree, const UwWorkspace *workspace)
 {
     g_autoptr(GPtrArray) files = test_files(tree, workspace);
     g_autofree char *settings = settings_of(tree, workspace, "pytest", UW_STRV("pytest.ini"));
-    if (settings != NULL || (files->len > 0 && uw_pypi_requires(tree, workspace, "pytest(-\\w+)?")))
+    g_autofree char *recipe = uw_pypi_test_recipe(tree, workspace);
+    if (settings != NULL || matches("-m pytest ", recipe) ||
+        (files->len > 0 && uw_pypi_requires(tree, workspace, "pytest(-\\w+)?")))
         return true;
     for (unsigned i = 0; i < MIN(files->len, MOST_SAMPLED); i++) {
         g_autofree char *text = uw_pypi_text_in(tree, workspace->path, files->pdata[i]);
@@ -115,7 +118,7 @@ static char *unittest_command(UwTree *tree, const UwWorkspace *workspace)
  * further down need that project's packages. */
 static char *pytest_command(UwTree *tree, const UwWorkspace *workspace)
 {
-    GString *command = g_string_new("python -m pytest --continue-on-collection-errors");
+    GString *command = g_string_new(UW_PYPI_PYTEST);
     g_autoptr(GPtrArray) files = test_files(tree, workspace);
     g_autofree char *last = NULL;
     UW_EACH (const char, path, files) {
@@ -134,6 +137,9 @@ static char *find_test(UwTree *tree, const UwWorkspace *workspace)
     char *task = test_task(tree, workspace);
     if (task != NULL)
         return task;
+    g_autofree char *recipe = uw_pypi_test_recipe(tree, workspace);
+    if (recipe != NULL && strcmp(recipe, UW_PYPI_PYTEST) != 0)
+        return g_steal_pointer(&recipe);
     if (uw_pypi_uses_pytest(tree, workspace))
         return pytest_command(tree, workspace);
     g_autofree char *manage = uw_pypi_text_in(tree, workspace->path, "manage.py");

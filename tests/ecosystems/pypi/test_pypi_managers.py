@@ -224,7 +224,8 @@ def test_an_index_with_a_password(upwright, packages, repo, start, tmp_path, man
     upwright.env |= packages.env | dict.fromkeys(trusted, str(tmp_path / "ca.pem"))
     packages.publish("total", "1.0", ADD)
     start(manager, ["total ==1.0"])
-    packages.publish("leaf", "1.0", on_build=SNOOP)
+    packages.publish("builder", "1.0")
+    packages.publish("leaf", "1.0", on_build=SNOOP, build_needs=["builder"])
     packages.publish("total", "1.1", ADD, needs=["leaf"])
     link = packages.pages["total"][-1]
     link["url"] = link["url"].replace("../..", packages.url.replace("//", f"//me:{SECRET}@"))
@@ -308,6 +309,16 @@ def test_an_own_install_command_has_pip(upwright, packages, repo, start):
     start("pip", ["total ==1.0"])
     found = fix(upwright, repo, "total@1.1", "--install", "pip install -r requirements.txt")
     assert found["evidence"] == "verified"
+
+
+def test_the_command_in_tox_ini_is_the_check(upwright, packages, repo, start):
+    publish_total(packages)
+    tox = "[testenv]\nsetenv = MODE = full\ncommands = coverage run runtests.py {posargs}\n"
+    runner = "import os, unittest\nassert os.environ['MODE']\nunittest.main('test_app')\n"
+    start("pip", ["total ==1.0"], {"tox.ini": tox, "runtests.py": runner})
+    found = fix(upwright, repo)
+    assert found["evidence"] == "verified", found["reasons"]
+    assert found["checks"][0]["command"] == "MODE=full python runtests.py"
 
 
 def test_a_member_of_a_uv_workspace(upwright, packages, repo):

@@ -30,7 +30,8 @@ STUBS = {
     "public class AbstractMojo {}",
 }
 MOJO = """<goalPrefix>step</goalPrefix><mojos><mojo><goal>go</goal><phase>validate</phase>
-<implementation>demo.Goal</implementation><language>java</language></mojo></mojos>"""
+<implementation>demo.Goal</implementation><language>java</language>
+<instantiationStrategy>per-lookup</instantiationStrategy></mojo></mojos>"""
 # Maven 3.8 gives a plugin without this a version of it that the tests have not fetched.
 UTILS = """<dependencies><dependency><groupId>org.codehaus.plexus</groupId>
 <artifactId>plexus-utils</artifactId><version>4.0.0</version></dependency></dependencies>"""

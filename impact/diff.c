@@ -286,8 +286,12 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     UwEffect step = {.is_absent = true};
     Inheritance inherited = inheritance(diff, value->old, name);
     const char *unseen = uw_diff_unseen(diff, value->old, label);
-    if (inherited != INHERITS && value->is_module && role == UW_ROLE_VALUE &&
-        uw_view_has(value->old, UW_SHAPE_DATA, NULL) != NULL) {
+    if (diff->ecosystem->language->matches_names && inherited != LACKS && unseen == NULL &&
+        !is_key && has_own_members(value->old) && inheritance(diff, value->new, name) == LACKS &&
+        uw_view_find(value->new, role, name).view == NULL) {
+        step.doubt = uw_diff_say(diff, "`%s` is no longer inherited in %s", label, diff->to);
+    } else if (inherited != INHERITS && value->is_module && role == UW_ROLE_VALUE &&
+               uw_view_has(value->old, UW_SHAPE_DATA, NULL) != NULL) {
         step.doubt =
             uw_diff_say(diff, "`%s` cannot be compared: the module's type is `any`", label);
     } else if (inherited == INHERITS ||

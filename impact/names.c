@@ -240,6 +240,17 @@ static bool is_loose(const UwDiff *diff, const UwTerm *term)
     return false;
 }
 
+/* Whether the term is a function of the package's that may pass any arguments on to a namesake. */
+static bool is_forwarder(const UwDiff *diff, const UwTerm *term)
+{
+    UW_EACH (const UwValue, value, uw_flow_values(term)) {
+        g_autoptr(GArray) signatures = uw_view_signatures(value->new, UW_ROLE_CALL);
+        if (signatures->len > 0 && g_array_index(signatures, UwSignature, 0).most == G_MAXUINT)
+            return true;
+    }
+    return !(term->flags & UW_TERM_STATIC) && is_loose(diff, term);
+}
+
 typedef enum {
     FROM_PACKAGE,  /* the receiver is something that the package gave */
     FROM_SUBCLASS, /* it inherits the member, but the flow does not tell if that is private */
@@ -256,7 +267,7 @@ typedef struct {
 static Origin origin_of(const UwNames *names, const Use *use)
 {
     const UwTerm *term = use->term, *receiver = term->of;
-    if (is_loose(names->diff, receiver))
+    if (is_loose(names->diff, receiver) || is_forwarder(names->diff, term))
         return FROM_PACKAGE;
     if (uw_flow_locals(receiver) != NULL && uw_flow_values(term) != NULL &&
         !(term->flags & UW_TERM_STATIC))

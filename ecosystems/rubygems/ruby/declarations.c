@@ -25,7 +25,16 @@ static UwRubyPlace enter(UwRubyPlace at, UwRubySpace *space)
     return at;
 }
 
-/* No gem opens another's class with its superclass, nor gives another's inner module a file. */
+static bool has_constructor(UwRubyPlace at, TSNode class)
+{
+    UW_SYNTAX_EACH (member, uw_syntax_field(class, "body"))
+        if (uw_syntax_equals(at.file->syntax, uw_syntax_field(member, "name"), "initialize"))
+            return true;
+    return false;
+}
+
+/* Hardly any gem opens another's class with its superclass or its constructor, or gives another's
+ * inner module a file. */
 static void claim(UwRubyPlace at, UwRubySpace *space, TSNode node)
 {
     const char *last = strrchr(space->name, ':');
@@ -33,7 +42,9 @@ static void claim(UwRubyPlace at, UwRubySpace *space, TSNode node)
                     uw_ruby_fold(at.reader, uw_path_name(at.file->path)) ==
                         uw_ruby_fold(at.reader, uw_ruby_say(at.reader, "%s.rb", last));
     space->is_class |= uw_syntax_is(node, "class");
-    space->is_own |= !space->is_core && (has_file || uw_syntax_has(node, "superclass"));
+    space->is_own |=
+        !space->is_core && (has_file || uw_syntax_has(node, "superclass") ||
+                            (uw_syntax_is(node, "class") && has_constructor(at, node)));
 }
 
 static bool is_namespace(TSNode node)
@@ -196,6 +207,13 @@ UwRubyMethod *uw_ruby_read_method(UwRubyPlace at, UwRubySide *side, const char *
     UwRubyMethod *method = uw_ruby_define(
         at, side, name, (UwRubyMethod){UW_RUBY_DEFINED, .node = node, .is_private = is_private});
     uw_ruby_deprecate(at, method, find_mark(at, node));
+    TSNode first = uw_syntax_child(uw_syntax_field(node, "body"), 0);
+    if (uw_syntax_equals(at.file->syntax, uw_syntax_field(first, "method"), "raise") &&
+        !spells(at, first, "NotImplemented") &&
+        !uw_syntax_has(uw_syntax_field(node, "body"), "rescue")) {
+        uw_ruby_deprecate(at, method, first);
+        method->mark.flags = UW_MEMBER_RAISES;
+    }
     if (is_plain && *at.visibility == UW_RUBY_MODULE_FUNCTION)
         uw_ruby_define(at, &side->space->self, name, *method)->is_private = false;
     if (strcmp(name, "method_missing") == 0 || strcmp(name, "const_missing") == 0)

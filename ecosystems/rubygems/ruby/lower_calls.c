@@ -225,11 +225,18 @@ static UwTerm *lower_require(const Call *call)
 {
     TSNode path = uw_syntax_child(call->arguments, strcmp(call->name, "autoload") == 0);
     const char *feature = uw_ruby_word(call->at.graph->strings, call->at.syntax, path);
-    if (feature == NULL)
-        return lower_plain(call);
-    uw_graph_add(call->at.graph, (UwTerm){UW_TERM_IMPORT, .flags = UW_TERM_TENTATIVE, feature,
-                                          .span = uw_ruby_name_span(path)});
-    return NULL;
+    if (feature != NULL) {
+        uw_graph_add(call->at.graph, (UwTerm){UW_TERM_IMPORT, .flags = UW_TERM_TENTATIVE, feature,
+                                              .span = uw_ruby_name_span(path)});
+        return NULL;
+    }
+    /* How a computed name starts tells whether it may be the gem's. */
+    const char *start = uw_ruby_name(call->at, uw_syntax_find(path, "string_content"));
+    if (start != NULL && uw_syntax_is(uw_syntax_child(path, 0), "string_content")) {
+        uw_graph_add(call->at.graph, (UwTerm){UW_TERM_LITERAL, .name = "value", .detail = start});
+        uw_graph_add(call->at.graph, (UwTerm){UW_TERM_IMPORT, .span = uw_syntax_span(path)});
+    }
+    return lower_plain(call);
 }
 
 /* The Gemfile's `require:` option. */

@@ -197,8 +197,8 @@ static void lower_mixin(UwRubyLowering at, TSNode call, const char *name)
         if (!extends)
             uw_term_flow(uw_ruby_probe(module, UW_RUBY_INCLUDED, span), base_of(at.self));
         /* At the top, the module's constants become everyone's. */
-        if (!extends && at.class == at.graph->exports)
-            uw_scope_include(at.constants, uw_ruby_probe(module, UW_RUBY_INCLUDED, span), false);
+        if (!extends && at.class == at.graph->exports && !at.in_block)
+            uw_term_flow(uw_ruby_probe(module, UW_RUBY_INCLUDED, span), base_of(at.class));
     }
 }
 

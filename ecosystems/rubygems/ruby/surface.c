@@ -159,7 +159,7 @@ static void add_member(const Writer *writer, UwShapeId owner, const char *name, 
     UwDraftMember member = method->mark;
     member.name = name;
     member.shape = shape;
-    member.flags = UW_MEMBER_OPTIONAL;
+    member.flags |= UW_MEMBER_OPTIONAL;
     uw_draft_add(writer->draft, owner, member);
 }
 

@@ -303,6 +303,8 @@ def test_each_kind_of_change(impact, save):
         ({"a.rb": "Lib.connect", "b.rb": "def f(a) = a.patch(1, 2)"}, "inconclusive"),
         ({"a.rb": "Lib.connect", "b.rb": "def f(a) = a.patch(1)\nFile.rewind"}, "not_affected"),
         ({"a.rb": "class A < Lib::Client; end\nA.new(1).secret"}, "inconclusive"),
+        ({"a.rb": 'require "lib/#{name}"'}, "inconclusive"),
+        ({"a.rb": "include Lib", "b.rb": "LIMIT"}, "affected"),
         ({"a.rb": "Lib.connect.send(name)"}, "inconclusive"),
         ({"a.rb": "Lib.const_get(name)"}, "inconclusive"),
         ({"a.rb": "use Lib::Client, 1"}, "inconclusive"),
@@ -377,3 +379,29 @@ def test_a_rename_is_offered_for_a_sure_receiver_only(impact):
     sites = impact({"a.rb": "Lib.connect.shut\nLib.load('a').shut"})["sites"]
     assert [site["replacement"] for site in sites] == ["finish", "finish"]
     assert [site["resolved"] for site in sites] == ["type", "name"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ("class Lib < Hash; end", "class Lib; end", "inconclusive"),
+        (
+            "class Lib; def store(a); end; end",
+            "class Lib; def store(a)\nraise 'no'\nend; end",
+            "affected",
+        ),
+        (
+            "class Lib; def store(*all); end; class A; def store(a); end; end; end",
+            "class Lib; def store(*all); end; class A; def store; end; end; end",
+            "inconclusive",
+        ),
+        (
+            "class Lib; delegate :store, to: :a; class A; def store(a); end; end; end",
+            "class Lib; delegate :store, to: :a; class A; end; end",
+            "inconclusive",
+        ),
+    ],
+)
+def test_a_method_that_only_seems_to_stay(impact, old, new, verdict):
+    answer = impact({"a.rb": "Lib.new.store(1)"}, {"lib/lib.rb": old}, {"lib/lib.rb": new})
+    assert answer["verdict"] == verdict

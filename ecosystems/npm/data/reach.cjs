@@ -18,6 +18,7 @@ const session = new inspector.Session();
 const { post } = inspector.Session.prototype;
 const told = new Set();
 let borrowed = false; // another session is collecting
+let callCount = false;
 
 // A session in the same thread answers at once.
 function ask(method, parameters) {
@@ -103,7 +104,7 @@ function flush() {
 // Counting calls keeps V8 from optimising. Without it, a script is reported only once, even where
 // one test file mocks it and the next does not.
 function start() {
-  const callCount = wantsLines || mayMock();
+  callCount = wantsLines || mayMock();
   ask('Profiler.enable');
   ask('Profiler.startPreciseCoverage', { callCount, detailed: wantsLines });
 }
@@ -135,5 +136,10 @@ if (/^(vitest|ava)$/.test(process.env.UPWRIGHT_RUNNER)) {
   observe(threads.MessagePort.prototype, 'postMessage', flushIfLast);
 }
 // Jest runs each test file in a new context, and one file's mocks are not another's.
-observe(require('vm'), 'createContext', () => process.env.UPWRIGHT_RUNNER === 'jest' && flush());
+// Its own process is recognised only after the start.
+observe(require('vm'), 'createContext', () => {
+  if (process.env.UPWRIGHT_RUNNER !== 'jest') return;
+  flush();
+  if (!nodeFolder && !borrowed && !callCount) start();
+});
 process.on('exit', flush);

@@ -293,7 +293,8 @@ static bool choose_baseline(UwTwinMaker *maker, UwTwins *twins, UwTree *tree, co
 
 static bool are_installed(const UwTwins *twins)
 {
-    return uw_side_installed(twins->before) && uw_side_installed(twins->after);
+    return twins->after != NULL && uw_side_installed(twins->before) &&
+           uw_side_installed(twins->after);
 }
 
 static bool run_checks(UwTwinMaker *maker, UwTwins *twins, const Series *first, GError **error)

@@ -253,8 +253,10 @@ char *uw_rig_complaint(const UwRig *rig, const UwOutput *output)
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, log, 0, &match);
          lines->len < COMPLAINT_LINES && g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        g_ptr_array_add(lines, g_match_info_fetch(match, 1));
+         g_match_info_next(match, NULL)) {
+        g_autofree char *line = g_match_info_fetch(match, 1);
+        uw_strings_add_once(lines, line);
+    }
     g_autofree char *said = uw_strings_join(lines, "; ");
     return uw_text_one_line(lines->len > 0 ? said : log, 800);
 }

@@ -255,8 +255,10 @@ const UwCheckOps uw_pypi_checks = {
                "done; export UV_NO_SYNC=1 MYPY_CACHE_DIR=/tmp/mypy",
     .helpers = helpers,
     .read = uw_pypi_read_reports,
-    .error_line = "^(E +)?[\\w.]*(Error|Exception): |^ *(ERROR|error): |: error: | - error: |"
-                  "^ *\\xc3\\x97 |^(ba)?sh: |: No module named ",
+    /* pip first says only that a subprocess failed. */
+    .error_line = "^(E)? *[\\w.]*(Error|Exception): |^ *(ERROR|error): (?!subprocess-exited)|"
+                  ": error: | - error: |^ *\\xc3\\x97 (?!.*did not run successfully)|"
+                  "^(ba)?sh: |: No module named ",
     .refused_loopback = "ConnectionRefusedError|Connection refused|Connect call failed",
     .unreachable_host = "failure in name resolution|Name or service not known|NameResolutionError|"
                         "Network is unreachable",

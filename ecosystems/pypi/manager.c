@@ -208,7 +208,7 @@ static char *rewrite(G_GNUC_UNUSED const UwDependency *dependency, const char *w
 #define BEYOND "Upwright cannot go on|--no-build|[Bb]uilding source distributions.* disabled"
 #define TOO_YOUNG "^error: no version.* is old enough|No matching distribution|ResolutionImpossible"
 #define COMPLAINT                                                                              \
-    "^ *(?!ERROR: Ignored the)"                                                                \
+    "^ *(?!ERROR: Ignored the|error: subprocess-exited)"                                       \
     "((?:ERROR|error|\\[?\\w*(?:Error|Exception|Failure)\\]?|cause|Caused by): .*|Because .*|" \
     "(?:\\xc3\\x97|\\xe2\\x95\\xb0) .*|.*\\b(?:depends on|requested) .*|- .* requires .*)$"
 

@@ -217,9 +217,12 @@ bool uw_locker_draft(UwLocker *locker, UwTree *tree, const GArray *forces, GErro
 
 static void fail_baseline(const UwLocker *locker)
 {
-    locker->upgrade->baseline_failure =
-        g_strdup_printf("%s does not resolve even without the change: %s",
-                        locker->rig->workspace->manifest, locker->complaint);
+    const UwWorkspace *top = locker->rig->workspace;
+    locker->upgrade->baseline_failure = g_strdup_printf(
+        "%s does not resolve even without the change: %s%s", top->manifest, locker->complaint,
+        strcmp(top->root, ".") != 0
+            ? " (if it is only a fixture, list it under `ignorePaths` in upwright.yml)"
+            : "");
 }
 
 bool uw_locker_settle_baseline(UwLocker *locker, UwTree *seed, GError **error)

@@ -131,6 +131,14 @@ def test_only_the_proved_bytes_change(upgrade, upwright, repo, tmp_path):
     }
 
 
+def test_no_edits_moves_only_the_version(upgrade, upwright, repo):
+    require("npm", "bwrap")
+    commit(repo, {"package.json": {"dependencies": {"lib": "1.0.0"}}, "a.js": LIB + "lib.greet;"})
+    document = upwright("fix", "lib@2.0.0", repo, "--json", "--no-edits").json
+    assert [site["replacement"] for site in document["sites"]] == ["welcome"]
+    assert [edit["file"] for edit in document["edits"]] == ["package.json"]
+
+
 def test_a_name_is_proved_by_its_uses_under_any_other(upgrade, upwright, repo):
     require("npm", "bwrap")
     manifest = {"name": "app", "dependencies": {"lib": "1.0.0"}, "scripts": {"test": "node --test"}}

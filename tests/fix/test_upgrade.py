@@ -276,3 +276,13 @@ def test_node_is_the_release_that_the_project_names(upwright, registry, repo, wi
 
     assert (document["checks"][0]["after"]["exit"] == 0) == is_met
     assert ("Node.js 98.1, which is not installed" in str(document["notes"])) != is_met
+
+
+def test_a_fixture_that_does_not_resolve_is_told_how_to_leave_out(upwright, registry, repo):
+    two_versions(upwright, registry, repo)
+    commit(repo, {"golden/package.json": {"dependencies": {"top": "^1.0.0", "absent": "1.0.0"}}})
+
+    document = upwright("fix", "top", repo, "--json").json
+
+    assert document["evidence"] == "environment_mismatch"
+    assert "`ignorePaths`" in document["reasons"][0]

@@ -172,5 +172,6 @@ def build(job):
     if "tool.upwright.wheels = 1" not in read(job["lockfile"]):
         entries = entries_in(job["lockfile"])
         write("/tmp/pins.txt", "".join(f"{name}=={it[0]}\n" for name, it in entries.items()))
-        install_all(job, "--no-compile", "--constraint=/tmp/pins.txt")
+        # An older pip would run setup.py among the wheels, whose pins can break setuptools.
+        install_all(job, "--no-compile", "--use-pep517", "--constraint=/tmp/pins.txt")
     add_setuptools()

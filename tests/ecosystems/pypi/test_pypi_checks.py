@@ -229,3 +229,12 @@ def test_mypy_errors_are_compared_one_by_one(verify):
     assert found["evidence"] == "regression"
     assert found["reasons"][0].startswith('2 new compiler errors in the check "typecheck" (`mypy`)')
     assert "app.py:5: Argument 1" in found["reasons"][0]
+
+
+def test_a_build_that_fails_is_told_by_its_own_error(upwright, packages, repo):
+    packages.publish("total", "1.0", ADD)
+    packages.publish("total", "2.0", ADD, on_build="raise OSError('no compiler')")
+    commit(repo, CODE | {"requirements.txt": "total==1.0\n"})
+    found = upwright("fix", "total@2.0", repo, "--json").json
+    assert "OSError: no compiler" in found["reasons"][0]
+    assert "subprocess-exited" not in found["reasons"][0]

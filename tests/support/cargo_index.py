@@ -10,8 +10,11 @@ from typing import Any
 from support.scanning import days_ago
 from support.server import Response, Server
 
+Source = str | Mapping[str, str]
 
-def crate(name: str, version: str, source: str, needs: Mapping[str, str], index: str) -> bytes:
+
+def crate(name: str, version: str, source: Source, needs: Mapping[str, str], index: str) -> bytes:
+    files = {"src/lib.rs": source} if isinstance(source, str) else dict(source)
     manifest = f"[package]\nname = '{name}'\nversion = '{version}'\nedition = '2021'\n"
     for other, requirement in needs.items():
         manifest += (
@@ -19,7 +22,7 @@ def crate(name: str, version: str, source: str, needs: Mapping[str, str], index:
         )
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w:gz") as opened:
-        for path, text in {"Cargo.toml": manifest, "src/lib.rs": source}.items():
+        for path, text in (files | {"Cargo.toml": manifest + files.get("Cargo.toml", "")}).items():
             entry = tarfile.TarInfo(f"{name}-{version}/{path}")
             entry.size = len(text.encode())
             opened.addfile(entry, io.BytesIO(text.encode()))
@@ -37,11 +40,14 @@ class CargoIndex(Server):
         name: str,
         *versions: str,
         age: float = 30,
-        source: str = "",
+        source: Source = "",
         needs: Mapping[str, str] | None = None,
         **fields: Any,
     ) -> None:
-        """`source` is its lib.rs, and `fields` go into its line of the index."""
+        """`source` is its lib.rs, or its files with the end of its Cargo.toml.
+
+        `fields` go into its line of the index.
+        """
         folder = {1: "1", 2: "2", 3: f"3/{name[0]}"}.get(len(name), f"{name[:2]}/{name[2:4]}")
         path = f"/{folder}/{name}".lower()
         listed = self.routes.get(path)

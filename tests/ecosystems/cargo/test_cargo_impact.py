@@ -1,0 +1,326 @@
+"""`impact` for Rust. A line that ends in `//! RULE...` is a site of each rule."""
+
+import pytest
+
+from support.cargo_index import CargoIndex
+from support.cli import write
+from support.impact import found, marked
+
+LIB = 'lib = { version = "=1.0.0", registry = "demo" }\n'
+
+
+def manifest(needs=LIB, name="app"):
+    return f'[package]\nname = "{name}"\nedition = "2021"\n\n[dependencies]\n{needs}'
+
+
+@pytest.fixture
+def index(upwright):
+    with CargoIndex() as running:
+        write(upwright.home, {".cargo/config.toml": f"registries.demo.index = '{running.address}'"})
+        yield running
+
+
+@pytest.fixture
+def impact(upwright, index, repo):
+    def run(old, new, files, **needs):
+        files = {"src/lib.rs": files} if isinstance(files, str) else files
+        index.publish("lib", "1.0.0", source=old, needs=needs.get("before"))
+        index.publish("lib", "2.0.0", source=new, needs=needs.get("after"))
+        write(repo, {"Cargo.toml": manifest()} | files)
+        return upwright("impact", "lib@2.0.0", repo, "--from", "1.0.0", "--json").json
+
+    return run
+
+
+@pytest.fixture
+def check(impact):
+    def run(old, new, files, **needs):
+        document = impact(old, new, files, **needs)
+        assert found(document) == marked({"src/lib.rs": files} if isinstance(files, str) else files)
+        return document
+
+    return run
+
+
+CLIENT = """
+pub struct Client;
+pub struct Error;
+pub type Result<T> = std::result::Result<T, Error>;
+impl Client {
+    pub fn new() -> Self { Client }
+    pub fn open() -> Result<Client> { Ok(Client) }
+    pub async fn later() -> Option<Box<Client>> { None }
+    pub fn all() -> Vec<Client> { vec![] }
+    pub fn with(self, then: impl Fn(&Client)) -> Self { self }
+    pub fn keep(&self) {}
+    pub fn gone(&self) -> u8 { 0 }
+}
+impl Error { pub fn gone(&self) {} }
+"""
+FEWER = CLIENT.replace("fn gone", "fn other")
+
+FLOWS = """use lib::{self, Client as C};
+struct App { client: C, spare: Option<std::sync::Arc<C>> }
+struct Own;
+enum Either { Left(C), Right { client: C } }
+impl Own { fn gone(&self) {} }
+impl App {
+    fn get(&self) -> &C { &self.client }
+    fn run(&self, own: Own, either: Either) -> lib::Result<()> {
+        self.get().gone(); //! removed-member
+        own.gone();
+        self.spare.as_ref().unwrap().gone(); //! removed-member
+        C::open()?.gone(); //! removed-member
+        C::gone(&self.client); //! removed-member
+        C::open().map_err(|e| e.gone()); //! removed-member
+        C::new().with(|c| { c.gone(); }); //! removed-member
+        C::all().iter().map(|c| c.gone()); //! removed-member
+        for c in C::all() { c.gone(); } //! removed-member
+        if let Ok(c) = C::open() { c.gone(); } //! removed-member
+        let (c, _) = (C::new(), 1);
+        assert_eq!(c.gone(), 0); //! removed-member
+        println!("{} {x}", 1, x = vec![C::new(); 2][0].gone()); //! removed-member
+        assert!(matches!(C::open(), Ok(c) if c.gone() > 0)); //! removed-member
+        match either {
+            Either::Left(c) => c.gone(), //! removed-member
+            Either::Right { client } => client.gone(), //! removed-member
+        };
+        let c = Own;
+        c.gone(); // c.gone()
+        Ok(())
+    }
+}
+async fn later() { C::later().await.unwrap().gone(); } //! removed-member
+/// ```
+/// # use lib::Client;
+/// Client::new().gone(); //! removed-member
+/// ```
+/// ```text
+/// lib::Client::new().gone();
+/// ```
+#[cfg(test)]
+mod tests {
+    use super::*;
+    fn test() { C::new().gone(); } //! removed-member
+}
+"""
+
+
+@pytest.mark.parametrize("saved", ["plain", "windows"])
+def test_values_are_followed(impact, saved):
+    def save(text):
+        changed = "\ufeff" + text.replace("\n", "\r\n").replace("    ", "\t")
+        return text if saved == "plain" else changed
+
+    document = impact(save(CLIENT), save(FEWER), save(FLOWS))
+    assert found(document) == marked({"src/lib.rs": FLOWS})
+
+
+def test_the_repositorys_modules_and_crates(check):
+    files = {
+        "Cargo.toml": manifest(LIB + 'shared-bits = { path = "bits" }\n') + "[workspace]\n",
+        "bits/Cargo.toml": manifest(name="shared-bits"),
+        "bits/src/lib.rs": "pub fn make() -> lib::Client { lib::Client::new() }\n",
+        "src/lib.rs": 'pub mod net;\nmod user;\n#[path = "odd/place.rs"]\nmod moved;\n',
+        "src/net/mod.rs": "mod deep;\npub use lib::Client as Link;\npub struct Pool(pub Link);\n",
+        "src/net/deep.rs": "use super::*;\nimpl Pool { pub fn one(&self) -> &Link { &self.0 } }\n",
+        "src/odd/place.rs": "pub use lib::*;\n",
+        "src/user.rs": """fn run(pool: crate::net::Pool) {
+            pool.one().gone(); //! removed-member
+            super::moved::Client::new().gone(); //! removed-member
+            shared_bits::make().gone(); //! removed-member
+        }""",
+        "tests/it.rs": "fn test() { app::net::Link::new().gone(); } //! removed-member\n",
+        "vendor/x/src/lib.rs": "fn test() { lib::Client::new().gone(); }\n",
+    }
+    check(CLIENT, FEWER, files)
+
+
+def test_the_module_tree(check):
+    def release(name):
+        return {
+            "Cargo.toml": '[lib]\nname = "real"\npath = "top.rs"\n',
+            "top.rs": '#[path = "x/y.rs"] mod hidden; pub mod a; pub use hidden::{One as Two, Kind::*};'
+            f"pub mod prelude {{ pub use crate::a::b::*; }} pub(crate) fn {name}_not() {{}}",
+            "x/y.rs": f"pub struct One {{ pub {name}: u8 }} pub enum Kind {{ {name.title()} }}",
+            "a.rs": "pub mod b;",
+            "a/b/mod.rs": f"cfg_if::cfg_if! {{ if #[cfg(unix)] {{ pub fn {name}() {{}} }} }}"
+            f"wrap! {{ pub const {name.upper()}: u8 = 1; }} pub fn stays() {{}}"
+            f"#[macro_export] macro_rules! {name}_it {{ () => {{}} }}",
+        }
+
+    source = """#[macro_use] extern crate real;
+    use real::prelude::*;
+    use real::Old; //! removed-export
+    fn run(two: real::Two) {
+        two.old; //! removed-member
+        old(); //! removed-member
+        ::real::a::b::OLD; //! removed-member
+        old_it!(); //! removed-member
+        stays();
+    }"""
+    check(release("old"), release("new"), source)
+
+
+def test_variants_and_fields(check):
+    old = """pub enum Kind { A, B(u8), C { x: u8 } } pub enum Shut { A } pub enum Same { A }
+        #[derive(Clone, Default)] pub struct Options { pub a: u8, pub b: u8 }
+        pub fn kind() -> Option<Kind> { None }"""
+    new = """pub enum Kind { A, B(u8, u8), C { x: u8 }, D } #[non_exhaustive] pub enum Shut { A }
+        pub enum Same { A } #[derive(Default)] pub struct Options { pub a: u8, pub b: u16, pub c: u8 }
+        pub fn kind() -> Option<Kind> { None }"""
+    source = """use lib::{Kind, Options, Same, Shut};
+    #[derive(Clone)]
+    struct Own(Options); //! removed-member
+    fn run(kind: Kind, shut: Shut, same: Same) {
+        match kind { Kind::A | Kind::B(..) => 1, Kind::C { x } => x }; //! uncovered-member
+        match kind { Kind::A => 1, _ => 2 };
+        match kind { Kind::A => 1, other => 2 };
+        match lib::kind() { //! uncovered-member
+            Some(Kind::A | Kind::B(..) | Kind::C { .. }) => 1, None => 2, _ if true => 3 };
+        match lib::kind() { Some(Kind::A) => 1, Some(_) | None => 2 };
+        if let Kind::B(n) = kind {} //! uncovered-member
+        Kind::B(1); //! required-parameter
+        match shut { Shut::A => 1 }; //! uncovered-member
+        match same { Same::A => 1 };
+        Options { a: 1, b: 2 }; //! uncovered-member
+        let options = Options { a: 1, ..Default::default() };
+        options.b; //! changed-type
+        options.clone(); //! removed-member
+    }"""
+    check(old, new, source)
+
+
+def test_traits(check):
+    old = """pub trait Core { fn next(&self, a: u8); fn spare(&self) {} }
+        pub trait Extra: Core { fn pick(&self) {} } impl<T: Core + ?Sized> Extra for T {}
+        pub trait Slices { fn mix(&self) {} } impl<T> Slices for [T] {}
+        pub struct Dice; impl Core for Dice { fn next(&self, a: u8) {} }"""
+    new = (
+        old.replace("fn spare(&self) {}", "fn spare(&self) {} fn must(&self); fn may(&self) {}")
+        .replace("a: u8", "a: &u8")
+        .replace("fn pick", '#[deprecated(note = "use `choose`")] fn pick')
+        .replace("mix", "stir")
+    )
+    source = """use lib::{Core, Extra, Slices as _};
+    struct Own;
+    impl Core for Own { //! required-member
+        fn next(&self, a: u8) {} //! changed-override
+    }
+    impl Own { fn mix(&self) {} }
+    fn run<R>(r: R, s: impl Extra + Send, list: &[u8]) where R: Extra {
+        lib::Dice.pick(); //! deprecated
+        r.pick(); //! deprecated
+        s.next(1); //! changed-parameter
+        s.spare();
+        list.mix(); //! removed-member
+        Own.mix();
+    }"""
+    sites = {site["line"]: site for site in check(old, new, source)["sites"]}
+    assert sites[8]["quote"]["text"] == '#[deprecated(note = "use `choose`")]'
+    assert sites[12]["resolved"] == "name"
+
+
+def test_signatures(check):
+    old = """pub struct A; pub struct B; pub struct Holder<T>(T); pub fn a() -> A { A }
+        pub fn parse<T>() {} pub fn bound<T: Clone>(t: T) {} pub fn take(a: A) {}
+        pub fn same<T: Clone + Send>(t: T, a: &'static A) {} pub fn wait() {}
+        impl A { pub fn run(&self) {} }"""
+    new = """pub struct A; pub struct B; pub struct Holder<T, U>(T, U); pub fn a() -> A { A }
+        pub fn parse<T, const N: bool>() {} pub fn bound<T: Clone + Send>(t: T) {}
+        pub fn take(a: B) {} pub fn same<U>(t: U, a: &crate::A) where U: Send + Clone {}
+        pub async fn wait() {} impl A { pub fn run(&self, n: u8) {} }"""
+    source = """fn run(h: lib::Holder<u8>) { //! required-parameter
+        lib::parse::<u8>(); //! required-parameter
+        lib::bound(1); //! changed-parameter
+        lib::take(lib::a()); //! rejected-argument
+        lib::same(1, &lib::a());
+        lib::wait(); //! now-async
+        lib::a().run(); //! required-parameter
+    }"""
+    assert check(old, new, source)["sites"][-1]["message"].endswith("1, where this call passes 0")
+
+
+def test_features(check):
+    old = {
+        "Cargo.toml": "[features]\ndefault = ['a']\na = []\nb = []\nold = []\nlost = []\n",
+        "src/lib.rs": "pub fn one() {} pub fn two() {} pub mod m { pub fn three() {} }",
+    }
+    new = {
+        "Cargo.toml": "[features]\ndefault = ['a']\na = []\nb = ['c']\nc = []\nd = []\n",
+        "src/lib.rs": """#[cfg(all(feature = "a", feature = "c"))] pub fn one() {}
+            #[cfg(feature = "d")] pub fn two() {}
+            macro_rules! with_d { ($($i:item)*) => { $(#[cfg(feature = "d")] $i)* } }
+            pub mod m { with_d! { pub fn three() {} } }""",
+    }
+    needs = """[dependencies.other]
+        package = "lib"
+        version = "=1.0.0"
+        registry = "demo"
+        features = ["b",
+            "old"] # //! removed-member
+        [features]
+        more = ["other/lost"] # //! removed-member
+    """
+    source = """fn run() {
+        other::one();
+        other::two(); //! disabled-feature
+        other::m::three(); //! disabled-feature
+        lib::two();
+    }"""
+    check(old, new, {"Cargo.toml": manifest(needs), "src/lib.rs": source})
+
+
+def test_a_reexported_dependency(check, index):
+    index.publish("core-bits", "1.0.0", source=CLIENT)
+    index.publish("core-bits", "2.0.0", source=FEWER)
+    source = """fn run() {
+        lib::Client::new().gone(); //! removed-member
+        lib::bits::Client::new().keep();
+    }"""
+    release = "pub use core_bits::{self as bits, Client};"
+    check(release, release, source, before={"core-bits": "1"}, after={"core-bits": "2"})
+
+
+def test_a_rename_from_the_notes(check):
+    new = {"src/lib.rs": "pub fn welcome() {}", "CHANGELOG.md": "Renamed `greet` to `welcome`.\n"}
+    source = "use lib::greet; //! removed-export\nfn run() { greet(); } //! removed-export\n"
+    sites = check("pub fn greet() {}", new, source)["sites"]
+    assert [(site["replacement"], site.get("declined")) for site in sites] == [("welcome", None)] * 2
+
+
+MADE = "macro_rules! make { ($n:ident) => { pub struct $n; } } make!(Made);"
+MACRO = "#[macro_export] macro_rules! say { ($a:expr) => {} }"
+COPY = "#[derive(Clone, Copy)] pub struct A;"
+KIND = "pub enum Kind { A }"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "old", "new", "files"),
+    [
+        ("not_applicable", CLIENT, FEWER, "// lib::gone\nfn f(lib: u8) { glib::gone() }"),
+        ("not_affected", CLIENT, FEWER, "fn f() { let c = lib::Client::open().unwrap(); c.keep() }"),
+        ("not_affected", MACRO, MACRO.replace("$a", "$b"), "fn f() { lib::say!(1) }"),
+        ("inconclusive", MACRO, MACRO.replace("expr", "ty"), "fn f() { lib::say!(1) }"),
+        ("inconclusive", "pub struct Made;", MADE, "fn f() { lib::Made::new(); }"),
+        ("inconclusive", "pub fn f() {}", "mod lost; pub use lost::*;", "use lib::f;"),
+        ("inconclusive", CLIENT, FEWER, "fn f() { other::wrap(lib::Client::new()).gone(); }"),
+        ("inconclusive", CLIENT, FEWER, "fn f() { odd!(@ lib::Client => gone); }"),
+        ("inconclusive", CLIENT, FEWER, "use lib::Client; fn f( {"),
+        ("inconclusive", COPY, "pub struct A;", "fn f(a: lib::A) { (a, a); }"),
+        (
+            "inconclusive",
+            KIND,
+            KIND.replace("A", "A, B"),
+            "fn f(k: lib::Kind) { match (k, true) { (lib::Kind::A, true) => 1, (_, false) => 2 }; }",
+        ),
+        (
+            "inconclusive",
+            MACRO,
+            "",
+            {"src/lib.rs": "#[macro_use] extern crate lib; mod a;", "src/a.rs": "say!(1);"},
+        ),
+    ],
+)
+def test_verdicts(impact, verdict, old, new, files):
+    assert impact(old, new, files)["verdict"] == verdict

@@ -36,7 +36,8 @@ typedef enum {
      * another piece. Whatever holds a piece sees the fields of all. */
     UW_TERM_PIECE = 1 << 10,
     UW_TERM_TENTATIVE = 1 << 11, /* a member or a module that the package may or may not have */
-    UW_TERM_ABSTRACT = 1 << 12,  /* a subclass's TYPED that need not supply abstract members */
+    UW_TERM_ABSTRACT =
+        1 << 12, /* a subclass's TYPED that need not supply abstract members; such a field */
     UW_TERM_SUBSCRIPT = 1 << 13, /* an INDEX that gives an element, and never a named member */
     UW_TERM_STATIC = 1 << 14,    /* a constant, which is nothing but what flows into it */
     UW_TERM_OWNED = 1 << 15,     /* a bare name that can only be a member of the code's class */

@@ -144,6 +144,10 @@ UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
                             new->flags &UW_MEMBER_OWN_DEFAULT};
     UwEffect step = {uw_diff_value(diff, module),
                      move_module(diff, specifier, old->shape, new->shape)};
+    if (step.rule == NULL && diff->ecosystem->language->spell_import != NULL &&
+        strcmp(old->shape->name, new->shape->name) != 0)
+        step.doubt = uw_diff_say(diff, "`%s` is imported as `%s` in %s", specifier,
+                                 new->shape->name, diff->to);
     if (new->flags & ~old->flags & UW_MEMBER_UNLOADABLE)
         step.rule = uw_diff_rule(diff, UW_RULE_UNLOADABLE_MODULE, specifier, new->note);
     else if (step.rule == NULL && new->line > 0 &&

@@ -100,6 +100,11 @@ static const char *compare_calls(Walk *walk, Pair pair, UwMemberRole role)
                  pair.is_input);
         for (unsigned j = 0; found == NULL && j < arguments->len; j++)
             found = take(walk, uw_diff_parameter(walk->diff, &chosen, j), !pair.is_input);
+        if (found == NULL && is_callback && i % 2 == 1 &&
+            walk->diff->ecosystem->language->implements_implicitly)
+            found = take(walk,
+                         (UwEffect){.rule = uw_diff_override(walk->diff, &chosen, arguments->len)},
+                         false);
         if (!is_callback)
             visit(walk, uw_diff_keywords(walk->diff, &chosen), !pair.is_input);
         if (found == NULL && !is_callback && walk->diff->ecosystem->language->has_static_types)

@@ -476,8 +476,37 @@ static void check_implementer(UwReview *review, const UwTerm *typed)
     }
 }
 
+/* The package's values under a type that is not the package's, and may be an interface: they need
+ * its methods, whether or not the code calls them. */
+static void check_assigned(UwReview *review, const UwTerm *typed)
+{
+    g_autoptr(GPtrArray) objects = g_ptr_array_new();
+    g_autoptr(GPtrArray) inherited = g_ptr_array_new();
+    gather_ancestors(typed->of, objects, inherited);
+    UW_EACH (const UwValue, value, uw_flow_values(typed->stored)) {
+        if (!uw_flow_is_known(typed->of))
+            doubt_whole(review, typed, value, false);
+        UW_EACH (const UwTerm, object, objects) {
+            UW_EACH (const UwTerm, field, object->parts) {
+                if (!(field->flags & UW_TERM_ABSTRACT))
+                    continue;
+                UwEffect step =
+                    uw_diff_member(review->flow->diff, value, UW_ROLE_VALUE, field->name);
+                if (step.rule != NULL && step.rule->severity == UW_SEVERITY_BREAKING)
+                    uw_review_step(review, typed, (UwEffect){.doubt = step.rule->message},
+                                   value->resolved);
+                else if (step.value != NULL)
+                    doubt_whole(review, typed, step.value, true);
+            }
+        }
+    }
+}
+
 static void check_term(UwReview *review, const UwTerm *term)
 {
+    if (term->kind == UW_TERM_TYPED && uw_flow_values(term->stored) != NULL &&
+        review->flow->diff->ecosystem->language->implements_implicitly)
+        check_assigned(review, term);
     if (term->kind == UW_TERM_TYPED && term->stored != NULL &&
         (term->flags & (UW_TERM_SUBCLASS | UW_TERM_ABSTRACT)) == UW_TERM_SUBCLASS)
         check_implementer(review, term);

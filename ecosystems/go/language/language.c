@@ -78,9 +78,27 @@ static void guess_imports(GBytes *text, GPtrArray *specifiers)
     }
 }
 
+/* The grammar knows `new` only with a type. Before a value it is parsed under another name of the
+ * same length. */
 static UwSyntax *parse(G_GNUC_UNUSED const char *path, GBytes *text, GError **error)
 {
-    return uw_syntax_parse(tree_sitter_go(), text, error);
+    g_autoptr(UwSyntax) syntax = uw_syntax_parse(tree_sitter_go(), text, error);
+    if (syntax == NULL || uw_syntax_fault_line(syntax) == 0)
+        return g_steal_pointer(&syntax);
+    g_autoptr(GRegex) before_value =
+        g_regex_new("\\bnew\\((?![*\\[A-Za-z_][\\w.*\\[\\], ]*+\\)|(struct|interface|func)\\b)",
+                    G_REGEX_RAW, 0, NULL);
+    g_autofree char *whole = uw_text_dup(text);
+    g_autofree char *renamed = g_regex_replace_literal(before_value, whole, -1, 0, "NEW(", 0, NULL);
+    g_autoptr(GBytes) masked = uw_text_bytes(renamed ?: "");
+    UwSyntax *second = g_bytes_get_size(masked) == g_bytes_get_size(text)
+                           ? uw_syntax_parse(tree_sitter_go(), masked, NULL)
+                           : NULL;
+    if (second == NULL)
+        return g_steal_pointer(&syntax);
+    g_bytes_unref(second->text);
+    second->text = g_bytes_ref(text);
+    return second;
 }
 
 /* The nearest go.mod above a file, and in `folder` where it is. NULL if there is none. */

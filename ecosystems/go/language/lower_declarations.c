@@ -110,13 +110,9 @@ UwTerm *uw_go_lower_variables(UwGoCode at, TSNode node)
     TSNode written = uw_syntax_field(node, "type"), given = uw_syntax_field(node, "value");
     UwTerm *type = uw_go_lower(at, written);
     g_autofree UwTerm **values = uw_go_lower_values(at, given, names->len);
-    for (unsigned i = 0; i < names->len; i++) {
-        UwTerm *value = typed(at, written, type, values[i]);
-        /* `var _ Interface = value` asks whether the value has those methods. */
-        if (!uw_go_declare(at, UW_ROLE_VALUE, g_array_index(names, TSNode, i), value) &&
-            type != NULL)
-            uw_graph_escape(values[i]);
-    }
+    for (unsigned i = 0; i < names->len; i++)
+        uw_go_declare(at, UW_ROLE_VALUE, g_array_index(names, TSNode, i),
+                      typed(at, written, type, values[i]));
     return NULL;
 }
 
@@ -227,8 +223,9 @@ UwTerm *uw_go_lower_function(UwGoCode at, TSNode node)
 static void add_member(UwGoCode at, UwTerm *object, TSNode member)
 {
     if (uw_syntax_is(member, "method_elem")) {
-        uw_term_flow(uw_go_lower_function(at, member),
-                     declare_field(at, object, UW_ROLE_VALUE, uw_syntax_field(member, "name")));
+        UwTerm *method = declare_field(at, object, UW_ROLE_VALUE, uw_syntax_field(member, "name"));
+        method->flags |= UW_TERM_ABSTRACT;
+        uw_term_flow(uw_go_lower_function(at, member), method);
         return;
     }
     const bool is_field = uw_syntax_is(member, "field_declaration");

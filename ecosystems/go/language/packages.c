@@ -63,13 +63,12 @@ bool uw_go_declares_type(const UwGoDeclaration *declaration)
     return uw_go_is_any(declaration->node, UW_STRV("type_spec", "type_alias"));
 }
 
-/* Of one name's declarations, that for the usual platform stands. */
+/* Of one name's declarations, the first stands, which is that for the usual platform. */
 static void declare(UwGoPlace at, TSNode name, UwGoDeclaration declaration)
 {
     GHashTable *declarations = at.file->package->declarations;
     declaration.name = uw_go_word(at, name);
-    const UwGoDeclaration *other = g_hash_table_lookup(declarations, declaration.name);
-    if (other == NULL || (!other->file->is_usual && at.file->is_usual))
+    if (!g_hash_table_contains(declarations, declaration.name))
         g_hash_table_insert(declarations, (void *)declaration.name,
                             g_memdup2(&declaration, sizeof declaration));
 }
@@ -129,11 +128,10 @@ static TSNode package_clause(const UwGoFile *file)
     return uw_syntax_find(file->outline->syntax->root, "package_clause");
 }
 
-static void read_file(UwGoReader *reader, UwGoPackage *package, const char *path)
+static void read_file(UwGoReader *reader, UwGoPackage *package, const char *path, UwGoBuilt built)
 {
-    GBytes *text = g_hash_table_lookup(reader->files, path);
-    const UwGoBuilt built = uw_go_built(path, text);
-    if (built == UW_GO_BUILT_NEVER)
+    GBytes *text = g_hash_table_lookup(reader->request->files, path);
+    if (uw_go_built(path, text) != built)
         return;
     UwGoOutline *outline = uw_go_outline_read(text, NULL);
     if (outline == NULL || uw_syntax_fault_line(outline->syntax) > 0)
@@ -148,8 +146,7 @@ static void read_file(UwGoReader *reader, UwGoPackage *package, const char *path
         uw_go_word((UwGoPlace){reader, file}, uw_syntax_child(package_clause(file), 0));
     if (!file->is_usual && strcmp(name, "main") == 0)
         return; /* a generator beside the package */
-    if (package->name == NULL || file->is_usual)
-        package->name = name;
+    package->name = package->name ?: name;
     index_file(reader, file);
 }
 
@@ -186,7 +183,13 @@ static UwGoPackage *package_in(UwGoReader *reader, const char *folder)
     };
     g_hash_table_insert(reader->packages, g_strdup(folder), package);
     UW_EACH (const char, path, paths)
-        read_file(reader, package, path);
+        read_file(reader, package, path, UW_GO_BUILT_USUALLY);
+    /* A package behind the API can hold megabytes for each platform, and one is enough. */
+    const bool is_asked = g_strv_contains(reader->request->modules, folder) ||
+                          g_strv_contains(reader->request->modules, "*");
+    const bool wants_rest = is_asked || package->name == NULL;
+    UW_EACH (const char, path, wants_rest ? paths : NULL)
+        read_file(reader, package, path, UW_GO_BUILT_ELSEWHERE);
     return package;
 }
 
@@ -336,8 +339,7 @@ bool uw_go_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError 
     g_autoptr(GHashTable) spelled = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) unfilled = g_ptr_array_new();
     g_autoptr(GStringChunk) strings = g_string_chunk_new(64 * UW_KIB);
-    UwGoReader reader = {draft,    request->files, module,   folders,
-                         packages, spelled,        unfilled, strings};
+    UwGoReader reader = {draft, request, module, folders, packages, spelled, unfilled, strings};
     const bool wants_all = g_strv_contains(request->modules, "*");
     g_autofree const char **all = (const char **)g_hash_table_get_keys_as_array(folders, NULL);
     for (const char *const *folder = wants_all ? all : request->modules; *folder != NULL; folder++)

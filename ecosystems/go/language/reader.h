@@ -46,7 +46,7 @@ typedef struct {
 
 typedef struct {
     UwDraft *draft;
-    GHashTable *files;
+    const UwSurfaceRequest *request;
     UwGoModFile *module;
     GHashTable *folders;  /* a folder to the sorted paths of its Go files */
     GHashTable *packages; /* a folder to its UwGoPackage */

@@ -387,8 +387,7 @@ void uw_go_fill_type(UwGoReader *reader, const UwGoDeclaration *declaration)
         link_to(at, owner, UW_ROLE_BASE, leaf(at, UW_SHAPE_OPEN, package->fault).shape);
     g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
     const GPtrArray *methods = g_hash_table_lookup(package->methods, declaration->name);
-    for (int is_usual = 1; is_usual >= 0; is_usual--)
-        UW_EACH (const UwGoDeclaration, method, methods)
-            if (method->file->is_usual == is_usual && g_hash_table_add(added, (void *)method->name))
-                add_method(at, owner, method);
+    UW_EACH (const UwGoDeclaration, method, methods)
+        if (g_hash_table_add(added, (void *)method->name))
+            add_method(at, owner, method);
 }

@@ -75,11 +75,18 @@ static UwGoType conversion(UwGoPlace at, UwGoDeclaration *declaration)
 {
     UwDraft *draft = at.reader->draft;
     const UwShapeId type = uw_go_declared_type(at, declaration).shape;
-    const bool assigns = uw_go_is_any(uw_syntax_field(declaration->node, "type"),
-                                      UW_STRV("function_type", "interface_type"));
+    TSNode written = uw_syntax_field(declaration->node, "type");
+    const bool assigns = uw_go_is_any(written, UW_STRV("function_type", "interface_type"));
+    at.file = declaration->file;
+    const char *constants = uw_syntax_is(written, "type_identifier")
+                                ? uw_go_constants_of_type(uw_go_word(at, written))
+                                : NULL;
     const UwShapeId function = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, 0);
     const UwShapeId signature = uw_draft_shape(draft, UW_SHAPE_SIGNATURE, NULL, 0);
-    uw_draft_link(draft, signature, UW_ROLE_PARAMETER, assigns ? type : UW_DRAFT_DATA);
+    uw_draft_link(draft, signature, UW_ROLE_PARAMETER,
+                  constants != NULL ? uw_draft_leaf(draft, UW_SHAPE_PRIMITIVE, 0, constants, 0)
+                  : assigns         ? type
+                                    : UW_DRAFT_DATA);
     uw_draft_link(draft, signature, UW_ROLE_RESULT, type);
     uw_draft_link(draft, function, UW_ROLE_CALL, signature);
     return (UwGoType){function, ""};

@@ -1,6 +1,7 @@
 """apidiff, from `GOBIN=TOOLS/bin go install golang.org/x/exp/cmd/apidiff@latest`.
 
 It type-checks both releases, so it is given their dependencies and a compiled standard library.
+It also lists removed commands, which nothing can import; those are not counted.
 """
 
 import os
@@ -37,6 +38,9 @@ def prepare(pair: Pair, tools: Path, scratch: Path) -> None:
         standard = "{{if .Standard}}{{.ImportPath}}{{end}}"
         listed = run(["go", "list", "-deps", "-f", standard, f"{package}/..."], scratch / version)
         run(["go", "list", "-export", *listed.split()], scratch / version)
+    is_main = '{{if eq .Name "main"}}package {{.ImportPath}}{{end}}'
+    commands = run(["go", "list", "-f", is_main, f"{package}/..."], scratch / versions[0])
+    (scratch / "commands").write_text(commands)
 
 
 def removals(pair: Pair, tools: Path, scratch: Path) -> list[str]:
@@ -45,8 +49,11 @@ def removals(pair: Pair, tools: Path, scratch: Path) -> list[str]:
     for version in (old, new):
         run([apidiff, "-m", "-w", scratch / f"{version}.api", package], scratch / version)
     report = run([apidiff, "-m", "-incompatible", f"{old}.api", f"{new}.api"], scratch)
+    commands = (scratch / "commands").read_text().splitlines()
     names = []
     for name in re.findall(r"^- (.*): removed$", report, re.MULTILINE):
+        if name in commands:
+            continue
         # "T.M, method set of *U" is the method M that U had from T.
         promoted = re.fullmatch(r"(.*)\.(\w+), method set of \*?(.*)", name)
         name = f"{promoted[3]}.{promoted[2]}" if promoted else name

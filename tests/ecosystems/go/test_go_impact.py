@@ -45,6 +45,8 @@ type Points []Point
 type Handler interface{ Handle(c *Client) }
 type Sink interface{ io.Writer }
 func Register(h Handler) {}
+type Walker interface{ Walk(n int) }
+var Walkers []Walker
 func Drain(s Sink) {}
 type Box[T any] struct{ value T }
 func (b Box[U]) Get() U { return b.value }
@@ -53,6 +55,7 @@ func Zero[T any](n int) (zero T) { return }
 type Alias = Client
 type Lost struct{}
 type Level int
+type Kind int
 func (Level) Loud() bool { return true }
 const (
 	Low Level = iota
@@ -83,6 +86,8 @@ CHANGES = {
     "(n int) (zero T)": "() (zero T)",
     "type Lost struct{}": "",
     "func (Level) Loud() bool { return true }": "",
+    "type Kind int": "type Kind string",
+    "Walk(n int)": "Walk(n int64)",
     "var Retries int": "var Retries uint",
 }
 NEW = OLD
@@ -132,6 +137,7 @@ CHANGED = """func changed(all []string) {
 	_ = lib.Point{1, 2} //! required-parameter
 	_ = lib.Points{{1, 2}} //! required-parameter
 	_ = lib.High.Loud() //! removed-member
+	_ = lib.Kind(1) //! rejected-value changed-type
 	_ = lib.Zero[string](1) //! removed-parameter
 }
 """
@@ -202,6 +208,9 @@ func unchanged() {
 		lib.Gone()
 	}
 	c.Stay()
+	_, _ = new("a"), new(c.Depth + 1)
+	for range 3 {
+	}
 }
 """
 
@@ -267,6 +276,8 @@ def test_implementers_must_supply_a_new_method(impact):
         "type asserted int //! required-member\n",
         "types.go": "package app\ntype lacks struct{} //! required-member\ntype has struct{}\n"
         "type sink struct{} //! required-member\n",
+        "walk.go": HEAD + "func g() { lib.Walkers = append(lib.Walkers, has{}) }\n",
+        "walker.go": "package app\nfunc (has) Walk(n int) {} //! changed-override\n",
         "reset.go": "package app\nfunc (has) Reset() {}\n",
     }
     assert found(impact(files)) == marked(files)
@@ -334,11 +345,16 @@ def test_aliases_lead_into_internal_packages_and_dependencies(impact):
     [
         ("func f() { unknown(lib.New(``)) }", NEW, "is not followed from here"),
         ("func f() { lib.Register(unknown()) }", NEW, "`Handler.Reset` must be implemented"),
+        ("func f() { lib.Visit(unknown) }", NEW, "has another signature"),
+        ("var _ interface{ Close() } = lib.Default", NEW, "`Client.Close` no longer exists"),
+        ("var _ interface{ Flush() } = lib.Default", NEW, "has another signature"),
+        ("var _ io.Closer = lib.Default", NEW, "is not followed from here"),
+        ("var _ = lib.New", NEW.replace("package lib", "package x"), "is imported as `x`"),
         ("func f() { lib.Gone() }", NEW + "func ) (", "lib.go does not parse"),
         ("func f() { lib.New(``) ) }", NEW, "does not parse"),
         ("var x = " + "(" * 500 + "lib.Gone" + ")" * 500, NEW, "nests too deeply"),
     ],
-    ids=["escape", "implementer", "release", "source", "depth"],
+    ids=lambda value: value[:40] if "package" not in value else "",
 )
 def test_what_cannot_be_seen_is_inconclusive(impact, code, new, reason):
     document = impact({"app.go": HEAD + code + "\n"}, new={"lib.go": new})

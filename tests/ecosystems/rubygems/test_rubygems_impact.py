@@ -1,4 +1,4 @@
-"""What upgrading the gem `lib` from 1.0.0 to 2.0.0 hits. `#! RULE...` ends each line that is a site."""
+"""What upgrading the gem `lib` hits. `#! RULE...` ends each line that is a site."""
 
 import pytest
 

@@ -107,6 +107,18 @@ def changes(repo, found):
     return [line[1:].strip() for line in lines if re.match(r"\+(?!\+\+)", line)]
 
 
+def test_a_renamed_method_is_mended_and_verified(gems, project, fix, repo):
+    gems.publish("calc", "1.0.0", {"lib/calc.rb": ADD.replace("Sum", "Calc")})
+    renamed = ADD.replace("Sum", "Calc").replace("add", "plus")
+    notes = "## 2.0.0\n\n- Renamed `add` to `plus`.\n"
+    gems.publish("calc", "2.0.0", {"lib/calc.rb": renamed, "CHANGELOG.md": notes})
+    source = SOURCE.replace("sum", "calc").replace("Sum", "Calc")
+    project('gem "calc"\n' + MINITEST, {"lib/app.rb": source}, pins='gem "calc", "1.0.0"')
+    found = fix("calc@2.0.0")
+    assert "Calc.plus(n, n)" in changes(repo, found)
+    assert found["evidence"] == "verified"
+
+
 def test_a_plain_bump_is_verified_and_keeps_platforms_toolchain_and_line_endings(
     project, fix, repo
 ):

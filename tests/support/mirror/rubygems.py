@@ -74,7 +74,7 @@ def serve(path: str, shelf: Shelf) -> Response | None:
     """Of installed gems nothing is kept, since asking is local and more may be installed."""
     archive = re.fullmatch(r"gems/(\w[\w.-]*)-([\d.]+)\.gem", path, re.ASCII)
     if archive and (source := find_source(archive[1])):
-        return Response(shelf.keep(path, lambda: build(archive[1], archive[2], *source)))
+        return Response(shelf.keep(path, functools.partial(build, archive[1], archive[2], *source)))
     address = re.fullmatch(r"info/(\w[\w.-]*)", path, re.ASCII)
     if not address:
         return None

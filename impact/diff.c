@@ -302,7 +302,9 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
                (unseen == NULL && (inherited == MAY_INHERIT || !has_own_members(value->old)))) {
         step.leaks = !is_key && holds_values(value->old);
     } else if (unseen != NULL) {
-        step.doubt = diff->is_same_text ? NULL : unseen;
+        /* Where any data goes, so does any key. */
+        bool is_data = is_key && uw_view_has(value->old, UW_SHAPE_DATA, NULL) != NULL;
+        step.doubt = diff->is_same_text || is_data ? NULL : unseen;
     } else if (uw_view_find(value->new, role, name).view == NULL &&
                uw_view_has(value->old, UW_SHAPE_AMBIENT, UW_AMBIENT_SHARED) == NULL) {
         step.doubt = uw_diff_say(diff, "neither version declares `%s`", label);

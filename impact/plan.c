@@ -111,6 +111,9 @@ static void read_names(const UwSearch *common, const GPtrArray *searches)
         g_autofree char *release = g_strconcat(search->move->name, "@", search->from, NULL);
         if (apis[i].error != NULL)
             uw_gaps_add_error(search->finding->unread, release, apis[i].error);
+        else if (search->is_direct && uw_each_at(apis[i].names, 0) == NULL)
+            uw_gaps_add(search->finding->doubts, release,
+                        "it holds no module, so what code uses it by is not known");
         search->names = g_steal_pointer(&apis[i].names);
         if (search->names != NULL && common->ecosystem->language->import_name != NULL)
             uw_strings_add_once(search->names, search->import_name);

@@ -4,6 +4,7 @@
 #include "ecosystems/pypi/inventory.h"
 #include "ecosystems/pypi/layout.h"
 #include "ecosystems/pypi/manager.h"
+#include "ecosystems/pypi/python/language.h"
 #include "ecosystems/pypi/range.h"
 #include "ecosystems/pypi/registry.h"
 #include "ecosystems/pypi/requirement.h"
@@ -32,5 +33,6 @@ const UwEcosystem uw_ecosystem_pypi = {
     .read = uw_pypi_read,
     .registry = &uw_pypi_registry,
     .manager = &uw_pypi_manager,
+    .language = &uw_pypi_language,
     .checks = &uw_pypi_checks,
 };

@@ -92,9 +92,10 @@ static void read_function(UwPyBinding *function)
         const UwPyParameter *parameter = &g_array_index(parameters, UwPyParameter, i);
         bool is_rest = parameter->passing & UW_PY_REST;
         bool is_receiver = i == 0 && !is_rest && uw_py_has_receiver(function);
+        TSNode type = is_rest ? (TSNode){0} : parameter->type;
         uw_py_bind((UwPyBinding){is_receiver ? UW_PY_RECEIVER : UW_PY_VALUE,
                                  uw_py_keep(at.reader, uw_syntax_text(at.syntax, parameter->name)),
-                                 at, .type = is_rest ? (TSNode){0} : parameter->type});
+                                 at, .type = type});
     }
     uw_py_collect(at, uw_syntax_field(definition, "body"));
 }

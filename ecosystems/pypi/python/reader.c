@@ -28,7 +28,7 @@ UwShapeId uw_py_path(UwPyReader *reader, UwShapeId of, UwMemberRole role, const 
 {
     if (of == reader->untyped && role != UW_ROLE_KEYWORDS)
         return of;
-    return uw_draft_leaf(reader->draft, UW_SHAPE_PATH, role, name, of);
+    return uw_draft_leaf(reader->draft, UW_SHAPE_PATH, role, name != NULL || role == UW_ROLE_INSTANCE ? name : "inferred", of);
 }
 
 UwDraftMember uw_py_marked(UwDraftMember member, UwPyMark mark)
@@ -116,7 +116,7 @@ static void fill_module(UwPyBinding *module, UwShapeId shape, GHashTable *submod
                          (UwDraftMember){UW_ROLE_VALUE, name, uw_py_leaf(reader, UW_SHAPE_OPEN, "it is a module that no import names"), UW_MEMBER_OPTIONAL});
     }
     if (module->inner->is_namespace && !uw_py_is_inside(reader, module->name))
-        uw_draft_link(reader->draft, shape, UW_ROLE_BASE, uw_py_leaf(reader, UW_SHAPE_AMBIENT, "namespace"));
+        uw_draft_link(reader->draft, shape, UW_ROLE_BASE, uw_py_leaf(reader, UW_SHAPE_AMBIENT, UW_AMBIENT_SHARED));
 }
 
 /* Each package's name, or "" for the top, to the names of its modules. */
@@ -210,6 +210,7 @@ static UwShapeId make_anything(UwPyReader *reader)
     uw_draft_link(draft, signature, UW_ROLE_RESULT, UW_DRAFT_DATA);
     uw_draft_link(draft, anything, UW_ROLE_CALL, signature);
     uw_draft_link(draft, anything, UW_ROLE_BASE, UW_DRAFT_DATA);
+    uw_draft_link(draft, anything, UW_ROLE_BASE, reader->untyped);
     return anything;
 }
 

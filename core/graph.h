@@ -29,7 +29,7 @@ typedef enum {
     UW_TERM_PINNED = 1 << 5,   /* a variable, or a use of it, whose name means something more */
     UW_TERM_AWAITED = 1 << 6,  /* a call whose result is waited for at once */
     UW_TERM_GUESSED = 1 << 7,  /* a string that may or may not be an import */
-    UW_TERM_SUBCLASS = 1 << 8, /* a TYPED whose object inherits from the type */
+    UW_TERM_SUBCLASS = 1 << 8, /* a TYPED whose object inherits from the type; an instance */
     UW_TERM_DECLARED = 1 << 9, /* a field that the source declares */
     /* An object that other files of the unit add to, under the same name: a type whose methods are
      * declared apart, a class that is opened again. It is `stored` in a field of the exports, or of

@@ -321,7 +321,8 @@ static void check_field(UwReview *review, const UwOffer *offer, const UwTerm *fi
     UwEffect step = uw_diff_key(diff, offer->value, field->name);
     if (step.value == NULL && !offer->is_subclass)
         uw_review_escape(review, field);
-    if (offer->is_subclass && step.is_absent)
+    /* An instance of a class has members of its own. */
+    if ((offer->is_subclass || offer->term->flags & UW_TERM_SUBCLASS) && step.is_absent)
         return;
     if (offer->is_subclass && step.rule != NULL && step.rule->kind == UW_RULE_REMOVED_KEY)
         step.rule = uw_diff_rule(diff, UW_RULE_REMOVED_OVERRIDE, step.rule->symbol, NULL);
@@ -502,6 +503,18 @@ static void check_assigned(UwReview *review, const UwTerm *typed)
     }
 }
 
+/* Whether a call makes a class that leaves its constructor to a parent which is not known. */
+static bool has_unknown_constructor(const UwTerm *call)
+{
+    UW_EACH (const UwTerm, class, uw_flow_locals(call->of)) {
+        const UwTerm *base = uw_term_find(class, UW_ROLE_BASE, NULL);
+        if (base != NULL && !uw_flow_is_sure(base) &&
+            uw_term_find(class, UW_ROLE_RESULT, NULL) == NULL)
+            return true;
+    }
+    return false;
+}
+
 static void check_term(UwReview *review, const UwTerm *term)
 {
     if (term->kind == UW_TERM_TYPED && uw_flow_values(term->stored) != NULL &&
@@ -517,7 +530,8 @@ static void check_term(UwReview *review, const UwTerm *term)
     if (term->kind == UW_TERM_MEMBER && term->flags & UW_TERM_STORES && !uw_flow_is_sure(term->of))
         uw_review_escape(review, term->stored);
     if (term->kind != UW_TERM_CALL ||
-        (uw_flow_is_sure(term->of) && !(term->flags & UW_TERM_UNKNOWN)))
+        (uw_flow_is_sure(term->of) && !(term->flags & UW_TERM_UNKNOWN) &&
+         !has_unknown_constructor(term)))
         return;
     const UwTerm *callee = term->of;
     UW_EACH (const UwTerm, argument, term->parts)

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* What a source archive holds beside the modules that it installs. */
-#define NOT_INSTALLED                                                                        \
+#define NOT_INSTALLED                                                                             \
     UW_STRV("benchmarks", "conftest", "doc", "docs", "example", "examples", "noxfile", "scripts", \
             "setup", "tasks", "test", "testing", "tests", "tools", "versioneer")
 
@@ -32,7 +32,8 @@ static const char *installed_path(GHashTable *archive, const char *path, bool is
     if (below == NULL)
         return path;
     if (is_wheel) {
-        bool is_moved = g_str_has_prefix(below, "/purelib/") || g_str_has_prefix(below, "/platlib/");
+        bool is_moved =
+            g_str_has_prefix(below, "/purelib/") || g_str_has_prefix(below, "/platlib/");
         bool is_data = below - path > 5 && g_str_has_prefix(below - 5, ".data/");
         return is_moved && is_data ? below + strlen("/purelib/") : path;
     }
@@ -53,8 +54,7 @@ static void add_file(GHashTable *files, const char *path, GBytes *content)
         g_string_append(g_string_truncate(name, base - name->str + strcspn(base, ".")), ".so");
     g_autofree char *module = uw_py_module_at(name->str);
     for (const char *slash = name->str; module != NULL && (slash = strchr(slash, '/')); slash++)
-        g_hash_table_insert(files, g_strndup(name->str, slash + 1 - name->str),
-                            g_bytes_new("", 0));
+        g_hash_table_insert(files, g_strndup(name->str, slash + 1 - name->str), g_bytes_new("", 0));
     g_hash_table_insert(files, g_strdup(name->str), g_bytes_ref(content));
 }
 
@@ -85,8 +85,8 @@ GHashTable *uw_py_unpack(GBytes *archive, bool (*wanted)(const char *path), GErr
 
 char *uw_py_module_at(const char *path)
 {
-    const char *const *ending = UW_STRV("/__init__.py", "/__init__.pyi", "/__init__.so", ".py",
-                                        ".pyi", ".so", "/");
+    const char *const *ending =
+        UW_STRV("/__init__.py", "/__init__.pyi", "/__init__.so", ".py", ".pyi", ".so", "/");
     while (*ending != NULL && !g_str_has_suffix(path, *ending))
         ending++;
     g_autofree char *name = *ending ? g_strndup(path, strlen(path) - strlen(*ending)) : NULL;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#define OVERLOAD_LIMIT 4
+
 UwPyBinding *uw_py_binding_new(UwPyBinding binding)
 {
     UwPyBinding *kept = g_memdup2(&binding, sizeof binding);
@@ -13,9 +15,12 @@ UwPyBinding *uw_py_binding_new(UwPyBinding binding)
 UwPyPlace uw_py_enter(UwPyBinding *owner)
 {
     owner->inner = g_new(UwPyScope, 1);
-    *owner->inner = (UwPyScope){owner->at.scope,   owner,
-                                g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new(),
-                                g_ptr_array_new(), .returns = g_array_new(false, false, sizeof(TSNode))};
+    *owner->inner = (UwPyScope){owner->at.scope,
+                                owner,
+                                g_hash_table_new(g_str_hash, g_str_equal),
+                                g_ptr_array_new(),
+                                g_ptr_array_new(),
+                                .returns = g_array_new(false, false, sizeof(TSNode))};
     g_ptr_array_add(owner->at.reader->scopes, owner->inner);
     return (UwPyPlace){owner->at.reader, owner->inner, owner->at.syntax, owner->at.path};
 }
@@ -49,18 +54,26 @@ static UwPyBinding *prefer(UwPyBinding *old, UwPyBinding *new)
             return old;
         }
         new->other = old;
+        unsigned count = 0;
+        for (const UwPyBinding *each = new; each != NULL &&count <= OVERLOAD_LIMIT;
+             each = each->other)
+            count++;
+        for (UwPyBinding *each = new; count > OVERLOAD_LIMIT &&each != NULL && !each->is_crowded;
+             each = each->other)
+            each->is_crowded = true;
         return new;
     }
     bool is_local = old->at.scope->owner->kind == UW_PY_FUNCTION;
     if (!ts_node_is_null(old->type) || uw_py_is_decorated(new, UW_STRV("setter", "deleter")))
         return old;
-    if (old->kind == UW_PY_VALUE && (is_local || (new->at.is_conditional && new->kind == old->kind))) {
+    if (old->kind == UW_PY_VALUE &&
+        (is_local || (new->at.is_conditional &&new->kind == old->kind))) {
         new->other = old;
         return new;
     }
     /* `f = wrap(f)` leaves a function much as it was, and a fallback stands in for the first. */
-    bool wraps = old->kind != UW_PY_VALUE && new->kind == UW_PY_VALUE &&
-                 uw_py_spells(new->at.syntax, new->node, old->name);
+    bool wraps = old->kind != UW_PY_VALUE &&
+                 new->kind == UW_PY_VALUE &&uw_py_spells(new->at.syntax, new->node, old->name);
     bool is_fallback = new->at.is_conditional && !uw_syntax_is(old->node, "none");
     return wraps || is_fallback ? old : new;
 }
@@ -74,7 +87,8 @@ UwPyBinding *uw_py_bind(UwPyBinding binding)
     UwPyBinding *old = g_hash_table_lookup(scope->bindings, binding.name);
     if (old == NULL)
         g_ptr_array_add(scope->order, (void *)binding.name);
-    g_hash_table_insert(scope->bindings, (void *)binding.name, old != NULL ? prefer(old, new) : new);
+    g_hash_table_insert(scope->bindings, (void *)binding.name,
+                        old != NULL ? prefer(old, new) : new);
     return new;
 }
 
@@ -86,9 +100,9 @@ static const char *name_of(UwPyPlace at, TSNode node)
 static void collect_definition(UwPyPlace at, TSNode node)
 {
     TSNode definition = uw_py_definition(node);
-    uw_py_bind((UwPyBinding){
-        uw_syntax_is(definition, "class_definition") ? UW_PY_CLASS : UW_PY_FUNCTION,
-        name_of(at, uw_syntax_field(definition, "name")), at, node});
+    uw_py_bind(
+        (UwPyBinding){uw_syntax_is(definition, "class_definition") ? UW_PY_CLASS : UW_PY_FUNCTION,
+                      name_of(at, uw_syntax_field(definition, "name")), at, node});
 }
 
 /* Adds to `__all__`. Whatever is not a list of strings leaves it unknown. */
@@ -133,8 +147,9 @@ static void collect_expression(UwPyPlace at, TSNode statement)
 {
     TSNode node = uw_syntax_child(statement, 0), value = node;
     if (at.scope->outer == NULL) {
-        for (const char *const *way = UW_STRV("globals()", "vars()", "locals()", "exec(",
-                                              "sys.modules[__name__]"); *way != NULL; way++)
+        for (const char *const *way = UW_STRV("globals()", "vars()[", "locals()[",
+                                              "locals().update", "exec(", "sys.modules[__name__]");
+             *way != NULL; way++)
             if (!uw_syntax_is(node, "string") && uw_py_spells(at.syntax, node, *way))
                 at.scope->unseen = "its module makes names at run time";
         TSNode target = uw_syntax_child(node, 0);
@@ -146,9 +161,9 @@ static void collect_expression(UwPyPlace at, TSNode statement)
     while (uw_syntax_is(value, "assignment"))
         value = uw_syntax_field(value, "right");
     for (; uw_syntax_is(node, "assignment"); node = uw_syntax_field(node, "right"))
-        bind_target(
-            (UwPyBinding){UW_PY_VALUE, .at = at, .node = value, .type = uw_syntax_field(node, "type")},
-            uw_syntax_field(node, "left"));
+        bind_target((UwPyBinding){UW_PY_VALUE, .at = at, .node = value,
+                                  .type = uw_syntax_field(node, "type")},
+                    uw_syntax_field(node, "left"));
 }
 
 static void collect_alias(UwPyPlace at, TSNode node)
@@ -186,7 +201,8 @@ static void collect_import(UwPyPlace at, TSNode node)
             continue;
         }
         TSNode alias = uw_syntax_field(item, "alias");
-        char *name = uw_py_dotted(at.syntax, ts_node_is_null(alias) ? item : uw_syntax_child(item, 0));
+        char *name =
+            uw_py_dotted(at.syntax, ts_node_is_null(alias) ? item : uw_syntax_child(item, 0));
         if (ts_node_is_null(alias))
             name[strcspn(name, ".")] = '\0';
         const char *kept = uw_py_keep(at.reader, name);
@@ -261,12 +277,15 @@ static const struct {
     const char *const *types;
 } collectors[] = {
     {collect_expression, UW_STRV("expression_statement")},
-    {collect_definition, UW_STRV("function_definition", "decorated_definition", "class_definition")},
+    {collect_definition,
+     UW_STRV("function_definition", "decorated_definition", "class_definition")},
     {collect_return, UW_STRV("return_statement")},
     {collect_if, UW_STRV("if_statement")},
     {collect_import, UW_STRV("import_from_statement", "import_statement")},
-    {uw_py_collect, UW_STRV("block", "try_statement", "with_statement", "with_clause", "finally_clause")},
-    {collect_branches, UW_STRV("except_clause", "else_clause", "while_statement", "match_statement", "case_clause")},
+    {uw_py_collect,
+     UW_STRV("block", "try_statement", "with_statement", "with_clause", "finally_clause")},
+    {collect_branches,
+     UW_STRV("except_clause", "else_clause", "while_statement", "match_statement", "case_clause")},
     {collect_loop, UW_STRV("for_statement")},
     {collect_entered, UW_STRV("with_item")},
     {collect_alias, UW_STRV("type_alias_statement")},

@@ -26,7 +26,8 @@ static void bind_bases(UwPyBinding *class, TSNode bases)
         base = is_wrapped ? uw_py_argument(base, 1) : base;
         if (ts_node_is_null(base) || uw_syntax_is(base, "keyword_argument"))
             continue;
-        UwPyBinding link = {UW_PY_VALUE, "", class->at, uw_syntax_is(base, "subscript") ? uw_syntax_child(base, 0) : base};
+        UwPyBinding link = {UW_PY_VALUE, "", class->at,
+                            uw_syntax_is(base, "subscript") ? uw_syntax_child(base, 0) : base};
         /* The binding is followed as an alias, and its `code` keeps the type arguments. */
         UwPyBinding *kept = uw_py_binding_new(link);
         link.node = base;
@@ -39,7 +40,8 @@ static void bind_attribute(UwPyBinding *class, UwPyBinding *attribute)
 {
     UwPyScope *scope = class->inner;
     UwPyBinding *own = g_hash_table_lookup(scope->bindings, attribute->name);
-    if (own == NULL && ts_node_is_null(attribute->type) && uw_py_find(class, attribute->name) != NULL)
+    if (own == NULL && ts_node_is_null(attribute->type) &&
+        uw_py_find(class, attribute->name) != NULL)
         return;
     if (own == NULL) {
         g_ptr_array_add(scope->order, (void *)attribute->name);
@@ -57,12 +59,15 @@ void uw_py_read_class(UwPyBinding *class)
     bind_bases(class, uw_syntax_field(definition, "superclasses"));
     uw_py_collect(at, body);
     UwPyScope *scope = at.scope;
-    UwPyBinding *code = class->code != NULL && class->code->kind == UW_PY_CLASS ? class->code : NULL;
+    UwPyBinding *code =
+        class->code != NULL && class->code->kind == UW_PY_CLASS ? class->code : NULL;
     for (size_t i = 0, count = scope->order->len; i < count; i++) {
         UwPyBinding *method = g_hash_table_lookup(scope->bindings, scope->order->pdata[i]);
-        UwPyBinding *written = code != NULL ? g_hash_table_lookup(uw_py_inner(code)->bindings, method->name) : NULL;
+        UwPyBinding *written =
+            code != NULL ? g_hash_table_lookup(uw_py_inner(code)->bindings, method->name) : NULL;
         method->code = written ?: method->code;
-        for (; method != NULL && method->kind == UW_PY_FUNCTION; method = method->other ?: method->code)
+        for (; method != NULL && method->kind == UW_PY_FUNCTION;
+             method = method->other ?: method->code)
             if (method->at.scope == scope)
                 UW_EACH (UwPyBinding, attribute, uw_py_inner(method)->links)
                     bind_attribute(class, attribute);
@@ -77,14 +82,16 @@ void uw_py_read_class(UwPyBinding *class)
         if (uw_py_find(class, name) != NULL)
             continue;
         g_ptr_array_add(scope->order, name);
-        g_hash_table_insert(scope->bindings, name, g_hash_table_lookup(code->inner->bindings, name));
+        g_hash_table_insert(scope->bindings, name,
+                            g_hash_table_lookup(code->inner->bindings, name));
     }
 }
 
 UwShapeId uw_py_instance(UwPyBinding *class)
 {
     if (class->result == UW_DRAFT_DATA) {
-        class->result = uw_draft_shape(class->at.reader->draft, UW_SHAPE_OBJECT, class->name, UW_DRAFT_DATA);
+        class->result =
+            uw_draft_shape(class->at.reader->draft, UW_SHAPE_OBJECT, class->name, UW_DRAFT_DATA);
         uw_py_shape(class);
     }
     return class->result;
@@ -108,7 +115,8 @@ static GPtrArray *lineage(UwPyBinding *class)
 static bool is_outside(const UwPyBinding *base, const char *const *names)
 {
     const char *dot = base->kind == UW_PY_OUTSIDE ? strrchr(base->member, '.') : NULL;
-    return base->kind == UW_PY_OUTSIDE && g_strv_contains(names, dot != NULL ? dot + 1 : base->member);
+    return base->kind == UW_PY_OUTSIDE &&
+           g_strv_contains(names, dot != NULL ? dot + 1 : base->member);
 }
 
 static bool descends(const GPtrArray *classes, const char *const *names)
@@ -121,15 +129,18 @@ static bool descends(const GPtrArray *classes, const char *const *names)
 
 static bool says(const UwPyBinding *binding, TSNode call, const char *name, const char *value)
 {
-    return uw_syntax_equals(binding->at.syntax, uw_py_keyword(binding->at.syntax, call, name), value);
+    return uw_syntax_equals(binding->at.syntax, uw_py_keyword(binding->at.syntax, call, name),
+                            value);
 }
 
 static bool is_field(const UwPyBinding *binding)
 {
     const UwSyntax *syntax = binding->at.syntax;
-    if (binding->kind != UW_PY_VALUE || binding->is_attribute || says(binding, binding->node, "init", "False"))
+    if (binding->kind != UW_PY_VALUE || binding->is_attribute ||
+        says(binding, binding->node, "init", "False"))
         return false;
-    return ts_node_is_null(binding->type) ? uw_syntax_is(binding->node, "call") && uw_py_is_named(syntax, binding->node, FIELD_MAKERS)
+    return ts_node_is_null(binding->type) ? uw_syntax_is(binding->node, "call") &&
+                                                uw_py_is_named(syntax, binding->node, FIELD_MAKERS)
                                           : !uw_py_spells(syntax, binding->type, "ClassVar");
 }
 
@@ -177,17 +188,24 @@ static void generate_constructor(UwPyBinding *class, const GPtrArray *classes, b
             is_past_marker = true;
             continue;
         }
-        TSNode decorator = uw_py_decorator(field->at.syntax, field->at.scope->owner->node, GENERATORS);
-        bool by_name = is_model || is_past_marker || says(field, decorator, "kw_only", "True") || says(field, field->node, "kw_only", "True");
+        TSNode decorator =
+            uw_py_decorator(field->at.syntax, field->at.scope->owner->node, GENERATORS);
+        bool by_name = is_model || is_past_marker || says(field, decorator, "kw_only", "True") ||
+                       says(field, field->node, "kw_only", "True");
         /* attrs takes the underscore off. */
-        const char *name = field->name + (*field->name == '_' && !ts_node_is_null(decorator) && !uw_py_spells(field->at.syntax, decorator, "dataclass"));
+        const char *name = field->name + (*field->name == '_' && !ts_node_is_null(decorator) &&
+                                          !uw_py_spells(field->at.syntax, decorator, "dataclass"));
         field->is_busy = true;
         UwShapeId shape = uw_py_accepted(field->at, field->type);
         field->is_busy = false;
-        UwMemberFlags flags = is_required(field) && !(is_model && *name == '_') ? 0 : UW_MEMBER_OPTIONAL;
+        UwMemberFlags flags =
+            is_required(field) && !(is_model && *name == '_') ? 0 : UW_MEMBER_OPTIONAL;
         if (!by_name)
-            uw_draft_add(draft, signature, (UwDraftMember){UW_ROLE_PARAMETER, NULL, shape, flags, name});
-        uw_draft_add(draft, keywords, (UwDraftMember){UW_ROLE_VALUE, name, shape, by_name ? flags : UW_MEMBER_OPTIONAL});
+            uw_draft_add(draft, signature,
+                         (UwDraftMember){UW_ROLE_PARAMETER, NULL, shape, flags, name});
+        uw_draft_add(
+            draft, keywords,
+            (UwDraftMember){UW_ROLE_VALUE, name, shape, by_name ? flags : UW_MEMBER_OPTIONAL});
     }
     if (descends(classes, UW_STRV("BaseModel", "BaseSettings")))
         uw_draft_link(draft, keywords, UW_ROLE_INDEX, UW_DRAFT_DATA);
@@ -207,7 +225,8 @@ static void add_constructor(UwPyBinding *class, const GPtrArray *classes)
             continue;
         }
         GHashTable *own = each->inner->bindings;
-        UwPyBinding *maker = uw_py_follow(g_hash_table_lookup(own, "__init__") ?: g_hash_table_lookup(own, "__new__"));
+        UwPyBinding *maker = uw_py_follow(g_hash_table_lookup(own, "__init__")
+                                              ?: g_hash_table_lookup(own, "__new__"));
         if (maker != NULL && maker->kind == UW_PY_FUNCTION && is_all_seen) {
             uw_py_add_signatures(maker, class->shape, UW_ROLE_NEW, false);
             return;
@@ -230,18 +249,28 @@ static void add_bases(UwPyBinding *class)
     UW_EACH (UwPyBinding, link, class->inner->links) {
         UwPyBinding *base = uw_py_follow(link);
         TSNode written = link->code->node;
-        g_autoptr(GArray) arguments = uw_py_subscripts(uw_syntax_is(written, "subscript") ? written : (TSNode){0});
+        g_autoptr(GArray) arguments =
+            uw_py_subscripts(uw_syntax_is(written, "subscript") ? written : (TSNode){0});
         for (size_t i = 0; i < arguments->len; i++) {
             UwPyBinding *variable = uw_py_resolve(class->at, g_array_index(arguments, TSNode, i));
-            bool is_declared = is_outside(base, MARKERS) || !uw_py_spells(class->at.syntax, uw_syntax_field(uw_py_definition(class->node), "superclasses"), "Generic[");
-            if (is_declared && variable != NULL && variable->kind == UW_PY_VALUE && uw_syntax_is(variable->node, "call"))
-                uw_draft_link(reader->draft, class->result, UW_ROLE_VARIABLE, uw_py_type_of(variable));
+            bool is_declared =
+                is_outside(base, MARKERS) ||
+                !uw_py_spells(class->at.syntax,
+                              uw_syntax_field(uw_py_definition(class->node), "superclasses"),
+                              "Generic[");
+            if (is_declared && variable != NULL && variable->kind == UW_PY_VALUE &&
+                uw_syntax_is(variable->node, "call"))
+                uw_draft_link(reader->draft, class->result, UW_ROLE_VARIABLE,
+                              uw_py_type_of(variable));
         }
         if (is_outside(base, MARKERS))
             continue;
-        bool is_plain = is_outside(base, UW_STRV("str", "int", "float", "bytes", "dict", "list", "tuple", "set", "type")) && arguments->len == 0;
+        bool is_plain = is_outside(base, UW_STRV("str", "int", "float", "bytes", "dict", "list",
+                                                 "tuple", "set", "type")) &&
+                        arguments->len == 0;
         uw_draft_link(reader->draft, class->shape, UW_ROLE_BASE, uw_py_shape(base));
-        uw_draft_link(reader->draft, class->result, UW_ROLE_BASE, is_plain ? uw_py_shape(base) : uw_py_type(class->at, written));
+        uw_draft_link(reader->draft, class->result, UW_ROLE_BASE,
+                      is_plain ? uw_py_shape(base) : uw_py_type(class->at, written));
     }
 }
 
@@ -254,19 +283,21 @@ static void add_protocols(UwPyBinding *class, UwPyBinding *method)
     else if (strcmp(method->name, "__getattr__") == 0)
         uw_draft_link(reader->draft, class->result, UW_ROLE_BASE, reader->untyped);
     else if (g_strv_contains(UW_STRV("__getitem__", "__next__"), method->name))
-        for (UwPyBinding *each = method; each != NULL && each->kind == UW_PY_FUNCTION; each = each->other)
-            uw_draft_link(reader->draft, class->result, UW_ROLE_ELEMENT, uw_py_result(each));
+        uw_draft_link(reader->draft, class->result, UW_ROLE_ELEMENT, uw_py_result(method));
     else if (g_strv_contains(UW_STRV("__iter__", "__aiter__"), method->name) &&
              uw_py_find(class, "__next__") == NULL && uw_py_find(class, "__anext__") == NULL)
-        uw_draft_link(reader->draft, class->result, UW_ROLE_ELEMENT, uw_py_path(reader, uw_py_result(method), UW_ROLE_ELEMENT, NULL));
+        uw_draft_link(reader->draft, class->result, UW_ROLE_ELEMENT,
+                      uw_py_path(reader, uw_py_result(method), UW_ROLE_ELEMENT, NULL));
 }
 
 static void add_member(UwPyBinding *class, UwPyBinding *binding, const GPtrArray *classes)
 {
     UwDraft *draft = class->at.reader->draft;
     UwPyBinding *target = uw_py_follow(binding);
-    bool is_case = binding->kind == UW_PY_VALUE && !binding->is_attribute && *binding->name != '_' && descends(classes, ENUMS);
-    UwDraftMember member = {UW_ROLE_VALUE, binding->name, is_case ? class->result : uw_py_shape(binding), UW_MEMBER_OPTIONAL};
+    bool is_case = binding->kind == UW_PY_VALUE && !binding->is_attribute &&
+                   *binding->name != '_' && descends(classes, ENUMS);
+    UwDraftMember member = {UW_ROLE_VALUE, binding->name,
+                            is_case ? class->result : uw_py_shape(binding), UW_MEMBER_OPTIONAL};
     if (is_field(binding) && is_required(binding) && descends(classes, UW_STRV("TypedDict")))
         member.flags = 0;
     if (uw_py_is_decorated(binding, UW_STRV("abstractmethod", "abstractproperty")))
@@ -277,8 +308,8 @@ static void add_member(UwPyBinding *class, UwPyBinding *binding, const GPtrArray
         return;
     if (target->kind == UW_PY_FUNCTION && g_str_has_prefix(binding->name, "__"))
         add_protocols(class, target);
-    if (target->kind == UW_PY_FUNCTION && uw_py_has_receiver(target) && !uw_py_is_property(target) &&
-        !uw_py_is_decorated(target, UW_STRV("classmethod"))) {
+    if (target->kind == UW_PY_FUNCTION && uw_py_has_receiver(target) &&
+        !uw_py_is_property(target) && !uw_py_is_decorated(target, UW_STRV("classmethod"))) {
         member.shape = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA);
         uw_py_add_signatures(target, member.shape, UW_ROLE_CALL, true);
     }

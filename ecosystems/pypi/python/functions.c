@@ -15,8 +15,10 @@ bool uw_py_is_property(const UwPyBinding *binding)
     if (binding->kind != UW_PY_FUNCTION || !uw_syntax_is(binding->node, "decorated_definition"))
         return false;
     UW_SYNTAX_EACH (part, binding->node) {
-        TSNode name = uw_py_last_name(uw_syntax_is(part, "decorator") ? uw_syntax_child(part, 0) : (TSNode){0});
-        for (const char *const *sign = UW_STRV("roperty", "_readonly", "reify", "_attr", "etter"); *sign != NULL; sign++)
+        TSNode name = uw_py_last_name(uw_syntax_is(part, "decorator") ? uw_syntax_child(part, 0)
+                                                                      : (TSNode){0});
+        for (const char *const *sign = UW_STRV("roperty", "_readonly", "reify", "_attr", "etter");
+             *sign != NULL; sign++)
             if (uw_py_spells(binding->at.syntax, name, *sign))
                 return binding->at.scope->owner->kind == UW_PY_CLASS;
     }
@@ -25,7 +27,8 @@ bool uw_py_is_property(const UwPyBinding *binding)
 
 bool uw_py_has_receiver(const UwPyBinding *function)
 {
-    return function->at.scope->owner->kind == UW_PY_CLASS && !uw_py_is_decorated(function, UW_STRV("staticmethod"));
+    return function->at.scope->owner->kind == UW_PY_CLASS &&
+           !uw_py_is_decorated(function, UW_STRV("staticmethod"));
 }
 
 /* The place inside a function. */
@@ -68,19 +71,23 @@ static bool returns_receiver(const UwPyBinding *function, TSNode definition, TSN
     TSNode first = uw_syntax_child(uw_syntax_field(definition, "parameters"), 0);
     g_autofree char *name = uw_syntax_text(syntax, type);
     return uw_py_has_receiver(function) &&
-           uw_py_spells(syntax, uw_syntax_field(first, "type"), g_strstrip(g_strdelimit(name, "\"'", ' '))) &&
+           uw_py_spells(syntax, uw_syntax_field(first, "type"),
+                        g_strstrip(g_strdelimit(name, "\"'", ' '))) &&
            !uw_py_spells(syntax, uw_syntax_field(first, "type"), function->at.scope->owner->name);
 }
 
 static UwShapeId read_result(UwPyBinding *function)
 {
     UwPyReader *reader = function->at.reader;
-    TSNode definition = uw_py_definition(function->node), type = uw_syntax_field(definition, "return_type");
+    TSNode definition = uw_py_definition(function->node),
+           type = uw_syntax_field(definition, "return_type");
     TSNode body = uw_syntax_field(definition, "body");
     UwPyScope head;
     UwPyPlace at = head_of(function, &head);
-    UwShapeId result = ts_node_is_null(type) ? infer_result(function, body)
-                       : returns_receiver(function, definition, type) ? uw_py_self(at) : uw_py_type(at, type);
+    UwShapeId result = function->is_crowded                           ? reader->untyped
+                       : ts_node_is_null(type)                        ? infer_result(function, body)
+                       : returns_receiver(function, definition, type) ? uw_py_self(at)
+                                                                      : uw_py_type(at, type);
     bool is_async = uw_syntax_has(definition, "async");
     if (uw_py_is_decorated(function, UW_STRV("contextmanager", "asynccontextmanager"))) {
         UwShapeId entered = uw_py_path(reader, result, UW_ROLE_ELEMENT, NULL);
@@ -92,7 +99,7 @@ static UwShapeId read_result(UwPyBinding *function)
     return result;
 }
 
-UwShapeId uw_py_result(UwPyBinding *function)
+static UwShapeId own_result(UwPyBinding *function)
 {
     UwPyReader *reader = function->at.reader;
     if (function->result != UW_DRAFT_DATA || function->is_busy || !uw_py_descend(reader))
@@ -104,14 +111,25 @@ UwShapeId uw_py_result(UwPyBinding *function)
     return function->result;
 }
 
+UwShapeId uw_py_result(UwPyBinding *function)
+{
+    UwShapeId result = own_result(function);
+    for (UwPyBinding *each = function->other; each != NULL && each->kind == UW_PY_FUNCTION;
+         each = each->other)
+        result = uw_py_either(function->at.reader, result, own_result(each));
+    return result;
+}
+
 UwShapeId uw_py_accepted(UwPyPlace at, TSNode type)
 {
     UwShapeId accepted = ts_node_is_null(type) ? at.reader->untyped : uw_py_type(at, type);
     return accepted == at.reader->untyped ? at.reader->anything : accepted;
 }
 
-/* The names that a function's body takes out of `**rest`, and those of whatever it hands them to. */
-static void read_rest(UwPyBinding *function, TSNode body, const char *rest, UwShapeId keywords, GHashTable *names)
+/* The names that a function's body takes out of `**rest`, and those of whatever it hands them to.
+ */
+static void read_rest(UwPyBinding *function, TSNode body, const char *rest, UwShapeId keywords,
+                      GHashTable *names)
 {
     UwPyReader *reader = function->at.reader;
     const UwSyntax *syntax = function->at.syntax;
@@ -120,15 +138,19 @@ static void read_rest(UwPyBinding *function, TSNode body, const char *rest, UwSh
     for (UwSpan use; (use = uw_text_find(syntax->text, span, rest)).end > 0; span.start = use.end) {
         /* The node that spans the name and the sign beside it is the one around the name. */
         bool is_spread = text[use.start - 1] == '*';
-        TSNode around = ts_node_descendant_for_byte_range(body, use.start - is_spread, use.end + !is_spread);
+        TSNode around =
+            ts_node_descendant_for_byte_range(body, use.start - is_spread, use.end + !is_spread);
         if (is_spread && uw_syntax_is(around, "dictionary_splat")) {
             TSNode callee = uw_syntax_field(ts_node_parent(ts_node_parent(around)), "function");
-            UwShapeId theirs = uw_py_path(reader, uw_py_value(body_of(function), callee), UW_ROLE_KEYWORDS, NULL);
-            uw_draft_link(reader->draft, keywords, UW_ROLE_BASE,
-                          uw_draft_leaf(reader->draft, UW_SHAPE_PARTIAL, UW_ROLE_VALUE, NULL, theirs));
+            UwShapeId theirs =
+                uw_py_path(reader, uw_py_value(body_of(function), callee), UW_ROLE_KEYWORDS, NULL);
+            uw_draft_link(
+                reader->draft, keywords, UW_ROLE_BASE,
+                uw_draft_leaf(reader->draft, UW_SHAPE_PARTIAL, UW_ROLE_VALUE, NULL, theirs));
             continue;
         }
-        bool is_taken = uw_syntax_is(around, "attribute") && uw_py_is_named(syntax, around, UW_STRV("get", "pop"));
+        bool is_taken = uw_syntax_is(around, "attribute") &&
+                        uw_py_is_named(syntax, around, UW_STRV("get", "pop"));
         char *name = uw_py_string(syntax, is_taken ? uw_py_argument(ts_node_parent(around), 0)
                                                    : uw_syntax_field(around, "subscript"));
         if (name != NULL)
@@ -139,11 +161,13 @@ static void read_rest(UwPyBinding *function, TSNode body, const char *rest, UwSh
 static void add_keyword(UwPyBinding *function, GHashTable *marks, UwDraftMember member)
 {
     const UwPyMark *mark = g_hash_table_lookup(marks, member.name);
-    uw_draft_add(function->at.reader->draft, function->keywords, mark != NULL ? uw_py_marked(member, *mark) : member);
+    uw_draft_add(function->at.reader->draft, function->keywords,
+                 mark != NULL ? uw_py_marked(member, *mark) : member);
 }
 
 /* Fills in the function's `keywords`, given the shape of each parameter. */
-static void read_keywords(UwPyBinding *function, UwPyBinding *code, const GArray *parameters, const UwShapeId *shapes)
+static void read_keywords(UwPyBinding *function, UwPyBinding *code, const GArray *parameters,
+                          const UwShapeId *shapes)
 {
     UwPyReader *reader = function->at.reader;
     g_autoptr(GHashTable) marks = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
@@ -155,21 +179,27 @@ static void read_keywords(UwPyBinding *function, UwPyBinding *code, const GArray
     for (size_t i = parameters->len; i-- > uw_py_has_receiver(function);) {
         const UwPyParameter *parameter = &g_array_index(parameters, UwPyParameter, i);
         g_autofree char *name = uw_syntax_text(function->at.syntax, parameter->name);
-        bool is_required = parameter->passing == UW_PY_BY_NAME && ts_node_is_null(parameter->fallback);
+        bool is_required =
+            parameter->passing == UW_PY_BY_NAME && ts_node_is_null(parameter->fallback);
         g_hash_table_remove(further, name);
         if (parameter->passing != (UW_PY_BY_NAME | UW_PY_REST)) {
             if (parameter->passing & UW_PY_BY_NAME)
-                add_keyword(function, marks, (UwDraftMember){UW_ROLE_VALUE, name, shapes[i], is_required ? 0 : UW_MEMBER_OPTIONAL});
+                add_keyword(function, marks,
+                            (UwDraftMember){UW_ROLE_VALUE, name, shapes[i],
+                                            is_required ? 0 : UW_MEMBER_OPTIONAL});
         } else if (uw_py_is_named(function->at.syntax, parameter->type, UW_STRV("Unpack"))) {
             uw_draft_link(reader->draft, function->keywords, UW_ROLE_BASE, shapes[i]);
         } else {
             uw_draft_link(reader->draft, function->keywords, UW_ROLE_INDEX, shapes[i]);
-            read_rest(function, uw_syntax_field(uw_py_definition(function->node), "body"), name, function->keywords, further);
+            read_rest(function, uw_syntax_field(uw_py_definition(function->node), "body"), name,
+                      function->keywords, further);
         }
     }
     g_autoptr(GList) names = g_hash_table_get_keys(further);
     for (const GList *name = names; name != NULL; name = name->next)
-        add_keyword(function, marks, (UwDraftMember){UW_ROLE_VALUE, name->data, reader->anything, UW_MEMBER_OPTIONAL});
+        add_keyword(
+            function, marks,
+            (UwDraftMember){UW_ROLE_VALUE, name->data, reader->anything, UW_MEMBER_OPTIONAL});
 }
 
 static UwShapeId read_signature(UwPyBinding *function, UwPyBinding *code, bool is_unbound)
@@ -188,21 +218,25 @@ static UwShapeId read_signature(UwPyBinding *function, UwPyBinding *code, bool i
             continue;
         shapes[i] = is_receiver ? UW_DRAFT_DATA : uw_py_accepted(at, parameter->type);
         g_autofree char *name = uw_syntax_text(at.syntax, parameter->name);
-        UwMemberFlags flags = is_rest ? UW_MEMBER_REST : ts_node_is_null(parameter->fallback) ? 0 : UW_MEMBER_OPTIONAL;
+        UwMemberFlags flags = is_rest                                ? UW_MEMBER_REST
+                              : ts_node_is_null(parameter->fallback) ? 0
+                                                                     : UW_MEMBER_OPTIONAL;
         if (parameter->passing & UW_PY_BY_POSITION)
-            uw_draft_add(draft, signature, (UwDraftMember){UW_ROLE_PARAMETER, NULL, shapes[i], flags, name});
+            uw_draft_add(draft, signature,
+                         (UwDraftMember){UW_ROLE_PARAMETER, NULL, shapes[i], flags, name});
     }
     if (function->keywords == UW_DRAFT_DATA) {
         function->keywords = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA);
         read_keywords(function, code, parameters, shapes);
     }
     uw_draft_link(draft, signature, UW_ROLE_KEYWORDS, function->keywords);
-    uw_draft_link(draft, signature, UW_ROLE_RESULT, uw_py_result(function));
+    uw_draft_link(draft, signature, UW_ROLE_RESULT, own_result(function));
     return signature;
 }
 
 /* Whatever calls a function, or hands names on to it, finds its result and its names on itself. */
-void uw_py_add_signatures(UwPyBinding *function, UwShapeId owner, UwMemberRole role, bool is_unbound)
+void uw_py_add_signatures(UwPyBinding *function, UwShapeId owner, UwMemberRole role,
+                          bool is_unbound)
 {
     UwDraft *draft = function->at.reader->draft;
     UwPyBinding *code = function;
@@ -216,9 +250,10 @@ void uw_py_add_signatures(UwPyBinding *function, UwShapeId owner, UwMemberRole r
         UwPyBinding *each = overloads->pdata[i];
         UwPyMark mark = uw_py_mark(each);
         UwDraftMember member = {role, .shape = read_signature(each, code, is_unbound)};
-        uw_draft_add(draft, owner, uw_py_marked(member, mark.note != NULL ? mark : uw_py_mark(code)));
+        uw_draft_add(draft, owner,
+                     uw_py_marked(member, mark.note != NULL ? mark : uw_py_mark(code)));
         uw_draft_link(draft, owner, UW_ROLE_KEYWORDS, each->keywords);
-        if (role == UW_ROLE_CALL)
-            uw_draft_link(draft, owner, UW_ROLE_RESULT, uw_py_result(each));
     }
+    if (role == UW_ROLE_CALL)
+        uw_draft_link(draft, owner, UW_ROLE_RESULT, uw_py_result(function));
 }

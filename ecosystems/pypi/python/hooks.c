@@ -2,7 +2,8 @@
  * those names exist, and are deprecated where it warns. Any other may answer for every name. */
 #include "ecosystems/pypi/python/reader.h"
 
-/* Adds the strings of a literal, or of the table that a name stands for. False if any is unknown. */
+/* Adds the strings of a literal, or of the table that a name stands for. False if any is unknown.
+ */
 static bool add_names(UwPyPlace at, TSNode node, GPtrArray *names)
 {
     const UwPyBinding *table = uw_py_resolve(at, node);
@@ -13,7 +14,8 @@ static bool add_names(UwPyPlace at, TSNode node, GPtrArray *names)
     if (!uw_py_is_any(node, UW_STRV("dictionary", "list", "set", "tuple")))
         return false;
     UW_SYNTAX_EACH (item, node) {
-        char *name = uw_py_string(at.syntax, uw_syntax_is(item, "pair") ? uw_syntax_child(item, 0) : item);
+        char *name =
+            uw_py_string(at.syntax, uw_syntax_is(item, "pair") ? uw_syntax_child(item, 0) : item);
         if (name == NULL)
             return false;
         g_ptr_array_add(names, name);
@@ -82,7 +84,8 @@ void uw_py_read_hook(UwPyBinding *hook)
                 continue;
             returns -= read_branch(hook, statement, asked);
             UW_SYNTAX_EACH (clause, statement)
-                returns -= uw_syntax_is(clause, "elif_clause") ? read_branch(hook, clause, asked) : 0;
+                returns -=
+                    uw_syntax_is(clause, "elif_clause") ? read_branch(hook, clause, asked) : 0;
         }
         if (returns == 0)
             return;

@@ -27,17 +27,21 @@ static UwFileKind classify(const char *path, GBytes *text)
     bool is_source = !is_script && g_strv_contains(UW_STRV(".py", ".pyi", ".pyw", ".wsgi"), ending);
     bool is_dialect = !is_script && g_strv_contains(UW_STRV(".ipynb", ".pyx", ".pxd"), ending);
     if ((!is_script && !is_source && !is_dialect) ||
-        is_in_folder(path, UW_STRV("/site-packages/", "/dist-packages/", "/.venv/", "/venv/bin/", "/.tox/", "/.nox/", "/.eggs/", "/__pypackages__/", "/.ipynb_checkpoints/")))
+        is_in_folder(path, UW_STRV("/site-packages/", "/dist-packages/", "/.venv/", "/venv/bin/",
+                                   "/.tox/", "/.nox/", "/.eggs/", "/__pypackages__/",
+                                   "/.ipynb_checkpoints/")))
         return UW_FILE_OTHER;
     if (is_script && text != NULL) {
         UwSpan head = {0, MIN(g_bytes_get_size(text), HEAD_BYTES)};
         UwSpan mark = head.end > 0 ? uw_text_find(text, head, "#!") : head;
         if (mark.end == 0 || mark.start != uw_text_mark_length(text) ||
-            (uw_text_find(text, head, "python").end == 0 && uw_text_find(text, head, "uv run").end == 0))
+            (uw_text_find(text, head, "python").end == 0 &&
+             uw_text_find(text, head, "uv run").end == 0))
             return UW_FILE_OTHER;
     }
     if (is_in_folder(path, UW_STRV("/_vendor/", "/_vendored/", "/vendored/", "/build/lib/")) ||
-        g_str_has_suffix(name, "_pb2.py") || g_str_has_suffix(name, "_pb2.pyi") || g_str_has_suffix(name, "_pb2_grpc.py"))
+        g_str_has_suffix(name, "_pb2.py") || g_str_has_suffix(name, "_pb2.pyi") ||
+        g_str_has_suffix(name, "_pb2_grpc.py"))
         return UW_FILE_GENERATED;
     return is_dialect ? UW_FILE_UNSUPPORTED : UW_FILE_SOURCE;
 }
@@ -45,7 +49,8 @@ static UwFileKind classify(const char *path, GBytes *text)
 /* A pytest plugin's fixtures are used without an import. */
 static bool declares_globals(const char *package)
 {
-    return g_ascii_strncasecmp(package, "pytest", strlen("pytest")) == 0 && package[strlen("pytest")] != '\0';
+    return g_ascii_strncasecmp(package, "pytest", strlen("pytest")) == 0 &&
+           package[strlen("pytest")] != '\0';
 }
 
 static UwSyntax *parse(const char *path G_GNUC_UNUSED, GBytes *text, GError **error)
@@ -53,17 +58,20 @@ static UwSyntax *parse(const char *path G_GNUC_UNUSED, GBytes *text, GError **er
     return uw_syntax_parse(tree_sitter_python(), text, error);
 }
 
-static const char *const *const exception_members = UW_STRV("add_note", "args", "errno", "filename", "strerror", "with_traceback");
+static const char *const *const exception_members =
+    UW_STRV("add_note", "args", "errno", "filename", "strerror", "with_traceback");
 
 static const struct {
     const char *const *names;
     const char *const *members;
 } ambient_types[] = {
-    {UW_STRV(""), UW_STRV("capitalize", "endswith", "isdigit", "lower", "lstrip", "rsplit", "rstrip", "splitlines", "startswith", "strip", "upper")},
+    {UW_STRV(""), UW_STRV("capitalize", "endswith", "isdigit", "lower", "lstrip", "rsplit",
+                          "rstrip", "splitlines", "startswith", "strip", "upper")},
     {UW_STRV("Enum", "Flag"), UW_STRV("name", "value")},
     {UW_STRV("NamedTuple"), UW_STRV("_asdict", "_fields", "_make", "_replace", "count", "index")},
     {UW_STRV("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict"),
-     UW_STRV("clear", "copy", "fromkeys", "get", "items", "keys", "move_to_end", "pop", "popitem", "setdefault", "update", "values")},
+     UW_STRV("clear", "copy", "fromkeys", "get", "items", "keys", "move_to_end", "pop", "popitem",
+             "setdefault", "update", "values")},
 };
 
 static const char *const *ambient_members(const char *type)
@@ -71,7 +79,8 @@ static const char *const *ambient_members(const char *type)
     for (size_t i = 0; i < G_N_ELEMENTS(ambient_types); i++)
         if (g_strv_contains(ambient_types[i].names, type))
             return ambient_types[i].members;
-    bool is_exception = g_str_has_suffix(type, "Error") || g_str_has_suffix(type, "Exception") || g_str_has_suffix(type, "Warning");
+    bool is_exception = g_str_has_suffix(type, "Error") || g_str_has_suffix(type, "Exception") ||
+                        g_str_has_suffix(type, "Warning");
     return is_exception ? exception_members : NULL;
 }
 
@@ -90,10 +99,13 @@ const UwLanguageOps uw_pypi_language = {
     .local_file = uw_py_local_file,
     .may_load = uw_py_may_load,
     .calls_classes = true,
-    .universal_members = UW_STRV("__class__", "__dict__", "__doc__", "__eq__", "__file__", "__hash__", "__init__", "__module__", "__name__",
-                                 "__ne__", "__new__", "__path__", "__qualname__", "__repr__", "__str__"),
-    .reserved_words = UW_STRV("False", "None", "True", "and", "as", "assert", "async", "await", "break", "class", "continue",
-                              "def", "del", "elif", "else", "except", "finally", "for", "from", "global", "if", "import", "in", "is",
-                              "lambda", "nonlocal", "not", "or", "pass", "raise", "return", "try", "while", "with", "yield"),
+    .universal_members = UW_STRV("__class__", "__dict__", "__doc__", "__eq__", "__file__",
+                                 "__hash__", "__init__", "__module__", "__name__", "__ne__",
+                                 "__new__", "__path__", "__qualname__", "__repr__", "__str__"),
+    .reserved_words =
+        UW_STRV("False", "None", "True", "and", "as", "assert", "async", "await", "break", "class",
+                "continue", "def", "del", "elif", "else", "except", "finally", "for", "from",
+                "global", "if", "import", "in", "is", "lambda", "nonlocal", "not", "or", "pass",
+                "raise", "return", "try", "while", "with", "yield"),
     .ambient_members = ambient_members,
 };

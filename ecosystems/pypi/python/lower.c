@@ -24,7 +24,8 @@ UwTerm *uw_py_name(UwPyCode at, const char *name, UwSpan span)
 {
     /* A class's variable counts only from where it is set. */
     bool is_outer = at.class != NULL && uw_term_find(at.scope, UW_ROLE_VALUE, name) == NULL;
-    return uw_graph_add(at.graph, (UwTerm){UW_TERM_NAME, .name = name, .span = span, .of = is_outer ? at.scope->of : at.scope});
+    return uw_graph_add(at.graph, (UwTerm){UW_TERM_NAME, .name = name, .span = span,
+                                           .of = is_outer ? at.scope->of : at.scope});
 }
 
 UwTerm *uw_py_part(UwPyCode at, UwTerm *of, UwMemberRole role)
@@ -33,7 +34,8 @@ UwTerm *uw_py_part(UwPyCode at, UwTerm *of, UwMemberRole role)
         return NULL;
     of->flags |= role == UW_ROLE_AWAITED ? UW_TERM_AWAITED : 0;
     UwTermFlags flags = role == UW_ROLE_INDEX ? UW_TERM_SUBSCRIPT : 0;
-    return uw_graph_add(at.graph, (UwTerm){UW_TERM_MEMBER, role, flags, .span = of->span, .of = of});
+    return uw_graph_add(at.graph,
+                        (UwTerm){UW_TERM_MEMBER, role, flags, .span = of->span, .of = of});
 }
 
 UwTerm *uw_py_list(UwPyCode at, TSNode node, UwTerm *element)
@@ -71,30 +73,43 @@ static UwTerm *lower_quoted_type(UwPyCode at, TSNode content)
     UwTerm *either = uw_py_term(at, content, (UwTerm){UW_TERM_JOIN});
     for (char *rest = text, *word; (word = strsep(&rest, "[]|,() ")) != NULL;)
         if (uw_py_is_dotted(word))
-            uw_term_flow(uw_py_part(at, uw_py_chain(at, NULL, word, either->span.start + (word - text)), UW_ROLE_INSTANCE), either);
+            uw_term_flow(uw_py_part(at,
+                                    uw_py_chain(at, NULL, word, either->span.start + (word - text)),
+                                    UW_ROLE_INSTANCE),
+                         either);
     return either;
 }
 
 static UwTerm *lower_generic_type(UwPyCode at, TSNode node)
 {
     g_autoptr(GArray) arguments = uw_py_subscripts(node);
-    bool is_list = uw_py_is_named(at.syntax, node, UW_STRV("list", "List", "Sequence", "Iterable", "Iterator", "set", "Set", "tuple", "Tuple", "Generator", "AsyncIterator", "AsyncGenerator", "Collection"));
+    bool is_list = uw_py_is_named(at.syntax, node,
+                                  UW_STRV("list", "List", "Sequence", "Iterable", "Iterator", "set",
+                                          "Set", "tuple", "Tuple", "Generator", "AsyncIterator",
+                                          "AsyncGenerator", "Collection"));
     bool is_map = uw_py_is_named(at.syntax, node, UW_STRV("dict", "Dict", "Mapping"));
-    bool is_either = uw_py_is_named(at.syntax, node, UW_STRV("Optional", "Union", "ClassVar", "Final", "Awaitable"));
+    bool is_either = uw_py_is_named(at.syntax, node,
+                                    UW_STRV("Optional", "Union", "ClassVar", "Final", "Awaitable"));
     bool is_annotated = uw_py_is_named(at.syntax, node, UW_STRV("Annotated"));
     if (uw_py_is_named(at.syntax, node, UW_STRV("type", "Type")))
-        return uw_py_lower(at, uw_syntax_is(node, "subscript") ? uw_syntax_child(node, 1) : uw_syntax_child(uw_syntax_child(node, 1), 0));
+        return uw_py_lower(at, uw_syntax_is(node, "subscript")
+                                   ? uw_syntax_child(node, 1)
+                                   : uw_syntax_child(uw_syntax_child(node, 1), 0));
     UwTerm *generic = uw_py_lower_type(at, uw_syntax_child(node, 0));
     UwTerm *either = uw_py_term(at, node, (UwTerm){UW_TERM_JOIN});
-    for (size_t i = 0; i < arguments->len && !uw_py_is_named(at.syntax, node, UW_STRV("Literal")); i++) {
+    for (size_t i = 0; i < arguments->len && !uw_py_is_named(at.syntax, node, UW_STRV("Literal"));
+         i++) {
         TSNode argument = g_array_index(arguments, TSNode, i);
-        UwTerm *type = is_annotated && i > 0 ? uw_py_lower(at, argument) : uw_py_lower_type(at, argument);
+        UwTerm *type =
+            is_annotated && i > 0 ? uw_py_lower(at, argument) : uw_py_lower_type(at, argument);
         if (is_list || is_either || (is_map && i == 1) || (is_annotated && i == 0))
             uw_term_flow(type, either);
         else if (!is_annotated)
             uw_graph_escape(type);
     }
-    return is_list || is_map ? uw_py_list(at, node, either) : is_either || is_annotated ? either : generic;
+    return is_list || is_map           ? uw_py_list(at, node, either)
+           : is_either || is_annotated ? either
+                                       : generic;
 }
 
 UwTerm *uw_py_lower_type(UwPyCode at, TSNode node)
@@ -151,7 +166,9 @@ static UwTerm *lower_literal(UwPyCode at, TSNode node)
 {
     g_autofree char *text = uw_py_string(at.syntax, node);
     const char *type = uw_py_primitive(at.syntax, node);
-    bool is_computed = text == NULL && uw_py_is_any(node, UW_STRV("string", "concatenated_string")) && ts_node_end_byte(node) - ts_node_start_byte(node) > 2;
+    bool is_computed = text == NULL &&
+                       uw_py_is_any(node, UW_STRV("string", "concatenated_string")) &&
+                       ts_node_end_byte(node) - ts_node_start_byte(node) > 2;
     if (!is_computed) {
         uw_py_guess_target(at, node, text);
         return uw_py_term(at, node, (UwTerm){UW_TERM_LITERAL, .name = type, .detail = text});
@@ -204,7 +221,9 @@ static UwTerm *lower_choice(UwPyCode at, TSNode node)
 
 static UwTerm *lower_list(UwPyCode at, TSNode node)
 {
-    return uw_py_list(at, node, ts_node_named_child_count(node) > 0 ? lower_choice(at, node) : lower_nothing(at, node));
+    return uw_py_list(at, node,
+                      ts_node_named_child_count(node) > 0 ? lower_choice(at, node)
+                                                          : lower_nothing(at, node));
 }
 
 static UwTerm *lower_splat(UwPyCode at, TSNode node)
@@ -224,7 +243,8 @@ static UwTerm *lower_dictionary(UwPyCode at, TSNode node)
         bool is_named = !ts_node_is_null(uw_py_content(key));
         if (!is_named)
             uw_graph_escape(uw_py_lower(at, key));
-        UwTerm *field = is_named ? uw_py_field(at, object, uw_py_content(key)) : uw_term_field(object, UW_ROLE_INDEX, NULL);
+        UwTerm *field = is_named ? uw_py_field(at, object, uw_py_content(key))
+                                 : uw_term_field(object, UW_ROLE_INDEX, NULL);
         field->stored = uw_py_lower_field(at, entry, "value");
         uw_term_flow(field->stored, field);
     }
@@ -263,7 +283,10 @@ static UwTerm *lower_with_item(UwPyCode at, TSNode node)
     TSNode target = uw_syntax_child(uw_syntax_field(value, "alias"), 0);
     UwTerm *manager = uw_py_lower(at, ts_node_is_null(target) ? value : uw_syntax_child(value, 0));
     bool is_async = uw_syntax_has(ts_node_parent(ts_node_parent(node)), "async");
-    UwTerm *method = uw_graph_add(at.graph, (UwTerm){UW_TERM_MEMBER, .name = is_async ? "__aenter__" : "__enter__", .span = manager != NULL ? manager->span : uw_syntax_span(node), .of = manager});
+    UwTerm *method = uw_graph_add(
+        at.graph,
+        (UwTerm){UW_TERM_MEMBER, .name = is_async ? "__aenter__" : "__enter__",
+                 .span = manager != NULL ? manager->span : uw_syntax_span(node), .of = manager});
     if (ts_node_is_null(target))
         return NULL;
     UwTerm *entered = uw_py_call(at, node, method);
@@ -274,7 +297,8 @@ static UwTerm *lower_with_item(UwPyCode at, TSNode node)
 /* `except A as a`, and a pattern's `as`. */
 static UwTerm *lower_as(UwPyCode at, TSNode node)
 {
-    TSNode caught = uw_syntax_child(node, 0), target = uw_syntax_child(uw_syntax_field(node, "alias"), 0);
+    TSNode caught = uw_syntax_child(node, 0),
+           target = uw_syntax_child(uw_syntax_field(node, "alias"), 0);
     if (ts_node_is_null(target))
         return lower_inert(at, node);
     uw_py_assign(at, target, uw_py_lower_type(at, caught));
@@ -284,11 +308,13 @@ static UwTerm *lower_as(UwPyCode at, TSNode node)
 static UwTerm *lower_return(UwPyCode at, TSNode node)
 {
     TSNode given = uw_syntax_child(node, 0);
-    UwTerm *value = uw_py_lower(at, given), *to = uw_syntax_is(node, "yield") ? at.yielded : at.result;
+    UwTerm *value = uw_py_lower(at, given),
+           *to = uw_syntax_is(node, "yield") ? at.yielded : at.result;
     if (to == NULL)
         uw_graph_escape(value);
     else if (!ts_node_is_null(given))
-        uw_term_flow(uw_syntax_has(node, "from") ? uw_py_part(at, value, UW_ROLE_ELEMENT) : value, to);
+        uw_term_flow(uw_syntax_has(node, "from") ? uw_py_part(at, value, UW_ROLE_ELEMENT) : value,
+                     to);
     return NULL;
 }
 
@@ -320,7 +346,8 @@ static const struct {
     {lower_list, UW_STRV("list", "tuple", "set", "expression_list")},
     {lower_splat, UW_STRV("list_splat")},
     {lower_dictionary, UW_STRV("dictionary")},
-    {lower_comprehension, UW_STRV("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")},
+    {lower_comprehension, UW_STRV("list_comprehension", "set_comprehension",
+                                  "dictionary_comprehension", "generator_expression")},
     {lower_loop, UW_STRV("for_statement", "for_in_clause")},
     {lower_await, UW_STRV("await")},
     {lower_with_item, UW_STRV("with_item")},
@@ -328,14 +355,16 @@ static const struct {
     {lower_return, UW_STRV("return_statement", "yield")},
     {lower_first, UW_STRV("parenthesized_expression", "type")},
     {lower_statement, UW_STRV("expression_statement")},
-    {lower_inert, UW_STRV("module", "block", "if_statement", "elif_clause", "else_clause", "if_clause", "while_statement",
-                          "try_statement", "except_clause", "finally_clause", "with_statement", "with_clause",
-                          "assert_statement", "raise_statement", "delete_statement", "not_operator",
-                          "comparison_operator", "interpolation")},
+    {lower_inert,
+     UW_STRV("module", "block", "if_statement", "elif_clause", "else_clause", "if_clause",
+             "while_statement", "try_statement", "except_clause", "finally_clause",
+             "with_statement", "with_clause", "assert_statement", "raise_statement",
+             "delete_statement", "not_operator", "comparison_operator", "interpolation")},
     {uw_py_lower_call, UW_STRV("call")},
     {uw_py_lower_assignment, UW_STRV("assignment", "named_expression")},
     {uw_py_lower_global, UW_STRV("global_statement", "nonlocal_statement")},
-    {uw_py_lower_definition, UW_STRV("function_definition", "class_definition", "decorated_definition")},
+    {uw_py_lower_definition,
+     UW_STRV("function_definition", "class_definition", "decorated_definition")},
     {uw_py_lower_lambda, UW_STRV("lambda")},
     {uw_py_lower_import, UW_STRV("import_statement", "import_from_statement")},
 };

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#define MIXED "mixed with" /* a field that no code can name */
+#define MIXIN_LIMIT 16
+
 /* Decorators after which a function is called as it is written, or read as its result. */
 #define PROPERTIES "property", "cached_property", "abstractproperty"
 #define PLAIN_DECORATORS                                                                      \
@@ -39,13 +42,16 @@ UwTerm *uw_py_declare(UwPyCode at, TSNode name, UwTerm *value)
     if (text == NULL)
         return NULL;
     if (uw_term_find(at.scope, UW_ROLE_TYPE, text) != NULL) {
-        uw_py_term(at, name, (UwTerm){UW_TERM_NAME, UW_ROLE_VALUE, UW_TERM_STORES, text, .of = at.scope, .stored = value});
+        uw_py_term(at, name,
+                   (UwTerm){UW_TERM_NAME, UW_ROLE_VALUE, UW_TERM_STORES, text, .of = at.scope,
+                            .stored = value});
         return NULL;
     }
     UwTerm *variable = uw_py_field(at, at.scope, name);
     g_hash_table_add(at.graph->words, (void *)variable->name);
     uw_term_flow(value, variable);
-    bool is_import = value != NULL && (value->kind == UW_TERM_IMPORT || value->flags & UW_TERM_IMPORTS);
+    bool is_import =
+        value != NULL && (value->kind == UW_TERM_IMPORT || value->flags & UW_TERM_IMPORTS);
     variable->stored = is_import && variable->stored == NULL ? value : variable->stored;
     UwTerm *owners[] = {at.scope == at.top ? at.graph->exports : at.class, at.instance};
     for (size_t i = 0; i < G_N_ELEMENTS(owners) && owners[i] != NULL; i++) {
@@ -64,14 +70,19 @@ void uw_py_assign(UwPyCode at, TSNode target, UwTerm *value)
         uw_py_declare(at, target, value);
         return;
     }
-    bool is_pattern = uw_py_is_any(target, UW_STRV("pattern_list", "tuple_pattern", "list_pattern", "tuple", "list", "list_splat_pattern"));
+    bool is_pattern = uw_py_is_any(target, UW_STRV("pattern_list", "tuple_pattern", "list_pattern",
+                                                   "tuple", "list", "list_splat_pattern"));
     if (is_pattern && at.depth++ <= UW_PY_DEPTH_LIMIT) {
-        UwTerm *element = uw_syntax_is(target, "list_splat_pattern") ? uw_py_list(at, target, value) : uw_py_part(at, value, UW_ROLE_ELEMENT);
+        UwTerm *element = uw_syntax_is(target, "list_splat_pattern")
+                              ? uw_py_list(at, target, value)
+                              : uw_py_part(at, value, UW_ROLE_ELEMENT);
         UW_SYNTAX_EACH (part, target)
             uw_py_assign(at, part, element);
         return;
     }
-    UwTerm *member = uw_py_is_any(target, UW_STRV("attribute", "subscript")) || is_pattern ? uw_py_lower(at, target) : NULL;
+    UwTerm *member = uw_py_is_any(target, UW_STRV("attribute", "subscript")) || is_pattern
+                         ? uw_py_lower(at, target)
+                         : NULL;
     if (member == NULL || member->kind != UW_TERM_MEMBER) {
         uw_graph_escape(value);
         return;
@@ -87,14 +98,19 @@ UwTerm *uw_py_lower_assignment(UwPyCode at, TSNode node)
     TSNode left = uw_syntax_child(node, 0), type = uw_syntax_field(node, "type");
     TSNode right = uw_syntax_field(node, uw_syntax_is(node, "assignment") ? "right" : "value");
     if (uw_syntax_is(left, "pattern_list") && uw_syntax_is(right, "expression_list") &&
-        ts_node_child_count(left) == ts_node_child_count(right) && !uw_py_spells(at.syntax, node, "*")) {
+        ts_node_child_count(left) == ts_node_child_count(right) &&
+        !uw_py_spells(at.syntax, node, "*")) {
         g_autoptr(GArray) values = uw_syntax_children(right);
         unsigned index = 0;
         UW_SYNTAX_EACH (target, left)
-            uw_py_assign(at, target, index < values->len ? uw_py_lower(at, g_array_index(values, TSNode, index++)) : NULL);
+            uw_py_assign(at, target,
+                         index < values->len
+                             ? uw_py_lower(at, g_array_index(values, TSNode, index++))
+                             : NULL);
         return NULL;
     }
-    UwTerm *value = ts_node_is_null(right) ? uw_py_term(at, node, (UwTerm){UW_TERM_NOTHING}) : uw_py_lower(at, right);
+    UwTerm *value = ts_node_is_null(right) ? uw_py_term(at, node, (UwTerm){UW_TERM_NOTHING})
+                                           : uw_py_lower(at, right);
     uw_py_assign(at, left, uw_py_typed(at, value, type));
     return value;
 }
@@ -110,7 +126,8 @@ static UwTerm *with_fixture(UwPyCode at, TSNode name, UwTerm *parameter)
     g_autofree char *word = uw_syntax_text(at.syntax, name);
     g_autofree char *key = g_strconcat("fixture ", word, NULL);
     UwTerm *shared = uw_py_term(at, name, (UwTerm){UW_TERM_IMPORT, .name = "conftest"});
-    uw_term_flow(uw_py_term(at, name, (UwTerm){UW_TERM_MEMBER, .name = key, .of = shared}), parameter);
+    uw_term_flow(uw_py_term(at, name, (UwTerm){UW_TERM_MEMBER, .name = key, .of = shared}),
+                 parameter);
     uw_term_flow(uw_term_field(at.graph->exports, UW_ROLE_VALUE, key), parameter);
     return parameter;
 }
@@ -120,25 +137,30 @@ static void lower_parameters(UwPyCode at, UwPyCode inner, TSNode node, UwTerm *f
     TSNode definition = uw_py_definition(node);
     g_autoptr(GArray) parameters = uw_py_parameters(definition);
     g_autofree char *name = uw_syntax_text(at.syntax, uw_syntax_field(definition, "name"));
-    bool is_bound = at.class != NULL && name != NULL && !is_decorated(at, node, UW_STRV("staticmethod"));
-    bool takes_fixtures = g_str_has_prefix(name ?: "", "test_") || is_decorated(at, node, UW_STRV("fixture"));
+    bool is_bound =
+        at.class != NULL && name != NULL && !is_decorated(at, node, UW_STRV("staticmethod"));
+    bool takes_fixtures =
+        g_str_has_prefix(name ?: "", "test_") || is_decorated(at, node, UW_STRV("fixture"));
     for (unsigned i = 0; i < parameters->len; i++) {
         const UwPyParameter *parameter = &g_array_index(parameters, UwPyParameter, i);
         if (parameter->passing & UW_PY_REST) {
             uw_graph_escape(uw_py_lower_type(at, parameter->type));
             uw_py_declare(inner, parameter->name, NULL);
         } else if (is_bound && i == 0) {
-            bool takes_class = strcmp(name, "__new__") == 0 || is_decorated(at, node, UW_STRV("classmethod"));
+            bool takes_class =
+                strcmp(name, "__new__") == 0 || is_decorated(at, node, UW_STRV("classmethod"));
             uw_py_declare(inner, parameter->name, takes_class ? at.class : at.instance);
         } else {
-            UwTerm *value = parameter->passing & UW_PY_BY_POSITION
-                                ? uw_term_parameter(function, i - is_bound, true)
-                                : uw_graph_add(at.graph, (UwTerm){UW_TERM_JOIN, .flags = UW_TERM_UNKNOWN});
+            UwTerm *value =
+                parameter->passing & UW_PY_BY_POSITION
+                    ? uw_term_parameter(function, i - is_bound, true)
+                    : uw_graph_add(at.graph, (UwTerm){UW_TERM_JOIN, .flags = UW_TERM_UNKNOWN});
             value->span = uw_syntax_span(parameter->name);
             if (!ts_node_is_null(parameter->fallback))
                 uw_term_flow(uw_py_lower(at, parameter->fallback), value);
             value = takes_fixtures ? with_fixture(at, parameter->name, value) : value;
-            const UwTerm *variable = uw_py_declare(inner, parameter->name, uw_py_typed(at, value, parameter->type));
+            const UwTerm *variable =
+                uw_py_declare(inner, parameter->name, uw_py_typed(at, value, parameter->type));
             if (variable != NULL)
                 uw_term_name_parameter(function, variable->name, value);
         }
@@ -150,12 +172,15 @@ static UwTerm *lower_function(UwPyCode at, TSNode node, UwTerm *function)
 {
     TSNode definition = uw_py_definition(node), body = uw_syntax_field(definition, "body");
     UwPyCode inner = at;
-    inner.scope = at.class != NULL ? at.scope->of : at.scope; /* a method does not see its class's */
+    inner.scope =
+        at.class != NULL ? at.scope->of : at.scope; /* a method does not see its class's */
     inner = uw_py_enter_scope(inner);
     inner.self = at.instance ?: at.self;
     if (at.class != NULL) {
-        uw_term_flow(uw_term_find(at.instance, UW_ROLE_BASE, NULL), uw_term_field(inner.scope, UW_ROLE_VALUE, "super"));
-        uw_term_flow(uw_term_find(at.class, UW_ROLE_BASE, NULL), uw_term_field(inner.scope, UW_ROLE_VALUE, "super()"));
+        uw_term_flow(uw_term_find(at.instance, UW_ROLE_BASE, NULL),
+                     uw_term_field(inner.scope, UW_ROLE_VALUE, "super"));
+        uw_term_flow(uw_term_find(at.class, UW_ROLE_BASE, NULL),
+                     uw_term_field(inner.scope, UW_ROLE_VALUE, "super()"));
     }
     uw_py_lower_field(at, definition, "type_parameters");
     lower_parameters(at, inner, node, function);
@@ -179,10 +204,23 @@ UwTerm *uw_py_lower_lambda(UwPyCode at, TSNode node)
     return function;
 }
 
+/* A mixin's methods use what the other bases of its subclasses have. */
+static void mix(UwPyCode at, const GPtrArray *bases)
+{
+    for (size_t i = 0; bases->len <= MIXIN_LIMIT && i < (size_t)bases->len * bases->len; i++) {
+        UwTerm *mixin = bases->pdata[i / bases->len], *other = bases->pdata[i % bases->len];
+        if (mixin != other)
+            uw_graph_add(at.graph, (UwTerm){UW_TERM_MEMBER, UW_ROLE_VALUE, UW_TERM_STORES, MIXED,
+                                            .span = mixin->span, .of = mixin, .stored = other});
+    }
+}
+
 static void inherit(UwPyCode at, TSNode definition, UwTerm *class, UwTerm *instance)
 {
     TSNode bases = uw_syntax_field(definition, "superclasses");
-    bool is_abstract = uw_py_spells(at.syntax, bases, "ABC") || uw_py_spells(at.syntax, definition, "abstractmethod");
+    bool is_abstract = uw_py_spells(at.syntax, bases, "ABC") ||
+                       uw_py_spells(at.syntax, definition, "abstractmethod");
+    g_autoptr(GPtrArray) inherited = g_ptr_array_new();
     UW_SYNTAX_EACH (written, bases) {
         if (uw_syntax_is(written, "keyword_argument")) {
             uw_graph_escape(uw_py_lower_field(at, written, "value"));
@@ -199,13 +237,21 @@ static void inherit(UwPyCode at, TSNode definition, UwTerm *class, UwTerm *insta
         uw_term_flow(parent, uw_term_field(class, UW_ROLE_BASE, NULL));
         uw_term_flow(base, uw_term_field(instance, UW_ROLE_BASE, NULL));
         UwTermFlags flags = UW_TERM_SUBCLASS | (is_abstract ? UW_TERM_ABSTRACT : 0);
-        uw_py_term(at, written, (UwTerm){UW_TERM_TYPED, .flags = flags, .of = base, .stored = instance});
+        uw_py_term(at, written,
+                   (UwTerm){UW_TERM_TYPED, .flags = flags, .of = base, .stored = instance});
+        if (base != NULL)
+            g_ptr_array_add(inherited, base);
     }
+    mix(at, inherited);
+    if (inherited->len == 0)
+        uw_term_flow(uw_term_field(instance, UW_ROLE_VALUE, MIXED),
+                     uw_term_field(instance, UW_ROLE_BASE, NULL));
 }
 
 static void lower_class(UwPyCode at, TSNode definition, UwTerm *class)
 {
-    UwTerm *instance = uw_graph_add(at.graph, (UwTerm){UW_TERM_OBJECT, .span = class->span});
+    UwTerm *instance = uw_graph_add(
+        at.graph, (UwTerm){UW_TERM_OBJECT, .flags = UW_TERM_SUBCLASS, .span = class->span});
     UwTerm *made = uw_term_field(class, UW_ROLE_INSTANCE, NULL);
     made->flags |= UW_TERM_DECLARED;
     uw_term_flow(instance, made);
@@ -230,7 +276,8 @@ static UwTerm *decorate(UwPyCode at, TSNode node, UwTerm *defined)
         UwTerm *call = uw_py_call(at, written, decorator);
         uw_term_pass(call, defined, defined->span);
         if (either == NULL)
-            uw_term_flow(defined, either = uw_graph_add(at.graph, (UwTerm){UW_TERM_JOIN, .span = defined->span}));
+            uw_term_flow(defined, either = uw_graph_add(
+                                      at.graph, (UwTerm){UW_TERM_JOIN, .span = defined->span}));
         uw_term_flow(call, either);
     }
     return either ?: defined;
@@ -258,7 +305,8 @@ UwTerm *uw_py_lower_definition(UwPyCode at, TSNode node)
         uw_term_flow(result, fixture);
     }
     /* The language calls these itself, out of sight. */
-    if (g_str_has_prefix(word, "__") && g_str_has_suffix(word, "__") && strstr(word, "enter__") == NULL)
+    if (g_str_has_prefix(word, "__") && g_str_has_suffix(word, "__") &&
+        strstr(word, "enter__") == NULL)
         uw_graph_escape(result);
     if (!is_constructor && !is_decorated(at, node, UW_STRV("setter", "deleter")))
         uw_py_declare(at, name, is_decorated(at, node, UW_STRV(PROPERTIES)) ? result : value);

@@ -27,7 +27,8 @@ static UwTerm *pass_arguments(UwPyCode at, TSNode node, UwTerm *call, unsigned s
             field->stored = uw_py_lower_field(at, argument, "value");
             uw_term_flow(field->stored, field);
         } else if (uw_syntax_is(argument, "dictionary_splat")) {
-            uw_term_flow(uw_py_lower(at, uw_syntax_child(argument, 0)), uw_term_field(call->keywords, UW_ROLE_BASE, NULL));
+            uw_term_flow(uw_py_lower(at, uw_syntax_child(argument, 0)),
+                         uw_term_field(call->keywords, UW_ROLE_BASE, NULL));
         } else if (call->flags & UW_TERM_OPEN) {
             uw_graph_escape(uw_py_lower(at, argument));
         } else if (index++ >= skipped) {
@@ -46,7 +47,9 @@ static UwTerm *look_at(UwPyCode at, TSNode call, unsigned first)
     unsigned index = 0;
     UW_SYNTAX_EACH (argument, arguments)
         if (index++ >= first)
-            uw_py_lower(at, uw_syntax_is(argument, "keyword_argument") ? uw_syntax_child(argument, 1) : argument);
+            uw_py_lower(at, uw_syntax_is(argument, "keyword_argument")
+                                ? uw_syntax_child(argument, 1)
+                                : argument);
     return NULL;
 }
 
@@ -66,7 +69,9 @@ static UwTerm *lower_test(UwPyCode at, TSNode call)
 {
     UwTerm *tested = lower_argument(at, call, 0);
     UwTerm *type = uw_py_lower_type(at, uw_py_argument(call, 1));
-    UwTerm *variable = tested != NULL && tested->kind == UW_TERM_NAME ? uw_term_find(at.scope, UW_ROLE_VALUE, tested->name) : NULL;
+    UwTerm *variable = tested != NULL && tested->kind == UW_TERM_NAME
+                           ? uw_term_find(at.scope, UW_ROLE_VALUE, tested->name)
+                           : NULL;
     if (variable != NULL)
         uw_term_flow(type, variable);
     else
@@ -140,34 +145,50 @@ static const struct Builtin {
     unsigned fewest, most; /* arguments */
     const char *const *callees;
 } builtins[] = {
-    {lower_look, 0, G_MAXUINT, UW_STRV("print", "len", "str", "repr", "bool", "int", "float", "id", "hash", "callable", "hasattr", "issubclass", "range", "any", "all")},
+    {lower_look, 0, G_MAXUINT,
+     UW_STRV("print", "len", "str", "repr", "bool", "int", "float", "id", "hash", "callable",
+             "hasattr", "issubclass", "range", "any", "all")},
     {lower_test, 2, 2, UW_STRV("isinstance")},
-    {lower_collect, 1, 1, UW_STRV("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")},
+    {lower_collect, 1, 1,
+     UW_STRV("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")},
     {lower_next, 1, 1, UW_STRV("next")},
     {lower_dict, 0, G_MAXUINT, UW_STRV("dict")},
     {lower_cast, 2, 2, UW_STRV("cast", "typing.cast", "t.cast")},
     {lower_super, 0, 2, UW_STRV("super")},
     {lower_named_member, 2, 2, UW_STRV("getattr")},
-    {lower_patch, 1, G_MAXUINT, UW_STRV("patch", "patch.object", "mock.patch", "mock.patch.object", "mocker.patch", "mocker.patch.object", "unittest.mock.patch", "unittest.mock.patch.object", "monkeypatch.setattr")},
+    {lower_patch, 1, G_MAXUINT,
+     UW_STRV("patch", "patch.object", "mock.patch", "mock.patch.object", "mocker.patch",
+             "mocker.patch.object", "unittest.mock.patch", "unittest.mock.patch.object",
+             "monkeypatch.setattr")},
     {lower_partial, 1, G_MAXUINT, UW_STRV("partial", "functools.partial")},
-    {uw_py_lower_load, 1, G_MAXUINT, UW_STRV("import_module", "importlib.import_module", "__import__", "importorskip", "pytest.importorskip")},
+    {uw_py_lower_load, 1, G_MAXUINT,
+     UW_STRV("import_module", "importlib.import_module", "__import__", "importorskip",
+             "pytest.importorskip")},
 };
 
 static const struct Builtin *builtin_of(UwPyCode at, TSNode call, TSNode callee)
 {
-    enum { LONGEST = 32 };
+    enum {
+        LONGEST = 32
+    };
     UwSpan span = uw_syntax_span(callee);
-    g_autofree char *text = span.end - span.start < LONGEST ? uw_syntax_text(at.syntax, callee) : NULL;
+    g_autofree char *text =
+        span.end - span.start < LONGEST ? uw_syntax_text(at.syntax, callee) : NULL;
     TSNode arguments = uw_syntax_field(call, "arguments");
-    unsigned count = uw_syntax_is(arguments, "argument_list") ? ts_node_named_child_count(arguments) : 1;
-    for (const struct Builtin *row = builtins; text != NULL && row < builtins + G_N_ELEMENTS(builtins); row++) {
+    unsigned count =
+        uw_syntax_is(arguments, "argument_list") ? ts_node_named_child_count(arguments) : 1;
+    for (const struct Builtin *row = builtins;
+         text != NULL && row < builtins + G_N_ELEMENTS(builtins); row++) {
         if (!g_strv_contains(row->callees, text) || count < row->fewest || count > row->most)
             continue;
         /* The name may be a function of the code's own, or of a package. */
         const UwTerm *variable = uw_py_variable(at, text);
-        const UwTerm *module = variable != NULL && variable->stored != NULL ? variable->stored->of : NULL;
+        const UwTerm *module =
+            variable != NULL && variable->stored != NULL ? variable->stored->of : NULL;
         bool is_standard = module != NULL && module->kind == UW_TERM_IMPORT &&
-                           g_strv_contains(UW_STRV("typing", "typing_extensions", "unittest.mock", "mock", "functools", "importlib", "pytest"), module->name);
+                           g_strv_contains(UW_STRV("typing", "typing_extensions", "unittest.mock",
+                                                   "mock", "functools", "importlib", "pytest"),
+                                           module->name);
         return variable == NULL || is_standard ? row : NULL;
     }
     return NULL;
@@ -183,15 +204,19 @@ UwTerm *uw_py_lower_call(UwPyCode at, TSNode node)
             uw_py_lower(at, callee);
         return builtin->lower(at, node);
     }
-    TSNode object = uw_syntax_field(callee, "object"), method = uw_syntax_field(callee, "attribute");
+    TSNode object = uw_syntax_field(callee, "object"),
+           method = uw_syntax_field(callee, "attribute");
     if (uw_syntax_equals(at.syntax, method, "__init__")) {
         bool is_super = uw_py_is_named(at.syntax, object, UW_STRV("super"));
-        UwTerm *class = is_super ? uw_py_name(at, "super()", uw_syntax_span(method)) : uw_py_lower(at, object);
+        UwTerm *class =
+            is_super ? uw_py_name(at, "super()", uw_syntax_span(method)) : uw_py_lower(at, object);
         pass_arguments(at, node, uw_py_call(at, node, class), !is_super);
         return NULL;
     }
     UwTerm *call = pass_arguments(at, node, uw_py_call(at, node, uw_py_lower(at, callee)), 0);
-    UwTerm *slot = uw_syntax_equals(at.syntax, method, "append") && call->of != NULL ? uw_py_part(at, call->of->of, UW_ROLE_INDEX) : NULL;
+    UwTerm *slot = uw_syntax_equals(at.syntax, method, "append") && call->of != NULL
+                       ? uw_py_part(at, call->of->of, UW_ROLE_INDEX)
+                       : NULL;
     if (slot != NULL) {
         slot->flags |= UW_TERM_STORES | UW_TERM_FOLLOWED;
         slot->stored = uw_each_at(call->parts, 0);

@@ -32,7 +32,8 @@ static bool names_deprecation(UwPyPlace at, TSNode node)
 /* Whether a decorator or a helper is about some of a function's arguments only. */
 static bool is_about_arguments(UwPyPlace at, TSNode node)
 {
-    return spells_any(at, uw_py_last_name(node), UW_STRV("arg", "param", "kw", "keyword", "option", "positional", "alias"));
+    return spells_any(at, uw_py_last_name(node),
+                      UW_STRV("arg", "param", "kw", "keyword", "option", "positional", "alias"));
 }
 
 static UwPyMark call_mark(UwPyPlace at, TSNode call)
@@ -42,11 +43,13 @@ static UwPyMark call_mark(UwPyPlace at, TSNode call)
         bool deprecates = spells_any(at, call, UW_STRV("eprecat", "FutureWarning", "RemovedIn"));
         return deprecates ? quote(at, call, false) : (UwPyMark){0};
     }
-    if (!names_deprecation(at, call) && !spells_any(at, name, UW_STRV("warn", "raise", "removed", "fail")))
+    if (!names_deprecation(at, call) &&
+        !spells_any(at, name, UW_STRV("warn", "raise", "removed", "fail")))
         return (UwPyMark){0};
     /* A helper of the package's does it, and the call has the words. */
     UwPyBinding *helper = uw_py_resolve(at, uw_syntax_field(call, "function"));
-    UwPyMark done = helper != NULL && helper->kind == UW_PY_FUNCTION ? uw_py_mark(helper) : (UwPyMark){0};
+    UwPyMark done =
+        helper != NULL && helper->kind == UW_PY_FUNCTION ? uw_py_mark(helper) : (UwPyMark){0};
     bool says_so = names_deprecation(at, call) && !is_about_arguments(at, call) &&
                    !spells_any(at, name, UW_STRV("check", "maybe", "handle", "_if")) &&
                    uw_py_primitive(at.syntax, uw_py_argument(call, 0)) != NULL;
@@ -68,14 +71,17 @@ UwPyMark uw_py_block_mark(UwPyPlace at, TSNode block)
     bool may_have_left = false;
     UW_SYNTAX_EACH (statement, block) {
         if (uw_syntax_is(statement, "raise_statement"))
-            return may_have_left || is_placeholder(at, statement) ? mark : quote(at, statement, true);
-        bool is_simple = uw_py_is_any(statement, UW_STRV("expression_statement", "return_statement"));
+            return may_have_left || is_placeholder(at, statement) ? mark
+                                                                  : quote(at, statement, true);
+        bool is_simple =
+            uw_py_is_any(statement, UW_STRV("expression_statement", "return_statement"));
         TSNode call = is_simple ? uw_syntax_child(statement, 0) : (TSNode){0};
         UwPyMark found = uw_syntax_is(call, "call") ? call_mark(at, call) : (UwPyMark){0};
         if (found.raises && !may_have_left)
             return found;
         mark = mark.note == NULL && !found.raises && !may_have_left ? found : mark;
-        may_have_left |= !is_simple && !g_str_has_suffix(uw_syntax_type(statement), "_definition") &&
+        may_have_left |= !is_simple &&
+                         !g_str_has_suffix(uw_syntax_type(statement), "_definition") &&
                          spells_any(at, statement, UW_STRV("return", "yield"));
     }
     return mark;
@@ -94,12 +100,14 @@ static UwPyMark read_mark(UwPyBinding *binding)
     }
     if (mark.raises)
         return mark;
-    UW_SYNTAX_EACH (part, uw_syntax_is(binding->node, "decorated_definition") ? binding->node : (TSNode){0}) {
+    UW_SYNTAX_EACH (part, uw_syntax_is(binding->node, "decorated_definition") ? binding->node
+                                                                              : (TSNode){0}) {
         TSNode decorator = uw_syntax_is(part, "decorator") ? uw_syntax_child(part, 0) : (TSNode){0};
         if (names_deprecation(at, decorator) && !is_about_arguments(at, decorator))
             return quote(at, part, false);
     }
-    if (binding->kind == UW_PY_VALUE && uw_syntax_is(binding->node, "call") && !binding->is_attribute) {
+    if (binding->kind == UW_PY_VALUE && uw_syntax_is(binding->node, "call") &&
+        !binding->is_attribute) {
         TSNode callee = uw_syntax_field(binding->node, "function");
         if (names_deprecation(at, callee) && !is_about_arguments(at, callee))
             return quote(at, binding->node, false);
@@ -138,7 +146,8 @@ static char *asked_argument(UwPyPlace at, TSNode condition, const GArray *parame
     bool is_key = uw_syntax_is(sign, "in");
     if (compares && !is_key && !uw_py_is_any(sign, UW_STRV("is not", "!=")))
         return NULL;
-    g_autofree char *name = uw_syntax_text(at.syntax, is_key ? uw_syntax_child(condition, 1) : left);
+    g_autofree char *name =
+        uw_syntax_text(at.syntax, is_key ? uw_syntax_child(condition, 1) : left);
     for (size_t i = 0; name != NULL && i < parameters->len; i++) {
         const UwPyParameter *parameter = &g_array_index(parameters, UwPyParameter, i);
         if (uw_syntax_equals(at.syntax, parameter->name, name) &&
@@ -151,14 +160,19 @@ static char *asked_argument(UwPyPlace at, TSNode condition, const GArray *parame
 void uw_py_keyword_marks(UwPyBinding *function, GHashTable *marks)
 {
     UwPyPlace at = function->at;
-    TSNode definition = uw_py_definition(function->node), body = uw_syntax_field(definition, "body");
+    TSNode definition = uw_py_definition(function->node),
+           body = uw_syntax_field(definition, "body");
     UW_SYNTAX_EACH (part, ts_node_eq(definition, function->node) ? (TSNode){0} : function->node) {
         TSNode call = uw_syntax_is(part, "decorator") ? uw_syntax_child(part, 0) : (TSNode){0};
-        if (!is_about_arguments(at, call) || !(names_deprecation(at, call) || uw_py_spells(at.syntax, uw_py_last_name(call), "rename")))
+        if (!is_about_arguments(at, call) ||
+            !(names_deprecation(at, call) ||
+              uw_py_spells(at.syntax, uw_py_last_name(call), "rename")))
             continue;
         TSNode first = uw_py_argument(call, 0);
         if (uw_syntax_is(first, "keyword_argument"))
-            first = uw_py_spells(at.syntax, uw_syntax_child(first, 0), "old") ? uw_syntax_child(first, 1) : (TSNode){0};
+            first = uw_py_spells(at.syntax, uw_syntax_child(first, 0), "old")
+                        ? uw_syntax_child(first, 1)
+                        : (TSNode){0};
         add_mark(marks, at, uw_py_string(at.syntax, first), quote(at, part, false));
     }
     if (!spells_any(at, body, UW_STRV("warn", "eprecat", "emoved", "no longer")))
@@ -169,7 +183,9 @@ void uw_py_keyword_marks(UwPyBinding *function, GHashTable *marks)
             continue;
         TSNode block = uw_syntax_field(statement, "consequence");
         UwPyMark mark = uw_py_block_mark(at, block);
-        if (mark.note != NULL && (!mark.raises || spells_any(at, block, UW_STRV("emoved", "eprecat", "no longer"))))
-            add_mark(marks, at, asked_argument(at, uw_syntax_field(statement, "condition"), parameters), mark);
+        if (mark.note != NULL &&
+            (!mark.raises || spells_any(at, block, UW_STRV("emoved", "eprecat", "no longer"))))
+            add_mark(marks, at,
+                     asked_argument(at, uw_syntax_field(statement, "condition"), parameters), mark);
     }
 }

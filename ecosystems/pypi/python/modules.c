@@ -18,8 +18,10 @@ static bool has_word(GBytes *text, const char *word, size_t length)
 {
     size_t size = 0;
     const char *start = g_bytes_get_data(text, &size);
-    for (const char *at = start; size > 0 && (at = memmem(at, size - (at - start), word, length)); at++)
-        if ((at == start || !is_letter(at[-1])) && (at + length == start + size || !is_letter(at[length])))
+    for (const char *at = start; size > 0 && (at = memmem(at, size - (at - start), word, length));
+         at++)
+        if ((at == start || !is_letter(at[-1]) || (at > start + 1 && at[-2] == '\\')) &&
+            (at + length == start + size || !is_letter(at[length])))
             return true;
     return false;
 }
@@ -28,7 +30,8 @@ static bool has_word(GBytes *text, const char *word, size_t length)
 bool uw_py_mentions(GBytes *text, const char *name)
 {
     size_t length = strcspn(name, ".");
-    return has_word(text, name, length) && (name[length] == '\0' || uw_py_mentions(text, name + length + 1));
+    return has_word(text, name, length) &&
+           (name[length] == '\0' || uw_py_mentions(text, name + length + 1));
 }
 
 /* Adds `a.b.c`, `a.b` and `a`. */
@@ -52,7 +55,10 @@ static const char *guess_names(const char *at, const char *source, GPtrArray *sp
             add_with_packages(specifiers, uw_py_join(source, name));
         }
         is_open |= *at == '(';
-        at += length > 0 ? length : *at == '#' ? strcspn(at, "\n") : *at == '\\' ? 1 + strspn(at + 1, "\r\n") : 1;
+        at += length > 0    ? length
+              : *at == '#'  ? strcspn(at, "\n")
+              : *at == '\\' ? 1 + strspn(at + 1, "\r\n")
+                            : 1;
     }
     return at;
 }
@@ -65,7 +71,8 @@ void uw_py_guess_imports(GBytes *text, GPtrArray *specifiers)
         while (end > whole && strchr(" \t\\\r\n", end[-1]) != NULL && at - end < NAME_LIMIT)
             end--;
         const char *start = end;
-        while (start > whole && (is_letter(start[-1]) || start[-1] == '.') && end - start < NAME_LIMIT)
+        while (start > whole && (is_letter(start[-1]) || start[-1] == '.') &&
+               end - start < NAME_LIMIT)
             start--;
         const char *word = start;
         while (word > whole && (word[-1] == ' ' || word[-1] == '\t'))
@@ -84,7 +91,8 @@ void uw_py_guess_imports(GBytes *text, GPtrArray *specifiers)
             length++;
         bool is_argument = at > whole && (at[-1] == '(' || memchr(at, '.', length) != NULL);
         if (is_argument && at[length] == *at && length > 1 && length < NAME_LIMIT &&
-            (memchr(at, '.', length) != NULL || (at - whole > 7 && g_str_has_prefix(at - 7, "module("))))
+            (memchr(at, '.', length) != NULL ||
+             (at - whole > 7 && g_str_has_prefix(at - 7, "module("))))
             add_with_packages(specifiers, g_strndup(at + 1, length - 1));
     }
     if (strstr(whole, "def test_") != NULL)
@@ -110,12 +118,14 @@ static int compare_paths(const void *path, const void *entry)
 }
 
 /* The listed file that is `stem` in `folder` with one of the endings. The caller owns it. */
-static char *find_file(UwTree *tree, const char *folder, const char *stem, const char *const *endings)
+static char *find_file(UwTree *tree, const char *folder, const char *stem,
+                       const char *const *endings)
 {
     const GPtrArray *paths = uw_tree_paths(tree);
     bool is_top = strcmp(folder, ".") == 0;
     for (; *endings != NULL && paths->len > 0; endings++) {
-        g_autofree char *file = g_strconcat(is_top ? "" : folder, is_top ? "" : "/", stem, *endings, NULL);
+        g_autofree char *file =
+            g_strconcat(is_top ? "" : folder, is_top ? "" : "/", stem, *endings, NULL);
         if (bsearch(file, paths->pdata, paths->len, sizeof(char *), compare_paths) != NULL)
             return g_steal_pointer(&file);
     }
@@ -146,8 +156,10 @@ char *uw_py_local_file(const UwImport *import, bool *is_guess G_GNUC_UNUSED)
         return find_module(import->tree, folder, stem);
     for (;; go_up(&folder)) {
         bool is_top = strcmp(folder, ".") == 0, is_fixtures = strcmp(stem, "conftest") == 0;
-        g_autofree char *marker = is_top || is_fixtures ? NULL : find_module(import->tree, folder, "");
-        for (const char *const *root = UW_STRV("", "src/", "lib/"); marker == NULL && *root != NULL; root++) {
+        g_autofree char *marker =
+            is_top || is_fixtures ? NULL : find_module(import->tree, folder, "");
+        for (const char *const *root = UW_STRV("", "src/", "lib/"); marker == NULL && *root != NULL;
+             root++) {
             g_autofree char *rooted = g_strconcat(*root, stem, NULL);
             char *file = find_module(import->tree, folder, rooted);
             if (file != NULL)
@@ -162,13 +174,18 @@ char *uw_py_local_file(const UwImport *import, bool *is_guess G_GNUC_UNUSED)
 bool uw_py_may_load(const char *specifier, const char *path)
 {
     const char *name = uw_path_name(path);
-    size_t end = strcmp(name, "__init__.py") == 0 && name > path ? (size_t)(name - path - 1) : strlen(path) - MIN(strlen(path), strlen(".py"));
+    size_t end = strcmp(name, "__init__.py") == 0 && name > path
+                     ? (size_t)(name - path - 1)
+                     : strlen(path) - MIN(strlen(path), strlen(".py"));
     size_t length = strlen(specifier);
     if (length > end || length == 0 || (length < end && path[end - length - 1] != '/'))
         return false;
     for (size_t i = 0; i < length; i++)
         if (path[end - length + i] != (specifier[i] == '.' ? '/' : specifier[i]))
             return false;
-    return !g_strv_contains(UW_STRV("abc", "asyncio", "collections", "conftest", "csv", "datetime", "email", "enum", "html", "http", "io",
-                                    "json", "logging", "math", "os", "queue", "random", "string", "time", "types", "typing", "warnings", "xml"), specifier);
+    return !g_strv_contains(UW_STRV("abc", "asyncio", "collections", "conftest", "csv", "datetime",
+                                    "email", "enum", "html", "http", "io", "json", "logging",
+                                    "math", "os", "queue", "random", "string", "time", "types",
+                                    "typing", "warnings", "xml"),
+                            specifier);
 }

@@ -20,8 +20,9 @@ static const char *find_file(UwPyReader *reader, const char *name, const char *c
 UwPyBinding *uw_py_module(UwPyReader *reader, const char *name)
 {
     if (!g_hash_table_contains(reader->modules, name)) {
-        const char *path = find_file(reader, name, UW_STRV("/__init__.pyi", "/__init__.py", "/__init__.so",
-                                                           ".pyi", ".py", ".so", "/"));
+        const char *path = find_file(
+            reader, name,
+            UW_STRV("/__init__.pyi", "/__init__.py", "/__init__.so", ".pyi", ".py", ".so", "/"));
         name = uw_py_keep(reader, g_strdup(name));
         UwPyBinding module = {UW_PY_MODULE, name, {reader, .path = path}};
         g_hash_table_insert(reader->modules, (void *)name,
@@ -35,10 +36,10 @@ static void read_file(UwPyBinding *module)
     UwPyReader *reader = module->at.reader;
     const char *path = module->at.path;
     bool is_folder = g_str_has_suffix(path, "/"), is_native = g_str_has_suffix(path, ".so");
-    UwSyntax *syntax = is_folder || is_native
-                           ? NULL
-                           : uw_syntax_parse(tree_sitter_python(),
-                                             g_hash_table_lookup(reader->files, path), NULL);
+    UwSyntax *syntax =
+        is_folder || is_native
+            ? NULL
+            : uw_syntax_parse(tree_sitter_python(), g_hash_table_lookup(reader->files, path), NULL);
     module->at.syntax = syntax;
     UwPyPlace at = uw_py_enter(module);
     at.scope->is_namespace = is_folder;
@@ -65,7 +66,8 @@ static void add_code(UwPyBinding *module)
     const char *path = find_file(reader, module->name, UW_STRV("/__init__.py", ".py"));
     if (path == NULL)
         return;
-    module->code = uw_py_binding_new((UwPyBinding){UW_PY_MODULE, module->name, {reader, .path = path}});
+    module->code =
+        uw_py_binding_new((UwPyBinding){UW_PY_MODULE, module->name, {reader, .path = path}});
     read_file(module->code);
     UwPyScope *stub = module->inner;
     const UwPyScope *code = module->code->inner;
@@ -134,7 +136,8 @@ UwPyBinding *uw_py_find(UwPyBinding *owner, const char *name)
     bool is_module = owner->kind == UW_PY_MODULE;
     for (size_t i = 0; found == NULL && i < scope->links->len; i++) {
         /* The last star import wins, and the first base. */
-        UwPyBinding *source = uw_py_follow(scope->links->pdata[is_module ? scope->links->len - 1 - i : i]);
+        UwPyBinding *source =
+            uw_py_follow(scope->links->pdata[is_module ? scope->links->len - 1 - i : i]);
         if (source->kind != UW_PY_MODULE || uw_py_is_exported(uw_py_inner(source), name))
             found = uw_py_find(source, name);
     }
@@ -145,7 +148,8 @@ UwPyBinding *uw_py_find(UwPyBinding *owner, const char *name)
 
 static UwPyBinding *outside(UwPyPlace at, const char *module, const char *member)
 {
-    return uw_py_binding_new((UwPyBinding){UW_PY_OUTSIDE, member, {at.reader}, .module = module, .member = member});
+    return uw_py_binding_new(
+        (UwPyBinding){UW_PY_OUTSIDE, member, {at.reader}, .module = module, .member = member});
 }
 
 static UwPyBinding *unseen(UwPyPlace at, const char *why)
@@ -157,12 +161,14 @@ UwPyBinding *uw_py_member_of(UwPyBinding *owner, const char *name)
 {
     UwPyReader *reader = owner->at.reader;
     if (owner->kind == UW_PY_OUTSIDE)
-        return outside(owner->at, owner->module, uw_py_keep(reader, uw_py_join(owner->member, name)));
+        return outside(owner->at, owner->module,
+                       uw_py_keep(reader, uw_py_join(owner->member, name)));
     if (owner->kind == UW_PY_RECEIVER)
         owner = uw_py_class_at(owner->at);
     UwPyBinding *found = uw_py_find(owner, name);
     /* In `from . import a`, the package's `a` is that very import. */
-    if ((found != NULL && !(found->is_busy && found->kind == UW_PY_IMPORT)) || owner->kind != UW_PY_MODULE)
+    if ((found != NULL && !(found->is_busy && found->kind == UW_PY_IMPORT)) ||
+        owner->kind != UW_PY_MODULE)
         return uw_py_follow(found);
     g_autofree char *below = uw_py_join(owner->name, name);
     return uw_py_module(reader, below);
@@ -206,7 +212,8 @@ UwPyBinding *uw_py_follow(UwPyBinding *binding)
     if (binding->is_busy || !uw_py_descend(binding->at.reader))
         return is_alias ? binding : unseen(binding->at, "its imports go in a circle");
     binding->is_busy = true;
-    UwPyBinding *target = is_alias ? uw_py_resolve(binding->at, binding->node) : follow_import(binding);
+    UwPyBinding *target =
+        is_alias ? uw_py_resolve(binding->at, binding->node) : follow_import(binding);
     binding->is_busy = false;
     binding->at.reader->depth--;
     return target ?: binding;
@@ -223,11 +230,14 @@ UwPyBinding *uw_py_class_at(UwPyPlace at)
 static UwPyBinding *look_up(UwPyPlace at, const char *name)
 {
     for (const UwPyScope *scope = at.scope; scope != NULL; scope = scope->outer) {
-        UwPyBinding *found = scope->outer == NULL ? uw_py_find(scope->owner, name)
-                                                  : scope->bindings != NULL ? g_hash_table_lookup(scope->bindings, name) : NULL;
+        UwPyBinding *found = scope->outer == NULL      ? uw_py_find(scope->owner, name)
+                             : scope->bindings != NULL ? g_hash_table_lookup(scope->bindings, name)
+                                                       : NULL;
         /* A class's `list` or `date` does not hide the type of that name. */
-        bool is_hidden = found != NULL && scope->owner->kind == UW_PY_CLASS && found->kind != UW_PY_CLASS &&
-                         (scope != at.scope || found->is_busy || found->is_attribute || !ts_node_is_null(found->type));
+        bool is_hidden = found != NULL && scope->owner->kind == UW_PY_CLASS &&
+                         found->kind != UW_PY_CLASS &&
+                         (scope != at.scope || found->is_busy || found->is_attribute ||
+                          !ts_node_is_null(found->type));
         if (found != NULL && !is_hidden)
             return uw_py_follow(found);
     }
@@ -243,7 +253,8 @@ UwPyBinding *uw_py_resolve(UwPyPlace at, TSNode node)
     TSNode object = uw_syntax_field(node, "object");
     g_autofree char *name = uw_syntax_text(at.syntax, uw_syntax_field(node, "attribute"));
     UwPyBinding *class = uw_py_class_at(at), *found = NULL, *owner = NULL;
-    if (class != NULL && uw_syntax_equals(at.syntax, uw_syntax_field(object, "function"), "super")) {
+    if (class != NULL &&
+        uw_syntax_equals(at.syntax, uw_syntax_field(object, "function"), "super")) {
         UW_EACH (UwPyBinding, base, class->inner->links)
             found = found ?: uw_py_follow(uw_py_find(uw_py_follow(base), name));
     } else if ((owner = uw_py_resolve(at, object)) != NULL) {

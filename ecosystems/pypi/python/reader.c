@@ -21,6 +21,8 @@ bool uw_py_descend(UwPyReader *reader)
 
 UwShapeId uw_py_leaf(UwPyReader *reader, UwShapeKind kind, const char *name)
 {
+    if (kind == UW_SHAPE_PRIMITIVE && strcmp(name, "bytes") == 0)
+        return reader->bytes;
     return uw_draft_leaf(reader->draft, kind, UW_ROLE_VALUE, name, UW_DRAFT_DATA);
 }
 
@@ -28,7 +30,8 @@ UwShapeId uw_py_path(UwPyReader *reader, UwShapeId of, UwMemberRole role, const 
 {
     if (of == reader->untyped && role != UW_ROLE_KEYWORDS)
         return of;
-    return uw_draft_leaf(reader->draft, UW_SHAPE_PATH, role, name != NULL || role == UW_ROLE_INSTANCE ? name : "inferred", of);
+    return uw_draft_leaf(reader->draft, UW_SHAPE_PATH, role,
+                         name != NULL || role == UW_ROLE_INSTANCE ? name : "inferred", of);
 }
 
 UwDraftMember uw_py_marked(UwDraftMember member, UwPyMark mark)
@@ -53,7 +56,8 @@ typedef struct {
 static void add_name(Listing *listing, const char *name, UwPyBinding *binding)
 {
     UW_EACH (const UwPyScope, scope, listing->path)
-        if ((listing->is_star || scope != listing->module->inner) && !uw_py_is_exported(scope, name))
+        if ((listing->is_star || scope != listing->module->inner) &&
+            !uw_py_is_exported(scope, name))
             return;
     if (!g_hash_table_add(listing->names, (void *)name))
         return;
@@ -88,7 +92,8 @@ static void add_names(Listing *listing, UwPyBinding *source)
     UW_EACH (const char, name, is_passed_on ? NULL : scope->listed)
         is_passed_on |= uw_py_find(source, name) == NULL;
     if (scope->unseen != NULL && is_passed_on)
-        uw_draft_link(reader->draft, listing->shape, UW_ROLE_BASE, uw_py_leaf(reader, UW_SHAPE_OPEN, scope->unseen));
+        uw_draft_link(reader->draft, listing->shape, UW_ROLE_BASE,
+                      uw_py_leaf(reader, UW_SHAPE_OPEN, scope->unseen));
     g_ptr_array_remove_index(listing->path, listing->path->len - 1);
     reader->depth--;
 }
@@ -113,18 +118,24 @@ static void fill_module(UwPyBinding *module, UwShapeId shape, GHashTable *submod
             add_name(&listing, name, below);
         else if (g_hash_table_add(names, (void *)name))
             uw_draft_add(reader->draft, shape,
-                         (UwDraftMember){UW_ROLE_VALUE, name, uw_py_leaf(reader, UW_SHAPE_OPEN, "it is a module that no import names"), UW_MEMBER_OPTIONAL});
+                         (UwDraftMember){UW_ROLE_VALUE, name,
+                                         uw_py_leaf(reader, UW_SHAPE_OPEN,
+                                                    "it is a module that no import names"),
+                                         UW_MEMBER_OPTIONAL});
     }
     if (module->inner->is_namespace && !uw_py_is_inside(reader, module->name))
-        uw_draft_link(reader->draft, shape, UW_ROLE_BASE, uw_py_leaf(reader, UW_SHAPE_AMBIENT, UW_AMBIENT_SHARED));
+        uw_draft_link(reader->draft, shape, UW_ROLE_BASE,
+                      uw_py_leaf(reader, UW_SHAPE_AMBIENT, UW_AMBIENT_SHARED));
 }
 
 /* Each package's name, or "" for the top, to the names of its modules. */
 static GHashTable *list_submodules(UwPyReader *reader)
 {
-    GHashTable *lists = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *lists =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(reader->files), (GCompareFunc)strcmp);
+    g_autoptr(GList) paths =
+        g_list_sort(g_hash_table_get_keys(reader->files), (GCompareFunc)strcmp);
     for (const GList *path = paths; path != NULL; path = path->next) {
         const char *name = uw_py_keep(reader, uw_py_module_at(path->data));
         if (name == NULL || !g_hash_table_add(seen, (void *)name))
@@ -168,11 +179,16 @@ static void add_key(UwPyReader *reader, const char *key)
     UwPyBinding *module = uw_py_module(reader, name);
     if (module == NULL) {
         if (may_be_made(reader, name))
-            uw_draft_add(reader->draft, UW_DRAFT_MODULES, (UwDraftMember){UW_ROLE_VALUE, key, uw_py_leaf(reader, UW_SHAPE_OPEN, "its package makes modules at run time")});
+            uw_draft_add(reader->draft, UW_DRAFT_MODULES,
+                         (UwDraftMember){UW_ROLE_VALUE, key,
+                                         uw_py_leaf(reader, UW_SHAPE_OPEN,
+                                                    "its package makes modules at run time")});
         return;
     }
     if (key[strlen(name)] == ':') {
-        uw_draft_add(reader->draft, UW_DRAFT_MODULES, (UwDraftMember){UW_ROLE_VALUE, key, taken_shape(module, key + strlen(name) + 1)});
+        uw_draft_add(
+            reader->draft, UW_DRAFT_MODULES,
+            (UwDraftMember){UW_ROLE_VALUE, key, taken_shape(module, key + strlen(name) + 1)});
         return;
     }
     UwDraftMember member = {UW_ROLE_VALUE, key, uw_py_shape(module)};
@@ -195,7 +211,8 @@ static void add_star(UwPyReader *reader, GHashTable *submodules, const char *key
     UwPyBinding *module = uw_py_module(reader, key + strlen(UW_PY_STAR_KEY));
     if (module == NULL)
         return;
-    UwDraftMember member = {UW_ROLE_VALUE, key, uw_draft_shape(reader->draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA)};
+    UwDraftMember member = {UW_ROLE_VALUE, key,
+                            uw_draft_shape(reader->draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA)};
     fill_module(module, member.shape, submodules);
     uw_draft_add(reader->draft, UW_DRAFT_MODULES, uw_py_marked(member, uw_py_mark(module)));
 }
@@ -206,7 +223,8 @@ static UwShapeId make_anything(UwPyReader *reader)
     UwDraft *draft = reader->draft;
     UwShapeId anything = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA);
     UwShapeId signature = uw_draft_shape(draft, UW_SHAPE_SIGNATURE, NULL, UW_DRAFT_DATA);
-    uw_draft_add(draft, signature, (UwDraftMember){UW_ROLE_PARAMETER, NULL, reader->untyped, UW_MEMBER_REST});
+    uw_draft_add(draft, signature,
+                 (UwDraftMember){UW_ROLE_PARAMETER, NULL, reader->untyped, UW_MEMBER_REST});
     uw_draft_link(draft, signature, UW_ROLE_RESULT, UW_DRAFT_DATA);
     uw_draft_link(draft, anything, UW_ROLE_CALL, signature);
     uw_draft_link(draft, anything, UW_ROLE_BASE, UW_DRAFT_DATA);
@@ -224,7 +242,8 @@ static void fill(UwPyBinding *binding, GHashTable *submodules)
         uw_py_add_signatures(binding, binding->shape, UW_ROLE_CALL, false);
 }
 
-bool uw_py_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError **error G_GNUC_UNUSED)
+bool uw_py_read_surface(const UwSurfaceRequest *request, UwDraft *draft,
+                        GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GHashTable) requirements = uw_py_read_requirements(request->files);
     g_autoptr(GHashTable) modules = g_hash_table_new(g_str_hash, g_str_equal);
@@ -232,8 +251,13 @@ bool uw_py_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError 
     g_autoptr(GPtrArray) bindings = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) scopes = g_ptr_array_new_with_free_func((GDestroyNotify)uw_py_scope_free);
     g_autoptr(GStringChunk) strings = g_string_chunk_new(64 * UW_KIB);
-    UwPyReader reader = {request->files, draft, requirements, modules, bindings, scopes, syntaxes, strings};
+    UwPyReader reader = {request->files, draft,  requirements, modules,
+                         bindings,       scopes, syntaxes,     strings};
     reader.untyped = uw_py_leaf(&reader, UW_SHAPE_UNTYPED, NULL);
+    /* What breaks when bytes become text. */
+    reader.bytes = uw_draft_shape(draft, UW_SHAPE_PRIMITIVE, "bytes", UW_DRAFT_DATA);
+    uw_py_add_method(&reader, reader.bytes, "decode",
+                     uw_py_leaf(&reader, UW_SHAPE_PRIMITIVE, "string"));
     reader.anything = make_anything(&reader);
     g_autoptr(GHashTable) submodules = list_submodules(&reader);
     for (const char *const *key = request->modules; *key != NULL; key++)

@@ -1,7 +1,7 @@
-/* Reads a release's surface from its stubs and its code. A file is parsed, and a name given a shape,
- * only when something that was asked for leads there. Shared by bindings.c (what a block binds),
- * names.c (what a name stands for), types.c (annotations), values.c (expressions), functions.c,
- * classes.c, marks.c (deprecations) and reader.c (modules). */
+/* Reads a release's surface from its stubs and its code. A file is parsed, and a name given a
+ * shape, only when something that was asked for leads there. Shared by bindings.c (what a block
+ * binds), names.c (what a name stands for), types.c (annotations), values.c (expressions),
+ * functions.c, classes.c, marks.c (deprecations) and reader.c (modules). */
 #pragma once
 
 #include "core/language.h"
@@ -39,7 +39,8 @@ typedef enum {
     UW_PY_CLASS,
     UW_PY_MODULE,  /* `inner` */
     UW_PY_IMPORT,  /* `module`, or its `member` */
-    UW_PY_OUTSIDE, /* the dotted `member`, which may be empty, of a module that is not the release's */
+    UW_PY_OUTSIDE, /* the dotted `member`, which may be empty, of a module that is not the release's
+                    */
     UW_PY_UNSEEN,  /* `member` says why */
 } UwPyKind;
 
@@ -56,6 +57,7 @@ struct UwPyBinding {
     UwPyMark mark;
     UwShapeId shape, result, keywords; /* each UW_DRAFT_DATA until it is made */
     bool is_marked, is_busy, is_attribute;
+    bool is_crowded; /* one of so many overloads that the result says nothing */
 };
 
 /* A module, a class or a function. */
@@ -79,7 +81,7 @@ struct UwPyReader {
     GPtrArray *bindings, *scopes, *syntaxes;
     GStringChunk *strings;
     GQueue pending; /* the bindings whose shapes lack their members */
-    UwShapeId untyped, anything;
+    UwShapeId untyped, anything, bytes;
     unsigned depth;
 };
 

@@ -30,7 +30,8 @@ static UwShapeId callable(UwPyPlace at, TSNode parameters, UwShapeId result)
     UwShapeId keywords = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA);
     uw_draft_link(draft, function, UW_ROLE_CALL, signature);
     uw_draft_link(draft, function, UW_ROLE_RESULT, result);
-    uw_draft_link(draft, function, UW_ROLE_BASE, uw_py_leaf(at.reader, UW_SHAPE_AMBIENT, "function"));
+    uw_draft_link(draft, function, UW_ROLE_BASE,
+                  uw_py_leaf(at.reader, UW_SHAPE_AMBIENT, "function"));
     uw_draft_link(draft, signature, UW_ROLE_RESULT, result);
     uw_draft_link(draft, signature, UW_ROLE_KEYWORDS, keywords);
     uw_draft_link(draft, keywords, UW_ROLE_INDEX, UW_DRAFT_DATA);
@@ -46,7 +47,8 @@ static UwShapeId callable(UwPyPlace at, TSNode parameters, UwShapeId result)
 void uw_py_add_method(UwPyReader *reader, UwShapeId owner, const char *name, UwShapeId result)
 {
     UwShapeId method = callable((UwPyPlace){reader}, (TSNode){0}, result);
-    uw_draft_add(reader->draft, owner, (UwDraftMember){UW_ROLE_VALUE, name, method, UW_MEMBER_OPTIONAL});
+    uw_draft_add(reader->draft, owner,
+                 (UwDraftMember){UW_ROLE_VALUE, name, method, UW_MEMBER_OPTIONAL});
 }
 
 /* A type of the runtime's, and what stands in its brackets. */
@@ -78,7 +80,8 @@ static UwShapeId read_union(Form form)
 
 static UwShapeId read_optional(Form form)
 {
-    return uw_py_either(form.at.reader, argument(form, 0), uw_py_leaf(form.at.reader, UW_SHAPE_PRIMITIVE, "null"));
+    return uw_py_either(form.at.reader, argument(form, 0),
+                        uw_py_leaf(form.at.reader, UW_SHAPE_PRIMITIVE, "null"));
 }
 
 static UwShapeId read_literal(Form form)
@@ -90,7 +93,8 @@ static UwShapeId read_literal(Form form)
         node = uw_syntax_is(node, "type") ? uw_syntax_child(node, 0) : node;
         g_autofree char *text = uw_py_string(form.at.syntax, node);
         uw_draft_link(reader->draft, either, UW_ROLE_BASE,
-                      text != NULL ? uw_py_leaf(reader, UW_SHAPE_LITERAL, text) : uw_py_value(form.at, node));
+                      text != NULL ? uw_py_leaf(reader, UW_SHAPE_LITERAL, text)
+                                   : uw_py_value(form.at, node));
     }
     return either;
 }
@@ -98,7 +102,8 @@ static UwShapeId read_literal(Form form)
 static UwShapeId read_list(Form form)
 {
     bool is_tuple = g_ascii_strcasecmp(form.name, "tuple") == 0;
-    return uw_py_holder(form.at.reader, "list", UW_ROLE_ELEMENT, is_tuple ? read_union(form) : argument(form, 0));
+    return uw_py_holder(form.at.reader, "list", UW_ROLE_ELEMENT,
+                        is_tuple ? read_union(form) : argument(form, 0));
 }
 
 static UwShapeId read_map(Form form)
@@ -107,7 +112,8 @@ static UwShapeId read_map(Form form)
     UwShapeId value = argument(form, 1), map = uw_py_holder(reader, "dict", UW_ROLE_ELEMENT, value);
     if (value != UW_DRAFT_DATA) {
         uw_py_add_method(reader, map, "get", value);
-        uw_py_add_method(reader, map, "values", uw_py_holder(reader, "list", UW_ROLE_ELEMENT, value));
+        uw_py_add_method(reader, map, "values",
+                         uw_py_holder(reader, "list", UW_ROLE_ELEMENT, value));
     }
     return map;
 }
@@ -121,7 +127,8 @@ static UwShapeId read_manager(Form form)
 {
     UwShapeId entered = argument(form, 0);
     UwShapeId manager = uw_py_holder(form.at.reader, form.name, UW_ROLE_ARGUMENT, entered);
-    uw_py_add_method(form.at.reader, manager, strstr(form.name, "Async") ? "__aenter__" : "__enter__", entered);
+    uw_py_add_method(form.at.reader, manager,
+                     strstr(form.name, "Async") ? "__aenter__" : "__enter__", entered);
     return manager;
 }
 
@@ -140,7 +147,8 @@ UwShapeId uw_py_self(UwPyPlace at)
     UwPyBinding *class = uw_py_class_at(at);
     if (class == NULL || uw_py_is_decorated(at.scope->owner, UW_STRV("classmethod")))
         return class != NULL ? uw_py_instance(class) : UW_DRAFT_DATA;
-    return uw_draft_leaf(at.reader->draft, UW_SHAPE_SELF, UW_ROLE_VALUE, NULL, uw_py_instance(class));
+    return uw_draft_leaf(at.reader->draft, UW_SHAPE_SELF, UW_ROLE_VALUE, NULL,
+                         uw_py_instance(class));
 }
 
 static UwShapeId read_self(Form form)
@@ -158,16 +166,23 @@ static const struct {
     {UW_STRV("bool", "TypeGuard", "TypeIs"), .primitive = "boolean"},
     {UW_STRV("bytes"), .primitive = "bytes"},
     {UW_STRV("NoReturn", "Never"), .primitive = "null"},
-    {UW_STRV("Any", "object", "Annotated", "ClassVar", "Final", "InitVar", "NotRequired", "ReadOnly", "Required", "Unpack"), read_first},
+    {UW_STRV("Any", "object", "Annotated", "ClassVar", "Final", "InitVar", "NotRequired",
+             "ReadOnly", "Required", "Unpack"),
+     read_first},
     {UW_STRV("Union"), read_union},
     {UW_STRV("Optional"), read_optional},
     {UW_STRV("Literal"), read_literal},
-    {UW_STRV("list", "List", "tuple", "Tuple", "set", "Set", "frozenset", "FrozenSet", "AbstractSet", "Sequence",
-             "MutableSequence", "Collection", "Iterable", "Iterator", "Generator", "AsyncIterable",
-             "AsyncIterator", "AsyncGenerator", "deque", "Deque"), read_list},
-    {UW_STRV("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict", "defaultdict", "DefaultDict"), read_map},
+    {UW_STRV("list", "List", "tuple", "Tuple", "set", "Set", "frozenset", "FrozenSet",
+             "AbstractSet", "Sequence", "MutableSequence", "Collection", "Iterable", "Iterator",
+             "Generator", "AsyncIterable", "AsyncIterator", "AsyncGenerator", "deque", "Deque"),
+     read_list},
+    {UW_STRV("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict", "defaultdict",
+             "DefaultDict"),
+     read_map},
     {UW_STRV("Awaitable", "Coroutine"), read_awaitable},
-    {UW_STRV("ContextManager", "AbstractContextManager", "AsyncContextManager", "AbstractAsyncContextManager"), read_manager},
+    {UW_STRV("ContextManager", "AbstractContextManager", "AsyncContextManager",
+             "AbstractAsyncContextManager"),
+     read_manager},
     {UW_STRV("Callable"), read_callable},
     {UW_STRV("type", "Type"), read_class},
     {UW_STRV("Self"), read_self},
@@ -176,7 +191,8 @@ static const struct {
 static UwShapeId apply(Form form, UwShapeId generic)
 {
     UwDraft *draft = form.at.reader->draft;
-    UwShapeId applied = form.count > 0 ? uw_draft_shape(draft, UW_SHAPE_APPLY, NULL, generic) : generic;
+    UwShapeId applied =
+        form.count > 0 ? uw_draft_shape(draft, UW_SHAPE_APPLY, NULL, generic) : generic;
     for (unsigned i = 0; i < form.count; i++)
         uw_draft_link(draft, applied, UW_ROLE_ARGUMENT, argument(form, i));
     return applied;
@@ -192,9 +208,11 @@ static UwShapeId outside_type(UwPyBinding *binding, Form form)
         return apply(form, uw_py_path(reader, value, UW_ROLE_INSTANCE, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         if (g_strv_contains(forms[i].names, form.name))
-            return forms[i].read != NULL ? forms[i].read(form)
-                                         : uw_py_leaf(reader, UW_SHAPE_PRIMITIVE, forms[i].primitive);
-    return form.count > 0 ? uw_py_holder(reader, form.name, UW_ROLE_ARGUMENT, read_union(form)) : value;
+            return forms[i].read != NULL
+                       ? forms[i].read(form)
+                       : uw_py_leaf(reader, UW_SHAPE_PRIMITIVE, forms[i].primitive);
+    return form.count > 0 ? uw_py_holder(reader, form.name, UW_ROLE_ARGUMENT, read_union(form))
+                          : value;
 }
 
 /* What a call makes, where that is named as a type. */
@@ -225,7 +243,8 @@ UwShapeId uw_py_type_of(UwPyBinding *binding)
     if (binding->result == UW_DRAFT_DATA && !binding->is_busy) {
         /* An alias that holds itself, as one for JSON does, holds data there. */
         binding->is_busy = true;
-        binding->result = uw_syntax_is(binding->node, "call") ? made_type(at, binding) : uw_py_type(at, binding->node);
+        binding->result = uw_syntax_is(binding->node, "call") ? made_type(at, binding)
+                                                              : uw_py_type(at, binding->node);
         binding->is_busy = false;
     }
     return binding->result;
@@ -249,7 +268,8 @@ static UwShapeId read_type(UwPyPlace at, TSNode node)
     if (uw_py_is_any(node, UW_STRV("type", "parenthesized_expression")))
         return uw_py_type(at, uw_syntax_child(node, 0));
     if (uw_py_is_any(node, UW_STRV("union_type", "binary_operator")))
-        return uw_py_either(at.reader, uw_py_type(at, uw_syntax_child(node, 0)), uw_py_type(at, uw_syntax_child(node, 1)));
+        return uw_py_either(at.reader, uw_py_type(at, uw_syntax_child(node, 0)),
+                            uw_py_type(at, uw_syntax_child(node, 1)));
     if (uw_syntax_is(node, "none"))
         return uw_py_leaf(at.reader, UW_SHAPE_PRIMITIVE, "null");
     if (uw_syntax_is(node, "string"))
@@ -260,7 +280,8 @@ static UwShapeId read_type(UwPyPlace at, TSNode node)
         return at.reader->untyped;
     g_autoptr(GArray) arguments = uw_py_subscripts(is_applied ? node : (TSNode){0});
     Form form = {at, NULL, (const TSNode *)(void *)arguments->data, arguments->len};
-    return binding->kind == UW_PY_OUTSIDE ? outside_type(binding, form) : apply(form, uw_py_type_of(binding));
+    return binding->kind == UW_PY_OUTSIDE ? outside_type(binding, form)
+                                          : apply(form, uw_py_type_of(binding));
 }
 
 UwShapeId uw_py_type(UwPyPlace at, TSNode node)

@@ -15,7 +15,8 @@ static UwShapeId outside_shape(const UwPyBinding *binding)
     if (requirement == NULL || g_strv_contains(UW_STRV("typing_extensions", "six"), top))
         return uw_py_leaf(reader, UW_SHAPE_AMBIENT, dot != NULL ? dot + 1 : binding->member);
     /* The key names the member too, as that may be a module which must be asked for. */
-    g_autofree char *key = g_strconcat(binding->module, *binding->member ? ":" : "", binding->member, NULL);
+    g_autofree char *key =
+        g_strconcat(binding->module, *binding->member ? ":" : "", binding->member, NULL);
     return uw_draft_leaf(reader->draft, UW_SHAPE_FOREIGN, UW_ROLE_VALUE, key,
                          uw_py_leaf(reader, UW_SHAPE_LITERAL, requirement));
 }
@@ -48,15 +49,20 @@ static UwShapeId read_value(UwPyPlace at, TSNode node)
     UwPyReader *reader = at.reader;
     const char *primitive = uw_py_primitive(at.syntax, node);
     if (primitive != NULL || uw_py_is_any(node, UW_STRV("not_operator", "none")))
-        return uw_py_leaf(reader, UW_SHAPE_PRIMITIVE, primitive ?: uw_syntax_is(node, "none") ? "null" : "boolean");
+        return uw_py_leaf(reader, UW_SHAPE_PRIMITIVE,
+                          primitive
+                              ?: uw_syntax_is(node, "none") ? "null"
+                                                            : "boolean");
     if (uw_syntax_is(node, "call"))
         return call_value(at, node);
     if (uw_syntax_is(node, "parenthesized_expression"))
         return uw_py_value(at, uw_syntax_child(node, 0));
     if (uw_py_is_any(node, UW_STRV("boolean_operator", "conditional_expression")))
-        return uw_py_either(reader, uw_py_value(at, uw_syntax_child(node, 0)),
-                            uw_py_value(at, uw_syntax_child(node, uw_syntax_is(node, "boolean_operator") ? 1 : 2)));
-    if (uw_py_is_any(node, UW_STRV("list", "list_comprehension", "tuple", "set", "expression_list")))
+        return uw_py_either(
+            reader, uw_py_value(at, uw_syntax_child(node, 0)),
+            uw_py_value(at, uw_syntax_child(node, uw_syntax_is(node, "boolean_operator") ? 1 : 2)));
+    if (uw_py_is_any(node,
+                     UW_STRV("list", "list_comprehension", "tuple", "set", "expression_list")))
         return uw_py_holder(reader, "list", UW_ROLE_ELEMENT, reader->untyped);
     if (uw_py_is_any(node, UW_STRV("dictionary", "dictionary_comprehension")))
         return uw_py_holder(reader, "dict", UW_ROLE_ELEMENT, reader->untyped);
@@ -87,35 +93,46 @@ static bool is_type_alias(const UwPyBinding *binding)
         return false;
     TSNode node = binding->node;
     if (uw_syntax_is(node, "call"))
-        return uw_py_is_named(binding->at.syntax, node, UW_STRV("NewType", "TypeAliasType", "TypeVar"));
-    const UwPyBinding *generic = uw_syntax_is(node, "subscript") ? uw_py_resolve(binding->at, uw_syntax_child(node, 0)) : NULL;
-    return uw_syntax_is(node, "type") ||
-           (generic != NULL && generic->kind == UW_PY_OUTSIDE && strcmp(generic->member, "environ") != 0);
+        return uw_py_is_named(binding->at.syntax, node,
+                              UW_STRV("NewType", "TypeAliasType", "TypeVar"));
+    const UwPyBinding *generic = uw_syntax_is(node, "subscript")
+                                     ? uw_py_resolve(binding->at, uw_syntax_child(node, 0))
+                                     : NULL;
+    return uw_syntax_is(node, "type") || (generic != NULL && generic->kind == UW_PY_OUTSIDE &&
+                                          strcmp(generic->member, "environ") != 0);
 }
 
 static UwShapeId entered_shape(const UwPyBinding *binding)
 {
     UwPyReader *reader = binding->at.reader;
-    UwShapeId method = uw_py_path(reader, uw_py_value(binding->at, binding->node), UW_ROLE_VALUE, "__enter__");
+    UwShapeId method =
+        uw_py_path(reader, uw_py_value(binding->at, binding->node), UW_ROLE_VALUE, "__enter__");
     return uw_py_path(reader, method, UW_ROLE_RESULT, NULL);
 }
 
-/* A variable is any of its values. `None` only says that the value comes later. */
+/* A variable is any of its values. `None` only says that the value comes later, and a copy from
+ * another instance says nothing new. */
 static UwShapeId variable_shape(const UwPyBinding *binding)
 {
     UwPyReader *reader = binding->at.reader;
-    if (!ts_node_is_null(binding->type) && !uw_py_is_named(binding->at.syntax, uw_syntax_child(binding->type, 0), UW_STRV("Final")))
+    if (!ts_node_is_null(binding->type) &&
+        !uw_py_is_named(binding->at.syntax, uw_syntax_child(binding->type, 0), UW_STRV("Final")))
         return uw_py_type(binding->at, binding->type);
     if (ts_node_is_null(binding->node) || uw_syntax_is(binding->node, "ellipsis"))
-        return ts_node_is_null(binding->type) ? reader->untyped : uw_py_type(binding->at, binding->type);
+        return ts_node_is_null(binding->type) ? reader->untyped
+                                              : uw_py_type(binding->at, binding->type);
     UwShapeId shape = reader->untyped;
     unsigned count = 0;
     for (const UwPyBinding *each = binding; each != NULL; each = each->other) {
-        if (uw_syntax_is(each->node, "none"))
+        bool is_copy = uw_syntax_is(each->node, "attribute") && binding->other != NULL &&
+                       each->is_attribute &&
+                       uw_py_is_named(each->at.syntax, each->node, UW_STRV(binding->name));
+        if (uw_syntax_is(each->node, "none") || is_copy)
             continue;
         if (count == ALTERNATIVE_LIMIT)
             return reader->untyped;
-        UwShapeId value = each->kind == UW_PY_ENTERED ? entered_shape(each) : uw_py_value(each->at, each->node);
+        UwShapeId value =
+            each->kind == UW_PY_ENTERED ? entered_shape(each) : uw_py_value(each->at, each->node);
         shape = count++ == 0 ? value : uw_py_either(reader, shape, value);
     }
     return shape;
@@ -147,10 +164,12 @@ UwShapeId uw_py_shape(UwPyBinding *binding)
     if (binding->kind != UW_PY_VALUE && binding->kind != UW_PY_ENTERED) {
         g_queue_push_tail(&reader->pending, binding);
         return binding->shape = uw_draft_shape(reader->draft, UW_SHAPE_OBJECT,
-                                               binding->kind == UW_PY_CLASS ? binding->name : NULL, UW_DRAFT_DATA);
+                                               binding->kind == UW_PY_CLASS ? binding->name : NULL,
+                                               UW_DRAFT_DATA);
     }
     if (is_type_alias(binding))
-        return binding->shape = uw_py_holder(reader, "type", UW_ROLE_INSTANCE, uw_py_type_of(binding));
+        return binding->shape =
+                   uw_py_holder(reader, "type", UW_ROLE_INSTANCE, uw_py_type_of(binding));
     binding->is_busy = true;
     binding->shape = variable_shape(binding);
     binding->is_busy = false;

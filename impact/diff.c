@@ -355,6 +355,10 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     if (new.needs != NULL && old.needs == NULL)
         step.rule = uw_diff_rule(diff, UW_RULE_FEATURE_OFF, next.label,
                                  uw_diff_say(diff, "`%s`", new.needs));
+    else if (old.spelling != NULL && new.spelling != NULL &&
+             step.value != NULL &&strcmp(old.spelling, new.spelling) != 0 &&
+             became_function(diff, value, step.value))
+        step.rule = uw_diff_rule(diff, kind, next.label, "a function has its name");
     else if (uw_mark_is_graver(new.deprecation, old.deprecation))
         step.rule = uw_diff_deprecation(diff, next.label, new.deprecation);
     else if (old.flags & UW_MEMBER_SPELT &&

@@ -137,12 +137,22 @@ static const char *compare_input(Walk *walk, const UwValue *value)
     return found != NULL ? found : doubt;
 }
 
+/* Whether what cannot be seen is made from the same text in both releases. */
+static bool is_same_source(const UwValue *value)
+{
+    const UwShape *old = uw_view_shape(value->old, 0), *new = uw_view_shape(value->new, 0);
+    return old != NULL && new != NULL && old->kind == UW_SHAPE_OPEN &&new->kind == UW_SHAPE_OPEN &&
+           old->of->kind == UW_SHAPE_LITERAL &&strcmp(old->of->name, new->of->name) == 0;
+}
+
 static const char *compare(Walk *walk, Pair pair)
 {
     const UwValue *value = pair.value;
     const UwView *open =
         uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL ? value->old : value->new;
     const UwShape *unseen = uw_view_has(open, UW_SHAPE_OPEN, NULL);
+    if (unseen != NULL && is_same_source(value))
+        return NULL;
     if (unseen != NULL && walk->differences == NULL)
         return uw_diff_unseen(walk->diff, open, value->label);
     if (unseen != NULL && walk->unseen++ == 0)

@@ -229,6 +229,19 @@ void uw_flow_merge(UwFlow *flow, UwTerm *whole, UwTerm *piece)
     }
 }
 
+/* A builder's method that is gone gave the builder, so the calls after it are still judged. */
+static void continue_chain(UwFlow *flow, const UwTerm *member, const UwValue *owner)
+{
+    UwFound method = uw_view_find(owner->old, member->role, member->name);
+    const UwView *signature =
+        method.spelling != NULL ? uw_view_find(method.view, UW_ROLE_CALL, NULL).view : NULL;
+    if (signature == NULL || uw_view_find(signature, UW_ROLE_RESULT, NULL).view != owner->old)
+        return;
+    UW_EACH (UwTerm, call, ((const State *)member->state)->users)
+        if (call->kind == UW_TERM_CALL)
+            uw_flow_give(flow, call, owner);
+}
+
 static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const UwTerm *operand)
 {
     if (term->kind == UW_TERM_TYPED) {
@@ -250,6 +263,8 @@ static void use_value(UwFlow *flow, UwTerm *term, const UwValue *value, const Uw
             lose(flow, term);
         else
             uw_flow_give(flow, term, step.value);
+        if (step.value == NULL && step.rule != NULL && term->state != NULL && term->name != NULL)
+            continue_chain(flow, term, value);
         return;
     }
     g_auto(UwOverloads) chosen = {0};

@@ -241,11 +241,15 @@ static void check_member(UwReview *review, const UwUse *use)
     bool is_split = term->twin != NULL && weigh_twin(review, use, &step);
     bool is_own =
         use->operand != term->of && (uw_flow_values(term) != NULL || uw_flow_locals(term) != NULL);
+    /* A type of the code's has members from elsewhere too. */
+    is_own |= use->operand->role == UW_ROLE_BASE && use->operand->of->flags & UW_TERM_NOMINAL &&
+              uw_diff_unseen(review->flow->diff, use->value->old, "") == NULL;
     if (term->flags & UW_TERM_STORES && step.value == NULL)
         uw_review_escape(review, term->stored);
     if (step.is_absent && (is_own || term->flags & (UW_TERM_STORES | UW_TERM_FOLLOWED)))
         step.doubt = NULL;
     if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES &&
+        uw_view_find(use->value->old, term->role, term->name).spelling == NULL &&
         (!review->flow->diff->ecosystem->language->implements_implicitly ||
          (term->stored != NULL && term->stored->kind == UW_TERM_LITERAL)))
         step.rule = NULL;

@@ -6,6 +6,7 @@
 
 #define NESTING_LIMIT 64
 #define ITEM_LIMIT 2000000
+#define SYNTAX_LIMIT 100000 /* files and macro calls */
 
 /* Where items are being read. */
 typedef struct {
@@ -63,6 +64,18 @@ const char *uw_crate_spell(UwCrate *crate, const UwSyntax *syntax, const UwRustP
         g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "", name);
     }
     return uw_crate_keep(crate, g_string_free(text, false));
+}
+
+const char *uw_crate_hash(UwCrate *crate, const char *text, const char *more)
+{
+    g_autoptr(GString) bare = g_string_new(more);
+    for (const char *at = text; *at != '\0'; at++) {
+        if (at[0] == '/' && at[1] == '/')
+            at += strcspn(at, "\n") - 1;
+        else if (!g_ascii_isspace(*at))
+            g_string_append_c(bare, *at);
+    }
+    return uw_crate_keep(crate, g_compute_checksum_for_string(G_CHECKSUM_SHA256, bare->str, -1));
 }
 
 static const char *name_of(const Place *place, TSNode node)
@@ -224,6 +237,8 @@ static void guess_macro(const Place *place, UwItem item, TSNode tokens, const ch
     g_autofree char *text = uw_syntax_text(place->syntax, tokens);
     g_auto(GStrv) given = split_words(text);
     g_auto(GStrv) defined = split_words(definition);
+    item.source = uw_crate_hash(place->crate, text,
+                                uw_crate_hash(place->crate, definition ? definition : "", NULL));
     guess_items(place, item, given);
     bool names_items = guess_items(place, item, defined);
     for (GStrv word = given; names_items && *word != NULL; word++)
@@ -260,6 +275,17 @@ static void read_branches(Place place, TSNode tokens)
     }
 }
 
+/* A macro that has one rule and no arguments stands for the rule's text. */
+static bool expand_plain(Place place, const UwItem *macro, TSNode tokens)
+{
+    if (macro == NULL || ts_node_child_count(tokens) > 2 ||
+        !ts_node_is_null(uw_syntax_child(macro->node, 2)))
+        return false;
+    TSNode body = uw_syntax_field(uw_syntax_child(macro->node, 1), "right");
+    place.syntax = macro->syntax;
+    return !ts_node_is_null(body) && read_tokens(place, body);
+}
+
 static void read_invocation(Place place, TSNode node, UwItem item)
 {
     TSNode macro = uw_syntax_field(node, "macro"), tokens = uw_syntax_find(node, "token_tree");
@@ -267,7 +293,8 @@ static void read_invocation(Place place, TSNode node, UwItem item)
     const char *name = name_of(&place, ts_node_is_null(last) ? macro : last);
     if (name == NULL || ts_node_is_null(tokens))
         return;
-    const char *definition = g_hash_table_lookup(place.crate->macros, name);
+    const UwItem *rules = g_hash_table_lookup(place.crate->macros, name);
+    const char *definition = rules != NULL ? rules->source : NULL;
     const char *condition =
         definition != NULL && strstr(definition, ":item") ? strstr(definition, "#[cfg(") : NULL;
     if (condition != NULL && uw_rust_cfg(condition + strlen("#[cfg("), place.crate->enabled,
@@ -279,7 +306,7 @@ static void read_invocation(Place place, TSNode node, UwItem item)
         g_autofree char *text = uw_syntax_text(place.syntax, uw_syntax_child(tokens, 0));
         const char *file = text != NULL ? g_strstrip(g_strdelimit(text, "\"", ' ')) : "";
         read_file(place, join(place.crate, folder_of(place.crate, place.file), file, ""));
-    } else {
+    } else if (!expand_plain(place, rules, tokens)) {
         unsigned known = place.owner->children->len;
         if (!read_tokens(place, tokens) || known == place.owner->children->len)
             guess_macro(&place, item, tokens, definition);
@@ -304,9 +331,9 @@ static void read_declaration(Place place, TSNode node, Marks marks)
 {
     UwItem item = marks.item;
     if (item.kind == UW_ITEM_MACRO && item.name != NULL) {
-        const char *text = uw_crate_keep(place.crate, uw_syntax_text(place.syntax, node));
-        g_hash_table_insert(place.crate->macros, (void *)item.name, (void *)text);
-        uw_crate_add(place.crate, item);
+        item.source = uw_crate_keep(place.crate, uw_syntax_text(place.syntax, node));
+        g_hash_table_insert(place.crate->macros, (void *)item.name,
+                            uw_crate_add(place.crate, item));
         item.parent = place.crate->root;
         item.is_public = true;
         if (!marks.is_exported)
@@ -367,7 +394,8 @@ static void read_item(Place place, TSNode node, Marks marks)
 
 static void read_items(Place place, TSNode list)
 {
-    if (++place.depth > NESTING_LIMIT || place.crate->items->len > ITEM_LIMIT) {
+    if (++place.depth > NESTING_LIMIT || place.crate->items->len > ITEM_LIMIT ||
+        place.crate->syntaxes->len >= SYNTAX_LIMIT) {
         place.owner->unseen = "the crate is too large or nests too deeply";
         return;
     }

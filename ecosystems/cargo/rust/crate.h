@@ -36,6 +36,7 @@ struct UwItem {
     const char *note, *file; /* its deprecation mark, and where that is */
     unsigned line;
     const char *derives; /* the traits' names, among other words */
+    const char *source;  /* of a macro, its text; of a made item, a hash of what makes it */
     const char *unseen;  /* why not all of it is known */
     const char *path;    /* of a `use`, joined by spaces; of another crate, "NAME RANGE" */
     GPtrArray *children; /* in order */
@@ -57,7 +58,7 @@ typedef struct {
     GHashTable *enabled;
     UwItem *root, *outside; /* the children of `outside` are the other crates */
     GPtrArray *items, *syntaxes;
-    GHashTable *macros; /* the name of each `macro_rules!` to its text */
+    GHashTable *macros; /* the name of each `macro_rules!` to its item */
     GHashTable *paths;  /* the files that are being read */
     GStringChunk *strings;
     unsigned depth;
@@ -70,6 +71,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwCrate, uw_crate_free)
 /* Copies the item, and makes it a child of its parent. */
 UwItem *uw_crate_add(UwCrate *crate, UwItem item);
 const char *uw_crate_keep(UwCrate *crate, char *owned);
+/* A hash of the words and signs of `text`, and of `more`, which may be NULL. */
+const char *uw_crate_hash(UwCrate *crate, const char *text, const char *more);
 /* The path's names, joined by spaces. */
 const char *uw_crate_spell(UwCrate *crate, const UwSyntax *syntax, const UwRustPath *path);
 

@@ -371,6 +371,22 @@ static UwTerm *declared_type(const UwRustPlace *place, TSNode node)
     return type != NULL && type->flags & UW_TERM_NOMINAL ? type : NULL;
 }
 
+/* What `Deref`, `Iterator` and `Index` make of a type, which may be NULL. */
+static void pass_through(const UwTerm *members, UwTerm *type)
+{
+    static const struct {
+        const char *name;
+        UwMemberRole role;
+    } parts[] = {{"Target", UW_ROLE_BASE}, {"Item", UW_ROLE_ELEMENT}, {"Output", UW_ROLE_ELEMENT}};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        UwTerm *given = uw_term_find(members, UW_ROLE_TYPE, parts[i].name);
+        if (given != NULL && type != NULL)
+            uw_term_flow(given, uw_term_field(type, parts[i].role, NULL));
+        else
+            uw_graph_escape(given);
+    }
+}
+
 static void lower_impl(const Item *item)
 {
     UwRustPlace place = enter_item(item);
@@ -385,6 +401,8 @@ static void lower_impl(const Item *item)
         uw_rust_term(
             &place,
             (UwTerm){UW_TERM_TYPED, .flags = UW_TERM_SUBCLASS, .of = trait, .stored = members}, at);
+    uw_rust_cover(&place, trait, at, UW_TERM_GUESSED);
+    pass_through(members, own);
     if (trait != NULL && own != NULL)
         uw_term_flow(trait, uw_term_field(own, UW_ROLE_BASE, NULL));
     else

@@ -145,6 +145,8 @@ static UwTerm *apply(const UwRustPlace *place, UwTerm *term, const char *name, T
             uw_rust_lower_type(place, is_binding ? uw_syntax_field(argument, "type") : argument);
         if (call != NULL && !is_binding)
             uw_term_pass(call, place->nothing, call->span);
+        if (g_strv_contains(UW_STRV("From", "TryFrom", "PhantomData"), name))
+            continue;
         if (wrapper == UW_RUST_OTHER)
             uw_graph_escape(type);
         else if (inside == NULL)

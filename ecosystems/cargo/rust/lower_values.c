@@ -147,8 +147,8 @@ static UwTerm *lower_method(const UwRustPlace *place, TSNode callee, TSNode turb
     uw_term_pass(call, place->nothing, call->span);
     last_argument(call)->flags |= UW_TERM_RECEIVER;
     pass_arguments(place, call, arguments);
-    if (g_strv_contains(UW_STRV("into", "try_into"), method->name))
-        uw_graph_escape(receiver);
+    if (g_strv_contains(UW_STRV("into", "try_into", "to_string"), method->name))
+        uw_rust_use_traits(place, receiver, at);
     UwTerm *result = uw_rust_either(place, call, call_extension(place, call, turbofish, at));
     UwTerm *followed =
         is_followed ? follow_effect(place, row, call, uw_syntax_child(arguments, 0), at) : NULL;

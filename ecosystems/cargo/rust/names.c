@@ -109,8 +109,8 @@ static UwItem *step(Question *question, UwItem *owner)
 static UwItem *start(Question *question, UwItem *module, bool is_global, bool is_last)
 {
     UwCrate *crate = question->crate;
-    if (strcmp(question->name, "crate") == 0 || strcmp(question->name, "self") == 0)
-        return *question->name == 'c' ? crate->root : module;
+    if (g_strv_contains(UW_STRV("crate", "$crate", "self"), question->name))
+        return *question->name == 's' ? module : crate->root;
     UwItem *found = is_global ? NULL : step(question, module);
     if (found == NULL && question->role == UW_ROLE_TYPE)
         found = uw_rust_is_standard(question->name)

@@ -39,7 +39,11 @@ UwShapeId uw_rust_shape(UwRustWriter *writer, UwItem *item, UwMemberRole role)
     if (item->kind == UW_ITEM_EXTERNAL)
         return external(writer, item, role);
     if (item->kind == UW_ITEM_MADE)
-        return unseen(writer, "it is made by a macro");
+        return uw_draft_leaf(writer->draft, UW_SHAPE_OPEN, UW_ROLE_VALUE, "it is made by a macro",
+                             item->source != NULL
+                                 ? uw_draft_leaf(writer->draft, UW_SHAPE_LITERAL, UW_ROLE_VALUE,
+                                                 item->source, UW_DRAFT_DATA)
+                                 : UW_DRAFT_DATA);
     if (item->shapes[role] != UW_DRAFT_DATA)
         return item->shapes[role];
     if (item->shapes[role == UW_ROLE_TYPE ? UW_ROLE_VALUE : UW_ROLE_TYPE] == UW_DRAFT_DATA)
@@ -91,6 +95,8 @@ static void add_member(UwRustWriter *writer, UwShapeId owner, UwItem *item, cons
         bool is_bare =
             item->kind == UW_ITEM_FIELD && !uw_syntax_is(item->node, "field_declaration");
         member.spelling = uw_rust_spelling(writer, item, is_bare ? item->node : type);
+    } else if (item->kind == UW_ITEM_ALIAS && item->parent->kind == UW_ITEM_MODULE) {
+        member.spelling = uw_rust_spelling(writer, item, uw_syntax_field(item->node, "type"));
     } else if (role == UW_ROLE_VALUE && item->kind <= UW_ITEM_FUNCTION) {
         bool is_unit =
             item->kind != UW_ITEM_FUNCTION && ts_node_is_null(uw_syntax_field(item->node, "body"));
@@ -354,13 +360,17 @@ static void fill_type(Surface *surface, UwItem *item, UwShapeId type)
     add_derived(writer, type, item, own);
     if (item->kind == UW_ITEM_TRAIT) {
         uw_strings_add_once(traits, item->name);
+        UwShapeId cases = object(writer, NULL);
+        add_hidden(writer, type, UW_RUST_CASES, cases);
         UW_SYNTAX_EACH (bound, uw_syntax_field(item->node, "bounds")) {
             const char *name = trait_name(writer, item, bound);
             if (name == NULL)
                 continue;
             uw_strings_add_once(traits, name);
+            uw_draft_add(writer->draft, cases, (UwDraftMember){UW_ROLE_VALUE, name});
             UwItem *above = uw_rust_named(writer, item, bound);
-            if (above != NULL && (above->kind != UW_ITEM_EXTERNAL || uw_item_crate(above)->path))
+            if (above != NULL &&
+                (above->kind != UW_ITEM_EXTERNAL || uw_item_crate(above)->is_exposed))
                 uw_draft_link(writer->draft, type, UW_ROLE_BASE, uw_rust_reference(writer, above));
             else if (strcmp(name, "Iterator") == 0)
                 uw_draft_link(writer->draft, type, UW_ROLE_BASE, uw_rust_type(writer, item, bound));
@@ -486,7 +496,10 @@ static void index_impl(Surface *surface, UwItem *impl)
     UwItem *trait = uw_rust_named(writer, impl, uw_syntax_field(impl->node, "trait"));
     if (uw_syntax_has(impl->node, "!"))
         return;
-    if (self != NULL && self->kind != UW_ITEM_EXTERNAL) {
+    if (self != NULL && self->kind == UW_ITEM_MADE) {
+        g_autofree char *text = uw_syntax_text(impl->syntax, impl->node);
+        self->source = uw_crate_hash(writer->crate, text, self->source);
+    } else if (self != NULL && self->kind != UW_ITEM_EXTERNAL) {
         if (!g_hash_table_contains(surface->impls, self))
             g_hash_table_insert(surface->impls, self, g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(surface->impls, self), impl);

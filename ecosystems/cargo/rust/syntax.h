@@ -50,6 +50,6 @@ bool uw_rust_is_standard(const char *crate);
 #define UW_RUST_GENERICS "<…>"     /* a function with a parameter for each generic one */
 #define UW_RUST_METHODS "_methods" /* what importing a trait or a module adds to other types */
 #define UW_RUST_MACROS "_macros"   /* what `#[macro_use]` imports */
-#define UW_RUST_CASES "_cases"     /* the variants or fields that a pattern must cover */
+#define UW_RUST_CASES "_cases"     /* the variants, fields or supertraits that must be covered */
 #define UW_RUST_TRAITS "impl"      /* has a member for each trait that the type implements */
 #define UW_RUST_CRATE "_crate"     /* of a macro: the root module, as it may make anything there */

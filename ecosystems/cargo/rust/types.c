@@ -185,7 +185,7 @@ static UwShapeId standard(UwRustWriter *writer, UwItem *item, const char *name, 
         if (wrapper == UW_RUST_POINTER)
             return inner;
         UwMemberRole role = strcmp(name, "Future") == 0 ? UW_ROLE_AWAITED
-                            : shape == UW_DRAFT_DATA && wrapper == UW_RUST_CONTAINER
+                            : (shape == UW_DRAFT_DATA) != g_str_has_suffix(name, "Map")
                                 ? UW_ROLE_ELEMENT
                                 : UW_ROLE_ARGUMENT;
         if (shape == UW_DRAFT_DATA) {
@@ -214,7 +214,7 @@ static UwShapeId named_type(UwRustWriter *writer, UwItem *item, Named named)
                               : UW_DRAFT_DATA;
     if (strcmp(named.name, "Self") == 0)
         return leaf(writer, UW_SHAPE_SELF, NULL);
-    if (target == NULL || (target->kind == UW_ITEM_EXTERNAL && uw_item_crate(target)->path == NULL))
+    if (target == NULL || (target->kind == UW_ITEM_EXTERNAL && !uw_item_crate(target)->is_exposed))
         return standard(writer, item, named.name, named.arguments);
     UwShapeId shape = uw_rust_reference(writer, target);
     if (ts_node_is_null(named.arguments))

@@ -52,6 +52,7 @@ impl Client {
     pub async fn later() -> Option<Box<Client>> { None }
     pub fn all() -> Vec<Client> { vec![] }
     pub fn with(self, then: impl Fn(&Client)) -> Self { self }
+    pub fn named() -> HashMap<String, Client> { HashMap::new() }
     pub fn keep(&self) {}
     pub fn gone(&self) -> u8 { 0 }
 }
@@ -62,6 +63,9 @@ FEWER = CLIENT.replace("fn gone", "fn other")
 FLOWS = """use lib::{self, Client as C};
 struct App { client: C, spare: Option<std::sync::Arc<C>> }
 struct Own;
+struct Link(C);
+impl std::ops::Deref for Link { type Target = C; fn deref(&self) -> &C { &self.0 } }
+fn link(link: Link) { link.gone(); } //! removed-member
 enum Either { Left(C), Right { client: C } }
 impl Own { fn gone(&self) {} }
 impl App {
@@ -77,6 +81,7 @@ impl App {
         C::all().iter().map(|c| c.gone()); //! removed-member
         for c in C::all() { c.gone(); } //! removed-member
         if let Ok(c) = C::open() { c.gone(); } //! removed-member
+        C::named().get("a").unwrap().gone(); //! removed-member
         let (c, _) = (C::new(), 1);
         assert_eq!(c.gone(), 0); //! removed-member
         println!("{} {x}", 1, x = vec![C::new(); 2][0].gone()); //! removed-member
@@ -183,7 +188,7 @@ def test_variants_and_fields(check):
         Kind::B(1); //! required-parameter
         match shut { Shut::A => 1 }; //! uncovered-member
         match same { Same::A => 1 };
-        Options { a: 1, b: 2 }; //! uncovered-member
+        Options { a: 1, b: 2 }; //! uncovered-member changed-type
         let options = Options { a: 1, ..Default::default() };
         options.b; //! changed-type
         options.clone(); //! removed-member
@@ -241,6 +246,20 @@ def test_signatures(check):
     assert check(old, new, source)["sites"][-1]["message"].endswith("1, where this call passes 0")
 
 
+def test_chains_accessors_and_aliases(check):
+    old = """pub struct B { pub tag: String } pub type Id = u32;
+        impl B { pub fn a(&mut self) -> &mut Self { self } pub fn b(&mut self) -> &mut B { self } }"""
+    new = """pub struct B { tag: String } pub type Id = u64;
+        macro_rules! all { () => { impl B { pub fn tag(&self) -> &str { "" } } } } all!();"""
+    source = """fn run(b: lib::B) {
+        b.a() //! removed-member
+            .b(); //! removed-member
+        b.tag; //! removed-member
+        let id: lib::Id = 1u32; //! changed-type
+    }"""
+    check(old, new, source)
+
+
 def test_features(check):
     old = {
         "Cargo.toml": "[features]\ndefault = ['a']\na = []\nb = []\nold = []\nlost = []\n",
@@ -286,7 +305,9 @@ def test_a_rename_from_the_notes(check):
     new = {"src/lib.rs": "pub fn welcome() {}", "CHANGELOG.md": "Renamed `greet` to `welcome`.\n"}
     source = "use lib::greet; //! removed-export\nfn run() { greet(); } //! removed-export\n"
     sites = check("pub fn greet() {}", new, source)["sites"]
-    assert [(site["replacement"], site.get("declined")) for site in sites] == [("welcome", None)] * 2
+    assert [(site["replacement"], site.get("declined")) for site in sites] == [
+        ("welcome", None)
+    ] * 2
 
 
 MADE = "macro_rules! make { ($n:ident) => { pub struct $n; } } make!(Made);"
@@ -299,7 +320,12 @@ KIND = "pub enum Kind { A }"
     ("verdict", "old", "new", "files"),
     [
         ("not_applicable", CLIENT, FEWER, "// lib::gone\nfn f(lib: u8) { glib::gone() }"),
-        ("not_affected", CLIENT, FEWER, "fn f() { let c = lib::Client::open().unwrap(); c.keep() }"),
+        (
+            "not_affected",
+            CLIENT,
+            FEWER,
+            "fn f() { let c = lib::Client::open().unwrap(); c.keep() }",
+        ),
         ("not_affected", MACRO, MACRO.replace("$a", "$b"), "fn f() { lib::say!(1) }"),
         ("inconclusive", MACRO, MACRO.replace("expr", "ty"), "fn f() { lib::say!(1) }"),
         ("inconclusive", "pub struct Made;", MADE, "fn f() { lib::Made::new(); }"),
@@ -307,6 +333,14 @@ KIND = "pub enum Kind { A }"
         ("inconclusive", CLIENT, FEWER, "fn f() { other::wrap(lib::Client::new()).gone(); }"),
         ("inconclusive", CLIENT, FEWER, "fn f() { odd!(@ lib::Client => gone); }"),
         ("inconclusive", CLIENT, FEWER, "use lib::Client; fn f( {"),
+        ("not_affected", MADE, MADE + "// more", "fn f(m: Vec<lib::Made>) { other(m); }"),
+        ("inconclusive", MADE, MADE.replace("$n;", "$n(u8);"), "fn f(m: lib::Made) { other(m); }"),
+        (
+            "inconclusive",
+            "pub trait T {}",
+            "pub trait T: Send {}",
+            "struct A; impl lib::T for A {}",
+        ),
         ("inconclusive", COPY, "pub struct A;", "fn f(a: lib::A) { (a, a); }"),
         (
             "inconclusive",

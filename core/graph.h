@@ -49,6 +49,8 @@ typedef enum {
     UW_TERM_NOMINAL = 1 << 26,  /* an object that fits by its declared type, not by its fields */
     /* A tentative member, or its call, that the name alone ties to the value. */
     UW_TERM_BY_NAME = 1 << 27,
+    /* A field that says that it overrides; a member that is assigned to. */
+    UW_TERM_OVERRIDES = 1 << 17,
 } UwTermFlags;
 
 typedef struct UwGraph UwGraph;

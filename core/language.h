@@ -27,7 +27,18 @@ typedef struct {
     bool ignore_declarations;   /* read the code itself, as the other release has nothing else */
 } UwSurfaceRequest;
 
+typedef struct {
+    UwContext *context;
+    const UwInventory *inventory;
+    const char *name;
+    const UwDependency *dependency; /* that declares it; may be NULL */
+    const UwRelease *release;
+} UwArchiveQuery;
+
 struct UwLanguageOps {
+    /* Optional, in place of uw_registry_download, where a release is more than one file. */
+    GBytes *(*download)(UwAsker *asker, const UwArchiveQuery *query, GError **error);
+
     /* Releases. These run in the confined child. */
     unsigned archive_depth; /* folders above a release's files */
     bool (*is_surface_file)(const char *path);
@@ -46,7 +57,8 @@ struct UwLanguageOps {
     char *(*import_name)(const char *package);
     /* Optional: whether code can use the package without importing it. */
     bool (*declares_globals)(const char *package);
-    /* A byte search: false only if the text cannot import `name`. */
+    /* A byte search: false only if the text cannot import `name`. Without it, `guess_imports` must
+     * give the very name. */
     bool (*mentions)(GBytes *text, const char *name);
     /* A byte search for the specifiers that the text may import. Adds strings. */
     void (*guess_imports)(GBytes *text, GPtrArray *specifiers);
@@ -86,6 +98,12 @@ struct UwLanguageOps {
     /* Hardly any value shows its type, so what changed is also looked for by name (impact/names.h).
      * The reader is asked for UW_MODULE_OWNERS. */
     bool matches_names;
+    /* With static types: a type stands only for those that it declares as its bases, and an object
+     * that goes out of sight can be hit only by names that the code spells (impact/classes.h).
+     * UW_TERM_SUBCLASS marks a class's objects, and the instance and the constructor's call of a
+     * base. A call's `detail` lists the exceptions handled there between spaces, and again after
+     * `!` those that are caught. */
+    bool has_classes;
     const char *default_export;           /* its name; NULL if the language has none */
     const char *const *universal_members; /* those that every object or function has */
     const char *const *reserved_words;

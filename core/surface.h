@@ -46,6 +46,8 @@ typedef enum {
      * index if any name goes. One that can also be passed by position is optional here. With
      * UW_MEMBER_REST, they are together one more argument by position. */
     UW_ROLE_KEYWORDS,
+    UW_ROLE_RECEIVER,  /* of a callback: what `this` is inside it */
+    UW_ROLE_THROWN,    /* a checked exception; `note` has its name and those of its ancestors */
     UW_ROLE_QUALIFIER, /* of references only: a value, but of one name a namespace goes first */
     UW_ROLES,
 } UwMemberRole;
@@ -65,7 +67,11 @@ typedef enum {
     UW_MEMBER_LENT = 1 << 11,       /* an owner whose members go to what is not the package's */
     UW_MEMBER_BARE = 1 << 12,       /* an owner whose members are only named without a receiver */
     UW_MEMBER_MIXIN = 1 << 13,      /* an owner that a class of any package may inherit from */
+    UW_MEMBER_FINAL = 1 << 20,      /* cannot be overridden or set; an instance, extended */
 } UwMemberFlags;
+
+/* Among the keywords: the last parameter, for a block that follows the call's parentheses. */
+#define UW_LAST_ARGUMENT "{ }"
 
 /* The ambient base of something that other packages define too, as a class that is opened again. */
 #define UW_AMBIENT_SHARED "shared"

@@ -1,5 +1,8 @@
 #include "impact/code.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *language)
 {
     UwCode *code = g_new(UwCode, 1);
@@ -48,9 +51,21 @@ GBytes *uw_code_read(const UwCode *code, const char *path, bool *is_source)
     return text != NULL && *is_source && check_encoding(text, NULL) ? g_steal_pointer(&text) : NULL;
 }
 
+static int compare_name(const void *name, const void *entry)
+{
+    return strcmp(name, *(const char *const *)entry);
+}
+
 bool uw_code_mentions(const UwCode *code, GBytes *text, const GPtrArray *names)
 {
-    UW_EACH (const char, name, names)
+    g_autoptr(GPtrArray) specifiers = uw_strings_new();
+    if (code->language->mentions == NULL)
+        code->language->guess_imports(text, specifiers);
+    /* Names that are read from a release are sorted. */
+    UW_EACH (const char, specifier, specifiers)
+        if (bsearch(specifier, names->pdata, names->len, sizeof(char *), compare_name) != NULL)
+            return true;
+    UW_EACH (const char, name, code->language->mentions != NULL ? names : NULL)
         if (code->language->mentions(text, name))
             return true;
     return false;

@@ -36,6 +36,8 @@ typedef struct {
     bool is_whole;        /* all is compared, whatever the code uses */
     bool is_same_text;    /* the declarations are, so what they leave unclear has not changed */
 
+    GHashTable *loose_names; /* the only members that an escape can reach; NULL for all. Owned. */
+
     /* Set by uw_diff_init. */
     GHashTable *values, *steps, *differences;
     GPtrArray *rules;
@@ -66,6 +68,8 @@ typedef struct {
 /* Those that fit `call`; for NULL, all of a callback's. Gives the result. */
 UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, UwOverloads *chosen);
 UwEffect uw_diff_parameter(UwDiff *diff, const UwOverloads *chosen, unsigned index);
+/* What `this` is inside a callback, or NULL. */
+const UwValue *uw_diff_receiver(UwDiff *diff, const UwOverloads *chosen);
 /* What the call may pass by name, as an object; NULL if the installed signature is not known. */
 const UwValue *uw_diff_keywords(UwDiff *diff, const UwOverloads *chosen);
 void uw_overloads_clear(UwOverloads *chosen);
@@ -76,6 +80,11 @@ const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const U
                                 const GPtrArray *(*given)(const UwTerm *argument));
 /* For a function of the code's with `count` parameters, that stands in for the callee. */
 const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned count);
+bool uw_signature_has_count(const UwSignature *signature, unsigned count);
+/* Whether what overrides `old` also overrides one of `signatures`. */
+bool uw_diff_keeps_override(const UwDiff *diff, const UwSignature *old, const GArray *signatures);
+/* Drops the target's signatures that are new, if all of the installed ones remain. */
+void uw_diff_keep_twins(UwOverloads *chosen);
 /* "B, where it was A" if what the code receives is no A any more; or NULL. */
 const char *uw_diff_renamed_type(UwDiff *diff, const UwValue *value);
 /* Whether it has members, and all are abstract. */

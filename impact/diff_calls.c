@@ -67,7 +67,7 @@ const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, UwRetypeFlags 
         diff->ecosystem->language->has_static_types ? uw_diff_renamed_type(diff, value) : NULL;
     if (other != NULL)
         return uw_diff_rule(diff, UW_RULE_RETYPED, value->label, other);
-    UW_EACH (const char, kind, new) {
+    UW_EACH (const char, kind, diff->ecosystem->language->has_classes ? NULL : new) {
         if (uw_strings_has(old, kind) || (flags & UW_WAS_OPTIONAL && strcmp(kind, "nothing") == 0))
             continue;
         g_autofree char *was = uw_strings_join(old, " or ");
@@ -115,12 +115,20 @@ static bool fits_names(const UwSignature *signature, const UwTerm *call)
     return true;
 }
 
+static bool passes_last(const UwTerm *call)
+{
+    return call->keywords != NULL &&
+           uw_term_find(call->keywords, UW_ROLE_VALUE, UW_LAST_ARGUMENT) != NULL;
+}
+
 /* Whether a call may leave out a parameter that is required, as it may pass it by name. A name that
  * the signature does not take is a site of its own. */
 static bool may_omit(const UwSignature *signature, unsigned index, const UwTerm *call)
 {
     const UwMember *parameter = uw_signature_member(signature, index);
     if (parameter->flags & UW_MEMBER_OPTIONAL && call->keywords != NULL)
+        return true;
+    if (passes_last(call) && uw_signature_member(signature, index + 1) == NULL)
         return true;
     if (call->keywords != NULL &&
         (uw_term_find(call->keywords, UW_ROLE_VALUE, parameter->note) != NULL ||
@@ -146,7 +154,8 @@ static bool fits_count(const UwSignature *signature, const UwTerm *call)
              required = signature->required;
     while (required > count && may_omit(signature, required - 1, call))
         required--;
-    return call->flags & UW_TERM_OPEN || (count >= required && count <= signature->most);
+    return call->flags & UW_TERM_OPEN ||
+           (count >= required && count + passes_last(call) <= signature->most);
 }
 
 static bool fits_literals(const UwSignature *signature, const UwTerm *call)
@@ -239,6 +248,8 @@ static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *cal
     narrow(chosen->new, call, fits_names);
     narrow(chosen->old, call, fits_literals);
     narrow(chosen->new, call, fits_literals);
+    if (diff->ecosystem->language->has_classes)
+        uw_diff_keep_twins(chosen);
     const UwMember *mark = common_deprecation(chosen->new);
     bool is_marked = uw_mark_is_graver(mark, common_deprecation(chosen->old));
     bool raises = is_marked && mark->flags & UW_MEMBER_RAISES;
@@ -324,6 +335,24 @@ UwEffect uw_diff_parameter(UwDiff *diff, const UwOverloads *chosen, unsigned ind
     if (parameter.old != NULL && parameter.new == NULL && chosen->new->len > 0)
         step.rule = uw_diff_rule(diff, UW_RULE_REMOVED_PARAMETER, parameter.label, NULL);
     return step;
+}
+
+static const UwView *receiver_of(const GArray *signatures)
+{
+    const UwView *view = NULL;
+    for (unsigned i = 0; i < signatures->len; i++)
+        view = uw_view_join(view, uw_view_find(g_array_index(signatures, UwSignature, i).view,
+                                               UW_ROLE_RECEIVER, NULL)
+                                      .view);
+    return view;
+}
+
+const UwValue *uw_diff_receiver(UwDiff *diff, const UwOverloads *chosen)
+{
+    const UwView *old = receiver_of(chosen->old), *new = receiver_of(chosen->new);
+    return old == NULL ? NULL
+                       : uw_diff_value(diff, (UwValue){old, new != NULL ? new : uw_view_empty(old),
+                                                       chosen->callee->label, UW_RESOLVED_TYPE});
 }
 
 static const UwView *keywords_of(const GArray *signatures)

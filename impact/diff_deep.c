@@ -50,6 +50,9 @@ static const char *compare_members(Walk *walk, Pair pair)
         g_autoptr(GPtrArray) names = uw_view_names(pair.value->old, role);
         for (size_t i = 0; found == NULL && i < names->len; i++) {
             const char *name = names->pdata[i];
+            if (walk->diff->loose_names != NULL &&
+                !g_hash_table_contains(walk->diff->loose_names, name))
+                continue;
             if (*name == '_' && !g_str_has_suffix(name, "__"))
                 continue; /* private by custom */
             UwEffect step = pair.is_input && role == UW_ROLE_VALUE
@@ -99,7 +102,8 @@ static const char *compare_calls(Walk *walk, Pair pair, UwMemberRole role)
             take(walk, uw_diff_call(walk->diff, pair.value, is_callback ? NULL : &call, &chosen),
                  pair.is_input);
         for (unsigned j = 0; found == NULL && j < arguments->len; j++)
-            found = take(walk, uw_diff_parameter(walk->diff, &chosen, j), !pair.is_input);
+            found = take(walk, uw_diff_parameter(walk->diff, &chosen, j),
+                         !pair.is_input && !walk->diff->ecosystem->language->has_classes);
         if (found == NULL && is_callback && i % 2 == 1 &&
             walk->diff->ecosystem->language->implements_implicitly)
             found = take(walk,
@@ -163,7 +167,12 @@ static const char *compare(Walk *walk, Pair pair)
         g_autoptr(GPtrArray) names = uw_view_names(value->old, UW_ROLE_VALUE);
         return names->len > 0 ? compare_members(walk, pair) : NULL;
     }
-    const char *found = pair.is_input ? compare_input(walk, value) : NULL;
+    bool has_classes = walk->diff->ecosystem->language->has_classes;
+    /* A class that goes out of sight is not constructed there. */
+    if (walk->diff->loose_names != NULL &&
+        uw_view_find(value->old, UW_ROLE_INSTANCE, NULL).view != NULL)
+        return compare_members(walk, pair);
+    const char *found = pair.is_input && !has_classes ? compare_input(walk, value) : NULL;
     found = found != NULL && walk->differences == NULL ? found : compare_members(walk, pair);
     found = found != NULL ? found : compare_calls(walk, pair, UW_ROLE_CALL);
     return found != NULL ? found : compare_calls(walk, pair, UW_ROLE_NEW);

@@ -71,7 +71,11 @@ static Fit fit(const UwDiff *diff, const UwView *view, const UwView *type)
     for (unsigned i = 0; (shape = uw_view_shape(view, i)) != NULL; i++)
         if (strcmp(shape->name, name) == 0)
             return FITS;
-    bool is_own = uw_view_shape(type, 0)->kind == UW_SHAPE_OBJECT;
+    /* A type of the runtime's, with its type arguments, is an object over the plain one. */
+    const UwShape *plain = uw_view_shape(type, 1);
+    bool is_own = uw_view_shape(type, 0)->kind == UW_SHAPE_OBJECT &&
+                  !(diff->ecosystem->language->has_classes && plain != NULL &&
+                    plain->kind == UW_SHAPE_AMBIENT && g_str_has_prefix(name, plain->name));
     bool is_plain = uw_view_shape(view, 0)->kind != UW_SHAPE_OBJECT;
     bool inherits = uw_view_has(view, UW_SHAPE_AMBIENT, NULL) != NULL;
     bool is_primitive = uw_view_shape(type, 0)->kind == UW_SHAPE_PRIMITIVE;
@@ -196,7 +200,7 @@ const UwRule *uw_diff_arguments(UwDiff *diff, const UwOverloads *chosen, const U
         differs ? uw_diff_say(diff, "`%s`, where it was `%s`", is, was) : NULL);
 }
 
-static bool has_count(const UwSignature *signature, unsigned count)
+bool uw_signature_has_count(const UwSignature *signature, unsigned count)
 {
     return uw_signature_member(signature, count) == NULL &&
            (count == 0 || uw_signature_member(signature, count - 1) != NULL);
@@ -206,7 +210,7 @@ static bool has_twin(const UwSignature *old, unsigned count, const GArray *signa
 {
     for (unsigned i = 0; i < signatures->len; i++) {
         const UwSignature *new = &g_array_index(signatures, UwSignature, i);
-        bool is_same = has_count(new, count);
+        bool is_same = uw_signature_has_count(new, count);
         for (unsigned j = 0; is_same && j < count; j++) {
             const char *was = type_name(uw_signature_parameter(old, j));
             const char *is = type_name(uw_signature_parameter(new, j));
@@ -234,12 +238,51 @@ const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned
     bool was_one = false;
     for (unsigned i = 0; i < chosen->old->len; i++) {
         const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
-        if (has_count(old, count) && has_twin(old, count, chosen->new) &&
+        if (uw_signature_has_count(old, count) && has_twin(old, count, chosen->new) &&
             keeps_results(diff, chosen) && uw_diff_respelt_call(diff, chosen) == NULL)
             return NULL;
-        was_one |= has_count(old, count);
+        was_one |= uw_signature_has_count(old, count);
     }
     return was_one && chosen->new->len > 0
                ? uw_diff_rule(diff, UW_RULE_CHANGED_OVERRIDE, chosen->callee->label, NULL)
                : NULL;
+}
+
+static bool takes_the_same(const UwSignature *old, const UwSignature *new)
+{
+    unsigned count = 0;
+    for (; uw_signature_member(old, count) != NULL; count++)
+        if (g_strcmp0(type_name(uw_signature_parameter(old, count)),
+                      type_name(uw_signature_parameter(new, count))) != 0)
+            return false;
+    return uw_signature_has_count(new, count);
+}
+
+bool uw_diff_keeps_override(const UwDiff *diff, const UwSignature *old, const GArray *signatures)
+{
+    for (unsigned i = 0; i < signatures->len; i++) {
+        const UwSignature *new = &g_array_index(signatures, UwSignature, i);
+        if (takes_the_same(old, new) &&
+            fit(diff, uw_view_find(old->view, UW_ROLE_RESULT, NULL).view,
+                uw_view_find(new->view, UW_ROLE_RESULT, NULL).view) == FITS)
+            return true;
+    }
+    return false;
+}
+
+void uw_diff_keep_twins(UwOverloads *chosen)
+{
+    g_autoptr(GArray) twins = g_array_new(false, false, sizeof(UwSignature));
+    for (unsigned i = 0; i < chosen->old->len; i++) {
+        const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
+        /* Most stay in their place. */
+        for (unsigned j = 0; twins->len == i && j < chosen->new->len; j++) {
+            const UwSignature *new =
+                &g_array_index(chosen->new, UwSignature, (i + j) % chosen->new->len);
+            if (takes_the_same(old, new))
+                g_array_append_val(twins, *new);
+        }
+    }
+    if (twins->len == chosen->old->len)
+        g_array_append_vals(g_array_set_size(chosen->new, 0), twins->data, twins->len);
 }

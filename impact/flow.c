@@ -133,6 +133,9 @@ static void meet_function(UwFlow *flow, const UwOffer *offer)
     g_auto(UwOverloads) chosen = {0};
     UwEffect result = uw_diff_call(flow->diff, offer->value, NULL, &chosen);
     expect(flow, (UwOffer){uw_term_find(offer->term, UW_ROLE_RESULT, NULL), result.value});
+    UwTerm *receiver = uw_term_find(offer->term, UW_ROLE_RECEIVER, NULL);
+    if (receiver != NULL)
+        uw_flow_give(flow, receiver, uw_diff_receiver(flow->diff, &chosen));
     /* A package that does not say what it passes may pass anything of its own. */
     bool is_unseen = result.is_absent && !result.leaks;
     UwValue unseen = *offer->value;
@@ -163,6 +166,9 @@ static void meet(UwFlow *flow, const UwOffer *expected, UwTerm *local)
 {
     if (local->flags & UW_TERM_NOMINAL)
         return;
+    if (flow->diff->ecosystem->language->has_classes && local->flags & UW_TERM_SUBCLASS &&
+        (!expected->is_subclass || expected->term != local))
+        return; /* it is judged where it is declared */
     UwOffer met = *expected;
     met.term = local;
     if (expected->term->stored != local && expected->term != local)

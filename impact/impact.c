@@ -172,10 +172,11 @@ GPtrArray *uw_impact_differences(UwContext *context, const UwInventory *inventor
     const UwMove *move = uw_change_lead(change);
     const UwDependency *dependency = uw_each_at(move->dependencies, 0);
     UwFinding finding = {change, .unread = gaps};
-    const UwSearch search = {
-        context, change->ecosystem, inventory,  NULL,
-        move,    move->from,        move->name, dependency != NULL ? dependency->sources : NULL,
-        &finding};
+    const UwSearch search = {context,    change->ecosystem,
+                             inventory,  NULL,
+                             move,       move->from,
+                             move->name, dependency != NULL ? dependency->sources : NULL,
+                             &finding,   .dependency = dependency};
     g_autoptr(UwPair) pair = uw_pair_new(&search);
     g_autoptr(GArray) differences = g_array_new(false, false, sizeof(UwDifference));
     if (change->ecosystem->language == NULL)

@@ -28,6 +28,7 @@ static bool read_releases(UwPair *pair, const UwSurfaceRequest *request)
     uw_release_api_clear(&apis[1]);
     apis[0] = (UwReleaseApi){uw_search_installed(search)};
     apis[1] = (UwReleaseApi){move->target, target};
+    apis[0].query = apis[1].query = uw_search_query(search);
     if (apis[0].release == NULL)
         return false;
     uw_releases_read(search->context, search->ecosystem, request, apis, 2);

@@ -72,6 +72,7 @@ static void add_search(GPtrArray *searches, UwSearch search, const UwDependency 
         return;
     search.import_name = g_steal_pointer(&name);
     search.sources = dependency->sources;
+    search.dependency = dependency->workspace != NULL ? dependency : NULL;
     search.is_direct = dependency->direct;
     search.paths = g_ptr_array_new();
     g_ptr_array_add(searches, g_memdup2(&search, sizeof search));
@@ -101,6 +102,7 @@ static void read_names(const UwSearch *common, const GPtrArray *searches)
             g_ptr_array_add(search->names, g_strdup(search->import_name));
         } else if (common->code->paths->len > 0 &&
                    (apis[asking->len].release = uw_search_installed(search)) != NULL) {
+            apis[asking->len].query = uw_search_query(search);
             g_ptr_array_add(asking, search);
         }
     }

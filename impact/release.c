@@ -14,6 +14,7 @@
 
 typedef struct {
     UwReleaseApi *api;
+    const UwLanguageOps *language;
     GVariant *question; /* the child's input, but for the archive */
     char *key;
     GBytes *archive;
@@ -119,7 +120,9 @@ static void download(UwAsker *asker, void *data)
 {
     UW_EACH (Job, job, (GPtrArray *)data)
         if (job->api->surface == NULL && job->archive == NULL && job->api->error == NULL)
-            job->archive = uw_registry_download(asker, job->api->release, &job->api->error);
+            job->archive = job->language->download != NULL
+                               ? job->language->download(asker, &job->api->query, &job->api->error)
+                               : uw_registry_download(asker, job->api->release, &job->api->error);
 }
 
 static void start(UwContext *context, Job *job)
@@ -163,6 +166,8 @@ static void read_batch(UwContext *context, const UwEcosystem *ecosystem,
         g_autofree char *notes =
             api->notes_source ? g_utf8_make_valid(api->notes_source, -1) : NULL;
         job->api = api;
+        job->language = ecosystem->language;
+        api->query.release = api->release;
         job->question = g_variant_ref_sink(g_variant_new(
             "(s^aaybms)", ecosystem->name, request->modules, request->ignore_declarations, notes));
         /* A strong hash from the registry spares the download. */

@@ -1,6 +1,7 @@
 #include "impact/review.h"
 
 #include "core/inventory.h"
+#include "impact/classes.h"
 
 #include <string.h>
 
@@ -329,7 +330,10 @@ static void check_field(UwReview *review, const UwOffer *offer, const UwTerm *fi
     if ((offer->is_subclass || offer->term->flags & UW_TERM_SUBCLASS) && step.is_absent)
         return;
     if (offer->is_subclass && step.rule != NULL && step.rule->kind == UW_RULE_REMOVED_KEY)
-        step.rule = uw_diff_rule(diff, UW_RULE_REMOVED_OVERRIDE, step.rule->symbol, NULL);
+        step.rule = uw_diff_rule(diff,
+                                 field->flags & UW_TERM_OVERRIDES ? UW_RULE_REMOVED_MEMBER
+                                                                  : UW_RULE_REMOVED_OVERRIDE,
+                                 step.rule->symbol, NULL);
     UwSite *site = uw_review_step(review, field, step, UW_RESOLVED_TYPE);
     if (site == NULL || site->replacement == NULL)
         return;
@@ -398,6 +402,9 @@ static void check_offer(UwReview *review, const UwOffer *offer)
         unsigned count = 0;
         while (uw_term_parameter(local, count, false) != NULL)
             count++;
+        const UwTerm *first = uw_term_parameter(local, 0, false);
+        if (first != NULL && first->flags & UW_TERM_TENTATIVE)
+            return; /* whether it has a parameter depends on what is expected */
         const UwRule *rule = diff->ecosystem->language->has_static_types
                                  ? uw_diff_override(diff, &chosen, count)
                                  : NULL;
@@ -609,6 +616,10 @@ static void follow_removed(UwReview *review)
 
 void uw_review_flow(UwReview *review)
 {
+    if (review->flow->diff->ecosystem->language->has_classes) {
+        review->flow->diff->loose_names = uw_classes_loose_names(review->flow);
+        uw_classes_review(review);
+    }
     UW_EACH (const UwUse, use, review->flow->uses)
         if (use->term->kind == UW_TERM_MEMBER && use->term->role == UW_ROLE_VALUE &&
             uw_diff_member(review->flow->diff, use->value, UW_ROLE_VALUE, use->term->name)

@@ -218,6 +218,12 @@ void uw_search_run(const UwSearch *search)
     }
 }
 
+UwArchiveQuery uw_search_query(const UwSearch *search)
+{
+    return (UwArchiveQuery){search->context, search->inventory, search->move->name,
+                            search->dependency};
+}
+
 const UwRelease *uw_search_installed(const UwSearch *search)
 {
     const UwMove *move = search->move;

@@ -25,6 +25,7 @@ typedef struct {
     const GPtrArray *sources; /* UwSource; may be NULL */
     UwFinding *finding;
     bool is_direct;
+    const UwDependency *dependency; /* of the move; may be NULL */
 
     GPtrArray *names;    /* that the package is imported by; NULL if they cannot be had */
     GPtrArray *paths;    /* of the files that may import it, and would load that version */
@@ -32,5 +33,6 @@ typedef struct {
 } UwSearch;
 
 void uw_search_run(const UwSearch *search);
+UwArchiveQuery uw_search_query(const UwSearch *search);
 /* The installed release; NULL, with a gap, if the registry does not have it. */
 const UwRelease *uw_search_installed(const UwSearch *search);

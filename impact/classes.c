@@ -1,0 +1,170 @@
+#include "impact/classes.h"
+
+#include <string.h>
+
+GHashTable *uw_classes_loose_names(const UwFlow *flow)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    UW_EACH (const UwGraph, graph, flow->graphs)
+        UW_EACH (const UwTerm, term, graph->terms)
+            if (term->kind == UW_TERM_MEMBER && term->name != NULL && !uw_flow_is_sure(term->of) &&
+                uw_flow_values(term->of) == NULL && !(term->flags & UW_TERM_IMPORTS) &&
+                !(term->flags & UW_TERM_TENTATIVE && term->of->role != UW_ROLE_RECEIVER) &&
+                !(term->flags & UW_TERM_TENTATIVE && term->targets != NULL &&
+                  (uw_flow_is_known(term->targets->data) ||
+                   ((const UwTerm *)term->targets->data)->variable != NULL)))
+                g_hash_table_add(names, (void *)term->name);
+    return names;
+}
+
+static void report(UwReview *review, const UwTerm *term, UwRuleKind kind, const char *symbol,
+                   const char *detail)
+{
+    UwEffect step = {.rule = uw_diff_rule(review->flow->diff, kind, symbol, detail)};
+    uw_review_step(review, term, step, UW_RESOLVED_TYPE);
+}
+
+static bool gains(const UwValue *value, UwMemberRole role, const char *name, UwMemberFlags flag)
+{
+    UwFound old = uw_view_find(value->old, role, name);
+    return old.view != NULL && uw_view_find(value->new, role, name).flags & ~old.flags & flag;
+}
+
+static void check_member(UwReview *review, const UwUse *use)
+{
+    const UwTerm *term = use->term;
+    if (term->flags & (UW_TERM_SUBCLASS | UW_TERM_OVERRIDES) &&
+        gains(use->value, term->role, term->name, UW_MEMBER_FINAL))
+        report(review, term, UW_RULE_NOW_FINAL,
+               term->name != NULL ? uw_diff_label(review->flow->diff, use->value, "", term->name)
+                                  : use->value->label,
+               NULL);
+}
+
+/* Whether a list of names, each between spaces, has any of `names`, with `mark` in front. */
+static bool lists(const char *list, const char *mark, const char *const *names)
+{
+    for (; list != NULL && *names != NULL; names++) {
+        g_autofree char *word = g_strconcat(" ", mark, *names, " ", NULL);
+        if (strstr(list, word) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* The exceptions that any of the signatures throws: each alone, or with what it extends. */
+static char *thrown_by(const GArray *signatures, bool with_parents)
+{
+    GString *list = g_string_new(" ");
+    for (unsigned i = 0, count = 0; i < signatures->len; i++) {
+        const UwMember *thrown = uw_shape_members(
+            g_array_index(signatures, UwSignature, i).member->shape, UW_ROLE_THROWN, NULL, &count);
+        for (unsigned j = 0; j < count; j++)
+            g_string_append_printf(list, "%.*s ",
+                                   (int)strcspn(thrown[j].note, with_parents ? "" : " "),
+                                   thrown[j].note);
+    }
+    return g_string_free(list, false);
+}
+
+static void check_exceptions(UwReview *review, const UwTerm *call, const UwOverloads *chosen)
+{
+    g_autofree char *was = thrown_by(chosen->old, false), *is = thrown_by(chosen->new, true);
+    for (unsigned i = 0, count = 0; i < chosen->new->len; i++) {
+        const UwMember *thrown = uw_shape_members(
+            g_array_index(chosen->new, UwSignature, i).member->shape, UW_ROLE_THROWN, NULL, &count);
+        for (unsigned j = 0; j < count; j++) {
+            g_auto(GStrv) names = g_strsplit(thrown[j].note, " ", 0);
+            if (!lists(was, "", (const char *const *)names) &&
+                !lists(call->detail, "", (const char *const *)names))
+                report(review, call, UW_RULE_NEW_EXCEPTION, chosen->callee->label, names[0]);
+        }
+    }
+    /* To catch what nothing throws is an error, but another call may still throw it. */
+    g_auto(GStrv) before = g_strsplit(was, " ", 0);
+    for (char **name = before; *name != NULL; name++)
+        if (strcmp(*name, "Exception") != 0 && lists(call->detail, "!", UW_STRV(*name)) &&
+            !lists(is, "", UW_STRV(*name)))
+            report(review, call, UW_RULE_REMOVED_EXCEPTION, chosen->callee->label, *name);
+}
+
+static void check_call(UwReview *review, const UwUse *use)
+{
+    const UwTerm *call = use->term;
+    g_auto(UwOverloads) chosen = {0};
+    uw_diff_call(review->flow->diff, use->value, call, &chosen);
+    bool is_gone = call->role == UW_ROLE_NEW && chosen.new->len == 0;
+    if (chosen.old->len == 0)
+        return;
+    if (is_gone || (!(call->flags & UW_TERM_SUBCLASS) &&
+                    gains(use->value, UW_ROLE_INSTANCE, NULL, UW_MEMBER_ABSTRACT)))
+        report(review, call, UW_RULE_NO_CONSTRUCTOR, use->value->label, NULL);
+    else if (chosen.new->len > 0)
+        check_exceptions(review, call, &chosen);
+}
+
+static unsigned count_abstract(const GArray *signatures)
+{
+    unsigned count = 0;
+    for (unsigned i = 0; i < signatures->len; i++)
+        count +=
+            (g_array_index(signatures, UwSignature, i).member->flags & UW_MEMBER_ABSTRACT) != 0;
+    return count;
+}
+
+/* Which overload the code overrides is told only by the number of its parameters. */
+static void check_override(UwReview *review, const UwTerm *field, const UwValue *method)
+{
+    UwDiff *diff = review->flow->diff;
+    g_autoptr(GArray) old = uw_view_signatures(method->old, UW_ROLE_CALL);
+    g_autoptr(GArray) new = uw_view_signatures(method->new, UW_ROLE_CALL);
+    unsigned functions = 0;
+    UW_EACH (UwTerm, function, uw_flow_locals(field)) {
+        unsigned count = 0, kept = 0, lost = 0;
+        if (uw_term_find(function, UW_ROLE_RESULT, NULL) == NULL)
+            continue;
+        functions++;
+        while (uw_term_parameter(function, count, false) != NULL)
+            count++;
+        for (unsigned i = 0; i < old->len; i++) {
+            const UwSignature *was = &g_array_index(old, UwSignature, i);
+            if (uw_signature_has_count(was, count))
+                *(uw_diff_keeps_override(diff, was, new) ? &kept : &lost) += 1;
+        }
+        if (lost > 0 && kept == 0 && new->len > 0)
+            report(review, function, UW_RULE_CHANGED_OVERRIDE, method->label, NULL);
+        else if (lost > 0 && kept > 0)
+            uw_review_step(
+                review, function,
+                (UwEffect){.doubt = uw_diff_say(diff, "an overload of `%s` is gone in %s",
+                                                method->label, diff->to)},
+                UW_RESOLVED_TYPE);
+    }
+    if (count_abstract(new) > MAX(count_abstract(old), functions))
+        report(review, field, UW_RULE_REQUIRED_MEMBER, method->label, "it has a further overload");
+}
+
+static void check_subclass(UwReview *review, const UwOffer *offer)
+{
+    UW_EACH (const UwTerm, field, offer->term->parts) {
+        const UwValue *member =
+            field->role == UW_ROLE_VALUE && field->flags & (UW_TERM_DECLARED | UW_TERM_STORES)
+                ? uw_diff_key(review->flow->diff, offer->value, field->name).value
+                : NULL;
+        if (member == NULL)
+            continue;
+        if (field->flags & UW_TERM_OVERRIDES &&
+            gains(offer->value, UW_ROLE_VALUE, field->name, UW_MEMBER_FINAL))
+            report(review, field, UW_RULE_NOW_FINAL, member->label, NULL);
+        check_override(review, field, member);
+    }
+}
+
+void uw_classes_review(UwReview *review)
+{
+    UW_EACH (const UwUse, use, review->flow->uses)
+        (use->term->kind == UW_TERM_MEMBER ? check_member : check_call)(review, use);
+    UW_EACH (const UwOffer, offer, review->flow->offers)
+        if (offer->is_subclass)
+            check_subclass(review, offer);
+}

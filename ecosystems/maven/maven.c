@@ -1,5 +1,6 @@
 /* The JVM: Maven and Gradle builds, whose packages come from Maven repositories. */
 #include "core/base/path.h"
+#include "ecosystems/maven/jvm/language.h"
 #include "ecosystems/maven/reader.h"
 #include "ecosystems/maven/registry.h"
 #include "ecosystems/maven/resolved.h"
@@ -31,6 +32,7 @@ const UwEcosystem uw_ecosystem_maven = {
     .is_manifest = is_manifest,
     .read = read_builds,
     .registry = &uw_maven_registry,
+    .language = &uw_jvm_language,
     .manager = &uw_maven_manager,
     .checks = &uw_maven_checks,
 };

@@ -7,6 +7,7 @@
 
 #include <string.h>
 
+#define JAR_LIMIT (512 * UW_MIB)
 #define HINT_ADDRESS "check the repository's address"
 
 static UwDocument *parse_reply(const UwReply *reply, const char *root, GError **error)
@@ -125,9 +126,10 @@ static const UwDigest versions_digest = {"maven-versions/1", digest_versions};
 static const UwDigest release_digest = {"maven-release/1", digest_release};
 static const UwDigest model_digest = {"maven-model/1", digest_model};
 
-/* The POM of `version`, or the list of versions for NULL. Borrowed from the asker. */
-static GBytes *ask(const UwRegistryQuery *query, const char *version, const UwDigest *digest,
-                   GError **error)
+/* The file of `version` whose name ends in `suffix`, or the list of versions for NULL. Borrowed
+ * from the asker. */
+static GBytes *ask(const UwRegistryQuery *query, const char *version, const char *suffix,
+                   const UwDigest *digest, GError **error)
 {
     if (!uw_maven_is_name(query->name))
         return uw_fail_null(error, UW_ERROR_USAGE, "write it as GROUP:ARTIFACT",
@@ -138,11 +140,11 @@ static GBytes *ask(const UwRegistryQuery *query, const char *version, const UwDi
     g_autofree char *path =
         version == NULL
             ? g_strconcat(group, artifact, "/maven-metadata.xml", NULL)
-            : g_strconcat(group, artifact, "/", version, "/", artifact, "-", version, ".pom", NULL);
+            : g_strconcat(group, artifact, "/", version, "/", artifact, "-", version, suffix, NULL);
     bool changes = version == NULL || g_str_has_suffix(version, "SNAPSHOT");
     const UwRequest request = {
         .url = path,
-        .limit = UW_MANIFEST_LIMIT,
+        .limit = digest != NULL ? UW_MANIFEST_LIMIT : JAR_LIMIT,
         .caching = changes ? UW_CACHE_REVALIDATE : UW_CACHE_FOREVER,
         .digest = digest,
     };
@@ -156,7 +158,7 @@ static GBytes *ask(const UwRegistryQuery *query, const char *version, const UwDi
 static bool read_release(const UwRegistryQuery *query, UwPackage *package, UwRelease *release,
                          bool is_newest, GError **error)
 {
-    GBytes *packed = ask(query, release->version, &release_digest, error);
+    GBytes *packed = ask(query, release->version, ".pom", &release_digest, error);
     g_autoptr(UwPackage) told = uw_package_new();
     if (packed == NULL || !uw_package_unpack(told, packed, error) || told->releases->len == 0)
         return false;
@@ -197,7 +199,7 @@ static int find_newest(const UwPackage *package, const char *current)
 static bool look_up(const UwRegistryQuery *query, UwPackage *package, GError **error)
 {
     int first = (int)package->releases->len;
-    GBytes *packed = ask(query, NULL, &versions_digest, error);
+    GBytes *packed = ask(query, NULL, NULL, &versions_digest, error);
     if (packed == NULL || !uw_package_unpack(package, packed, error))
         return false;
     int newest = find_newest(package, query->version);
@@ -214,9 +216,12 @@ static bool look_up(const UwRegistryQuery *query, UwPackage *package, GError **e
     return false;
 }
 
-GBytes *uw_maven_fetch_pom(const UwReading *reading, const GPtrArray *sources, const char *name,
-                           const char *version, GError **error)
+GBytes *uw_maven_fetch_file(const UwReading *reading, const GPtrArray *sources, const char *name,
+                            const char *version, const char *suffix, GError **error)
 {
+    const UwDigest *digest = strcmp(suffix, ".pom") == 0 ? &model_digest : NULL;
+    if (suffix[strspn(suffix, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-")] != '\0')
+        return uw_fail_null(error, UW_ERROR_MALFORMED, NULL, "`%s` ends no file's name", suffix);
     if (!uw_maven_version_is_valid(version))
         return uw_fail_null(error, UW_ERROR_UNSUPPORTED, "name one version",
                             "`%s` is no exact version", version);
@@ -230,7 +235,7 @@ GBytes *uw_maven_fetch_pom(const UwReading *reading, const GPtrArray *sources, c
             uw_registry_keeps_secrets(reading->context, &uw_ecosystem_maven, source, &failure))
             query.registry =
                 uw_registry_for_look_ups(reading->context, &uw_ecosystem_maven, source, &failure);
-        GBytes *text = query.registry ? ask(&query, version, &model_digest, &failure) : NULL;
+        GBytes *text = query.registry ? ask(&query, version, suffix, digest, &failure) : NULL;
         if (failure == NULL)
             return text;
         if (worst == NULL && !uw_error_is(failure, UW_ERROR_MISSING))

@@ -5,7 +5,7 @@
 
 extern const UwRegistryOps uw_maven_registry;
 
-/* A published POM, from the first of `sources` that has it. Borrowed from the asker. NULL with no
- * error while that is waiting. */
-GBytes *uw_maven_fetch_pom(const UwReading *reading, const GPtrArray *sources, const char *name,
-                           const char *version, GError **error);
+/* A published file whose name ends in `suffix`, such as ".pom", from the first of `sources` that
+ * has it. Borrowed from the asker. NULL with no error while that is waiting. */
+GBytes *uw_maven_fetch_file(const UwReading *reading, const GPtrArray *sources, const char *name,
+                            const char *version, const char *suffix, GError **error);

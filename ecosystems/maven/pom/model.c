@@ -145,10 +145,11 @@ static UwPom *fetch(UwMavenReader *reader, const char *name, const char *version
     if (pom != NULL)
         return pom;
     g_autoptr(GError) error = NULL;
-    GBytes *text = g_hash_table_size(reader->published) < PUBLISHED_LIMIT
-                       ? uw_maven_fetch_pom(reader->reading, sources, name, version, &error)
-                       : uw_fail_null(&error, UW_ERROR_LIMIT, NULL,
-                                      "there are over %d parents and BOMs", PUBLISHED_LIMIT);
+    GBytes *text =
+        g_hash_table_size(reader->published) < PUBLISHED_LIMIT
+            ? uw_maven_fetch_file(reader->reading, sources, name, version, ".pom", &error)
+            : uw_fail_null(&error, UW_ERROR_LIMIT, NULL, "there are over %d parents and BOMs",
+                           PUBLISHED_LIMIT);
     const UwDocument *document =
         text != NULL ? uw_maven_own(reader, uw_xml_read(text, &error), uw_document_free) : NULL;
     if (error != NULL) {

@@ -1,8 +1,9 @@
-"""A Maven repository's version lists and POMs, from what `mvn` leaves in a local repository."""
+"""A Maven repository's version lists and files, from what `mvn` leaves in a local repository."""
 
 import re
 from datetime import UTC, datetime
 from email.utils import format_datetime
+from functools import partial
 from pathlib import Path
 
 from support.mirror.shelf import Failed, Missing, Shelf, run_client, scratch
@@ -12,7 +13,14 @@ PART = r"\w[\w.+-]*"
 FOLDER = rf"(?P<group>({PART}/)+)(?P<artifact>{PART})"
 VERSIONS = re.compile(rf"{FOLDER}/maven-metadata\.xml", re.ASCII)
 POM = re.compile(rf"{FOLDER}/(?P<version>{PART})/(?P=artifact)-(?P=version)\.pom", re.ASCII)
+FILE = re.compile(
+    rf"{FOLDER}/(?P<version>{PART})/(?P=artifact)-(?P=version)(-(?P<classifier>[\w-]+))?"
+    r"\.(?P<type>jar|aar|module)",
+    re.ASCII,
+)
+GET = "org.apache.maven.plugins:maven-dependency-plugin:3.6.1:get"
 ABSENT = r"Could not find artifact|was not found in|No versions matched"
+QUICK = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 NO_VERSION = "[987654321,987654322]"
 
 
@@ -35,9 +43,8 @@ def fetch(shelf: Shelf, group: str, artifact: str, version: str, pattern: str) -
                 f"<artifactId>probe</artifactId><version>1</version>{need}</project>"
             )
             command = ["mvn", "-B", "-q", "-U", f"-Dmaven.repo.local={local}", "validate"]
-            env = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
             try:
-                run_client(command, folder, missing=ABSENT, env=env)
+                run_client(command, folder, missing=ABSENT, env=QUICK)
             except (Failed, Missing) as error:
                 failure = error
     # The project may be invalid, and the file have come all the same.
@@ -46,7 +53,27 @@ def fetch(shelf: Shelf, group: str, artifact: str, version: str, pattern: str) -
     raise failure
 
 
+def fetch_file(shelf: Shelf, address: re.Match[str]) -> bytes:
+    """A jar's dependencies come along, as they will be asked for next."""
+    local = shelf.folder / "repository"
+    wanted = local / address[0]
+    parts = [address["group"].strip("/").replace("/", "."), *address.group("artifact", "version")]
+    parts += [each for each in address.group("type", "classifier") if each]
+    command = ["mvn", "-B", "-q", f"-Dmaven.repo.local={local}", GET]
+    command += [f"-Dartifact={':'.join(parts)}", f"-Dtransitive={address['type'] != 'module'}"]
+    if not wanted.exists():
+        with scratch() as folder:
+            try:
+                run_client(command, folder, missing=ABSENT, env=QUICK)
+            except (Failed, Missing):
+                if not wanted.exists():
+                    raise
+    return wanted.read_bytes()
+
+
 def serve(path: str, shelf: Shelf) -> Response | None:
+    if file := FILE.fullmatch(path):
+        return Response(shelf.keep(path, partial(fetch_file, shelf, file)))
     address = VERSIONS.fullmatch(path) or POM.fullmatch(path)
     if not address:
         return None

@@ -72,12 +72,16 @@ static bool is_excluded(const Artifact *user, const char *name)
     return false;
 }
 
+static const char *key_of(const Walk *walk, const Artifact *artifact)
+{
+    return uw_maven_name(walk->reader, artifact->name, artifact->classifier != NULL ? artifact->classifier : "");
+}
+
 static void add(Walk *walk, Artifact artifact)
 {
     /* Kotlin's library is the language's runtime, and comes with the project's compiler. */
     bool is_runtime = g_str_has_prefix(artifact.name, "org.jetbrains.kotlin:kotlin-stdlib");
-    const char *key = uw_maven_name(walk->reader, artifact.name,
-                                    artifact.classifier != NULL ? artifact.classifier : "");
+    const char *key = key_of(walk, &artifact);
     if ((is_runtime && artifact.user != NULL) || is_excluded(artifact.user, artifact.name) ||
         !g_hash_table_add(walk->seen, (void *)key))
         return;
@@ -130,7 +134,7 @@ static bool add_variant(Walk *walk, const Artifact *artifact)
     const UwSpan all = {0, pom != NULL ? g_bytes_get_size(pom) : 0};
     if (pom == NULL || g_str_has_suffix(artifact->name, "-jvm") ||
         uw_text_find(pom, all, "published-with-gradle-metadata").end == 0 ||
-        uw_text_find(pom, all, "org.jetbrains.kotlin").end == 0)
+        (artifact->user != NULL && uw_text_find(pom, all, "org.jetbrains.kotlin").end == 0))
         return false;
     GError *error = NULL;
     GBytes *text = uw_maven_fetch_file(reading, walk->sources, artifact->name, artifact->version,
@@ -238,6 +242,38 @@ static void walk_release(Walk *walk, const char *version)
                     ARTIFACT_LIMIT);
 }
 
+/* Adds what the installed release brought and `walk` lacks, where the project has it from another
+ * dependency as well. What cannot be read on the way counts as bringing nothing. */
+static void keep_shared(Walk *walk)
+{
+    g_autoptr(UwGaps) gaps = uw_gaps_new();
+    UwReading reading = *walk->reader->reading;
+    reading.gaps = gaps;
+    g_autoptr(UwMavenReader) reader = uw_maven_reader_new(&reading);
+    Walk before = new_walk(reader, walk->query), others = new_walk(reader, walk->query);
+    walk_release(&before, walk->query->dependency->version);
+    g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
+    UW_EACH (const Artifact, artifact, before.artifacts)
+        if (!g_hash_table_contains(walk->seen, key_of(walk, artifact)))
+            g_hash_table_add(dropped, (void *)key_of(walk, artifact));
+    if (g_hash_table_size(dropped) == 0 || uw_asker_is_waiting(reading.asker))
+        return;
+    g_hash_table_add(others.seen, (void *)key_of(walk, before.artifacts->pdata[0]));
+    UW_EACH (const UwDependency, other, walk->query->inventory->dependencies)
+        if (is_code_dependency(walk, other) && shares_project(walk, other) &&
+            g_strv_contains(UW_STRV("dependencies", walk->query->dependency->section), other->section))
+            add(&others, (Artifact){other->name, other->version});
+    for (unsigned i = 0; i < MIN(others.artifacts->len, ARTIFACT_LIMIT) && g_hash_table_size(dropped) > 0; i++) {
+        Artifact *artifact = others.artifacts->pdata[i];
+        visit(&others, artifact, false);
+        if (g_hash_table_remove(dropped, key_of(walk, artifact)))
+            add(walk, (Artifact){uw_maven_keep(walk->reader, artifact->name),
+                                 uw_maven_keep(walk->reader, artifact->version),
+                                 uw_maven_keep(walk->reader, artifact->classifier),
+                                 .extension = artifact->extension});
+    }
+}
+
 static void add_jar(const Walk *walk, const Artifact *artifact, GVariantBuilder *jars)
 {
     g_autofree char *suffix = g_strconcat(artifact->classifier != NULL ? "-" : "",
@@ -267,6 +303,9 @@ GBytes *uw_jvm_download(UwAsker *asker, const UwArchiveQuery *query, GError **er
     /* The build loads a plugin, and the code cannot import it. */
     if (g_strcmp0(query->dependency->section, "plugin") != 0)
         walk_release(&walk, query->release->version);
+ const char *installed = query->dependency->version;
+ if (walk.artifacts->len > 0 && installed != NULL && strcmp(installed, query->release->version) != 0 && !uw_asker_is_waiting(asker))
+ keep_shared(&walk);
     g_auto(GVariantBuilder) jars = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(UW_JARS_TYPE));
     UW_EACH (const Artifact, artifact, walk.artifacts)
         if (artifact->extension != NULL)

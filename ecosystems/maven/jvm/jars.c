@@ -115,9 +115,9 @@ static bool pick_file(const char *path, const Entry *entry, void *data)
 }
 
 GHashTable *uw_jars_unpack(GBytes *archive, bool (*wanted)(const char *path),
-                           G_GNUC_UNUSED GError **error)
+                           GError **error)
 {
-    GHashTable *files =
+ g_autoptr(GHashTable) files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     g_autoptr(GVariant) list =
         g_variant_new_from_bytes(G_VARIANT_TYPE(UW_JARS_TYPE), archive, false);
@@ -132,7 +132,9 @@ GHashTable *uw_jars_unpack(GBytes *archive, bool (*wanted)(const char *path),
         if (i == 0)
             each_entry(jar, pick_file, &(Picking){files, wanted});
     }
-    return files;
+    /* Reading the names has no way to fail. */
+    g_autoptr(UwJars) jars = uw_jars_open(files, error);
+    return jars != NULL ? g_steal_pointer(&files) : NULL;
 }
 
 typedef struct {

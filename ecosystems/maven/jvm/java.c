@@ -373,7 +373,8 @@ static UwTerm *lower_access(UwJvmCode at, TSNode node)
     if (class != NULL && uw_jvm_is_class_name(word))
         return class;
     UwTerm *member = uw_jvm_member(at, name, uw_jvm_lower(at, object), word, 0);
-    return uw_jvm_join(at, name, class, uw_jvm_follow(at, name, member, member));
+    member->flags |= strcmp(word, "length") == 0 ? UW_TERM_FOLLOWED : 0;
+ return uw_jvm_join(at, name, class, member);
 }
 
 static UwTerm *lower_invocation(UwJvmCode at, TSNode node)

@@ -33,6 +33,7 @@ typedef struct {
     const char *name;
     const UwDependency *dependency; /* that declares it; may be NULL */
     const UwRelease *release;
+    const char *const *modules; /* the keys of those that will be read */
 } UwArchiveQuery;
 
 struct UwLanguageOps {

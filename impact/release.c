@@ -168,6 +168,7 @@ static void read_batch(UwContext *context, const UwEcosystem *ecosystem,
         job->api = api;
         job->language = ecosystem->language;
         api->query.release = api->release;
+        api->query.modules = request->modules;
         job->question = g_variant_ref_sink(g_variant_new(
             "(s^aaybms)", ecosystem->name, request->modules, request->ignore_declarations, notes));
         /* A strong hash from the registry spares the download. */

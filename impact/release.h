@@ -7,7 +7,7 @@ typedef struct {
     const UwRelease *release;
     const char *notes_source; /* "NAME@VERSION" to read its notes too; else NULL */
 
-    UwArchiveQuery query; /* for a language that has `download`; without the release */
+    UwArchiveQuery query; /* for a language that has `download`; without release and modules */
 
     /* Filled in: a surface, or else an error. */
     UwSurface *surface;

@@ -3,6 +3,7 @@
 #include "core/syntax/json.h"
 #include "core/syntax/xml.h"
 #include "ecosystems/maven/jvm/jars.h"
+#include "ecosystems/maven/jvm/names.h"
 #include "ecosystems/maven/pom/model.h"
 #include "ecosystems/maven/registry.h"
 #include "ecosystems/maven/version.h"
@@ -74,7 +75,8 @@ static bool is_excluded(const Artifact *user, const char *name)
 
 static const char *key_of(const Walk *walk, const Artifact *artifact)
 {
-    return uw_maven_name(walk->reader, artifact->name, artifact->classifier != NULL ? artifact->classifier : "");
+    return uw_maven_name(walk->reader, artifact->name,
+                         artifact->classifier != NULL ? artifact->classifier : "");
 }
 
 static void add(Walk *walk, Artifact artifact)
@@ -242,6 +244,36 @@ static void walk_release(Walk *walk, const char *version)
                     ARTIFACT_LIMIT);
 }
 
+/* Borrowed from the asker. NULL while that is waiting, or after a gap. */
+static GBytes *fetch_jar(const Walk *walk, const Artifact *artifact)
+{
+    g_autofree char *suffix = artifact->classifier != NULL ? g_strconcat("-", artifact->classifier,
+                                                                         artifact->extension, NULL)
+                                                           : g_strdup(artifact->extension);
+    GError *error = NULL;
+    GBytes *jar = uw_maven_fetch_file(walk->reader->reading, walk->sources, artifact->name,
+                                      artifact->version, suffix, &error);
+    if (error != NULL)
+        fail(walk, artifact, error);
+    return jar;
+}
+
+/* A byte search among the names of a jar's files: false only if the code imports none of them. */
+static bool is_imported(const Walk *walk, const Artifact *artifact)
+{
+    GBytes *jar = artifact->extension != NULL ? fetch_jar(walk, artifact) : NULL;
+    for (const char *const *key = walk->query->modules; jar != NULL && *key != NULL; key++) {
+        const char *name = strchr(*key, ':') != NULL ? strchr(*key, ':') + 1 : *key;
+        g_autofree char *folder =
+            g_strdelimit(g_strndup(name, uw_jvm_package_length(name)), ".", '/');
+        if (strcmp(name, "*") != 0 &&
+            (strcmp(artifact->extension, ".aar") == 0 ||
+             uw_text_find(jar, (UwSpan){0, g_bytes_get_size(jar)}, folder).end > 0))
+            return true;
+    }
+    return false;
+}
+
 /* Adds what the installed release brought and `walk` lacks, where the project has it from another
  * dependency as well. What cannot be read on the way counts as bringing nothing. */
 static void keep_shared(Walk *walk)
@@ -254,16 +286,19 @@ static void keep_shared(Walk *walk)
     walk_release(&before, walk->query->dependency->version);
     g_autoptr(GHashTable) dropped = g_hash_table_new(g_str_hash, g_str_equal);
     UW_EACH (const Artifact, artifact, before.artifacts)
-        if (!g_hash_table_contains(walk->seen, key_of(walk, artifact)))
+        if (!g_hash_table_contains(walk->seen, key_of(walk, artifact)) &&
+            is_imported(&before, artifact))
             g_hash_table_add(dropped, (void *)key_of(walk, artifact));
     if (g_hash_table_size(dropped) == 0 || uw_asker_is_waiting(reading.asker))
         return;
     g_hash_table_add(others.seen, (void *)key_of(walk, before.artifacts->pdata[0]));
     UW_EACH (const UwDependency, other, walk->query->inventory->dependencies)
         if (is_code_dependency(walk, other) && shares_project(walk, other) &&
-            g_strv_contains(UW_STRV("dependencies", walk->query->dependency->section), other->section))
+            g_strv_contains(UW_STRV("dependencies", walk->query->dependency->section),
+                            other->section))
             add(&others, (Artifact){other->name, other->version});
-    for (unsigned i = 0; i < MIN(others.artifacts->len, ARTIFACT_LIMIT) && g_hash_table_size(dropped) > 0; i++) {
+    for (unsigned i = 0;
+         i < MIN(others.artifacts->len, ARTIFACT_LIMIT) && g_hash_table_size(dropped) > 0; i++) {
         Artifact *artifact = others.artifacts->pdata[i];
         visit(&others, artifact, false);
         if (g_hash_table_remove(dropped, key_of(walk, artifact)))
@@ -276,17 +311,11 @@ static void keep_shared(Walk *walk)
 
 static void add_jar(const Walk *walk, const Artifact *artifact, GVariantBuilder *jars)
 {
-    g_autofree char *suffix = g_strconcat(artifact->classifier != NULL ? "-" : "",
-                                          artifact->classifier != NULL ? artifact->classifier : "",
-                                          artifact->extension, NULL);
-    GError *error = NULL;
-    GBytes *jar = uw_maven_fetch_file(walk->reader->reading, walk->sources, artifact->name,
-                                      artifact->version, suffix, &error);
-    if (error != NULL)
-        fail(walk, artifact, error);
+    GBytes *jar = fetch_jar(walk, artifact);
     if (jar == NULL)
         return;
-    g_autofree char *name = g_strconcat(artifact->name, "-", artifact->version, suffix, NULL);
+    g_autofree char *name =
+        g_strconcat(artifact->name, "-", artifact->version, artifact->extension, NULL);
     g_variant_builder_add(jars, "(sb@ay)", name, !artifact->is_held,
                           g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, jar, true));
 }
@@ -303,9 +332,10 @@ GBytes *uw_jvm_download(UwAsker *asker, const UwArchiveQuery *query, GError **er
     /* The build loads a plugin, and the code cannot import it. */
     if (g_strcmp0(query->dependency->section, "plugin") != 0)
         walk_release(&walk, query->release->version);
- const char *installed = query->dependency->version;
- if (walk.artifacts->len > 0 && installed != NULL && strcmp(installed, query->release->version) != 0 && !uw_asker_is_waiting(asker))
- keep_shared(&walk);
+    const char *installed = query->dependency->version;
+    if (walk.artifacts->len > 0 && installed != NULL &&
+        strcmp(installed, query->release->version) != 0 && !uw_asker_is_waiting(asker))
+        keep_shared(&walk);
     g_auto(GVariantBuilder) jars = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE(UW_JARS_TYPE));
     UW_EACH (const Artifact, artifact, walk.artifacts)
         if (artifact->extension != NULL)

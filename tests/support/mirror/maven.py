@@ -1,6 +1,10 @@
 """A Maven repository's version lists and files, from what `mvn` leaves in a local repository."""
 
 import re
+import threading
+import time
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import format_datetime
 from functools import partial
@@ -23,30 +27,50 @@ ABSENT = r"Could not find artifact|was not found in|No versions matched"
 QUICK = {"MAVEN_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"}
 NO_VERSION = "[987654321,987654322]"
 
+_turn = threading.Lock()
+_waiting: dict[str, str] = {}
+
+
+def validate(local: Path, need: str) -> None:
+    with scratch() as folder:
+        (folder / "pom.xml").write_text(
+            "<project><modelVersion>4.0.0</modelVersion><groupId>mirror</groupId>"
+            f"<artifactId>probe</artifactId><version>1</version>{need}</project>"
+        )
+        command = ["mvn", "-B", "-q", "-U", f"-Dmaven.repo.local={local}", "validate"]
+        run_client(command, folder, missing=ABSENT, env=QUICK)
+
+
+def imports(entries: Iterable[str]) -> str:
+    kind = "<type>pom</type><scope>import</scope>"
+    listed = "".join(f"<dependency>{each}{kind}</dependency>" for each in entries)
+    return f"<dependencyManagement><dependencies>{listed}</dependencies></dependencyManagement>"
+
+
+def fetch_together(local: Path, pattern: str, names: str) -> None:
+    """Maven takes seconds to start, so one run gets all the POMs that have been asked for."""
+    _waiting[pattern] = names
+    with _turn, suppress(Failed, Missing):
+        if pattern in _waiting:
+            time.sleep(0.2)
+            validate(local, imports([_waiting.pop(each) for each in list(_waiting)]))
+
 
 def fetch(shelf: Shelf, group: str, artifact: str, version: str, pattern: str) -> Path:
     """Maven gets a parent or a BOM while it reads a project, so no plugin is needed."""
     names = f"<groupId>{group}</groupId><artifactId>{artifact}</artifactId>"
     names += f"<version>{version}</version>"
-    need = (
-        f"<parent>{names}<relativePath/></parent>"
-        if version == NO_VERSION
-        else f"<dependencyManagement><dependencies><dependency>{names}<type>pom</type>"
-        "<scope>import</scope></dependency></dependencies></dependencyManagement>"
-    )
+    is_list = version == NO_VERSION
+    need = f"<parent>{names}<relativePath/></parent>" if is_list else imports([names])
     local = shelf.folder / "repository"
     failure: Exception = Missing(pattern)
+    if not is_list and not any(local.glob(pattern)):
+        fetch_together(local, pattern, names)
     if not any(local.glob(pattern)):
-        with scratch() as folder:
-            (folder / "pom.xml").write_text(
-                "<project><modelVersion>4.0.0</modelVersion><groupId>mirror</groupId>"
-                f"<artifactId>probe</artifactId><version>1</version>{need}</project>"
-            )
-            command = ["mvn", "-B", "-q", "-U", f"-Dmaven.repo.local={local}", "validate"]
-            try:
-                run_client(command, folder, missing=ABSENT, env=QUICK)
-            except (Failed, Missing) as error:
-                failure = error
+        try:
+            validate(local, need)
+        except (Failed, Missing) as error:
+            failure = error
     # The project may be invalid, and the file have come all the same.
     for found in local.glob(pattern):
         return found

@@ -221,9 +221,10 @@ static void mix(const Call *call, UwRubySpace *owner, TSNode node)
     UwRubyPlace at = call->at;
     UwRubySpace *module = uw_ruby_resolve(at, node);
     bool extends = strcmp(call->name, "extend") == 0;
-    if (at.in_hook && module != NULL && (owner == NULL || owner == at.target->space)) {
-        g_ptr_array_add(extends ? at.target->space->hooks : at.target->space->instance.bases,
-                        &module->instance);
+    UwRubySpace *here = at.target->space;
+    GPtrArray *gained = extends ? here->hooks : here->instance.bases;
+    if (at.in_hook && module != NULL && (owner == NULL || owner == here)) {
+        g_ptr_array_add(gained, &module->instance);
         return;
     }
     if (owner == NULL) {

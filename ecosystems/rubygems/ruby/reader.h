@@ -136,7 +136,7 @@ void uw_ruby_walk_body(UwRubyPlace at, UwRubySpace *space, TSNode body);
 UwRubyMethod *uw_ruby_read_method(UwRubyPlace at, UwRubySide *side, const char *name, TSNode node);
 
 /* macros.c */
-void uw_ruby_read_call(UwRubyPlace at, TSNode call);
+void uw_ruby_read_call(UwRubyPlace at, TSNode node);
 /* A name is NULL where it is computed. */
 void uw_ruby_alias(UwRubyPlace at, const char *name, const char *original);
 

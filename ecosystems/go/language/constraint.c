@@ -81,15 +81,16 @@ UwGoBuilt uw_go_built(const char *path, GBytes *text)
 {
     static GRegex *elsewhere;
     if (g_once_init_enter(&elsewhere))
-        g_once_init_leave(&elsewhere,
-                          g_regex_new("_((" OTHER_SYSTEMS ")(_amd64)?|" OTHER_PROCESSORS ")\\.go$",
-                                      G_REGEX_RAW, 0, NULL));
+        g_once_init_leave(&elsewhere, g_regex_new("_(?:(?:" OTHER_SYSTEMS
+                                                  ")(?:_amd64)?|(" OTHER_PROCESSORS "))\\.go$",
+                                                  G_REGEX_RAW, 0, NULL));
     g_autofree char *constraint = find_constraint(text);
     const char *at = constraint;
     if (g_strcmp0(constraint, "ignore") == 0)
         return UW_GO_BUILT_NEVER;
-    return g_regex_match(elsewhere, uw_path_name(path), 0, NULL) ||
-                   (at != NULL && !holds_any(&at, 0))
-               ? UW_GO_BUILT_ELSEWHERE
-               : UW_GO_BUILT_USUALLY;
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(elsewhere, uw_path_name(path), 0, &match))
+        return g_match_info_get_match_count(match) > 1 ? UW_GO_BUILT_FOR_OTHER_PROCESSORS
+                                                       : UW_GO_BUILT_ELSEWHERE;
+    return at == NULL || holds_any(&at, 0) ? UW_GO_BUILT_USUALLY : UW_GO_BUILT_ELSEWHERE;
 }

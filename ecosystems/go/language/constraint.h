@@ -6,6 +6,7 @@
 typedef enum {
     UW_GO_BUILT_USUALLY, /* on linux/amd64, with no tags */
     UW_GO_BUILT_ELSEWHERE,
+    UW_GO_BUILT_FOR_OTHER_PROCESSORS, /* as its name says */
     UW_GO_BUILT_NEVER,
 } UwGoBuilt;
 

@@ -68,9 +68,12 @@ static void declare(UwGoPlace at, TSNode name, UwGoDeclaration declaration)
 {
     GHashTable *declarations = at.file->package->declarations;
     declaration.name = uw_go_word(at, name);
-    if (!g_hash_table_contains(declarations, declaration.name))
-        g_hash_table_insert(declarations, (void *)declaration.name,
-                            g_memdup2(&declaration, sizeof declaration));
+    UwGoDeclaration *first = g_hash_table_lookup(declarations, declaration.name);
+    UwGoDeclaration *kept = g_memdup2(&declaration, sizeof declaration);
+    if (first != NULL)
+        first->variants = g_slist_prepend(first->variants, kept);
+    else
+        g_hash_table_insert(declarations, (void *)declaration.name, kept);
 }
 
 static void declare_method(UwGoPlace at, UwGoDeclaration method)
@@ -158,6 +161,12 @@ static void free_file(void *data)
     g_free(file);
 }
 
+static void free_declaration(void *data)
+{
+    g_slist_free_full(((UwGoDeclaration *)data)->variants, g_free);
+    g_free(data);
+}
+
 static void free_package(void *data)
 {
     UwGoPackage *package = data;
@@ -177,19 +186,21 @@ static UwGoPackage *package_in(UwGoReader *reader, const char *folder)
     package = g_new(UwGoPackage, 1);
     *package = (UwGoPackage){
         .files = g_ptr_array_new_with_free_func(free_file),
-        .declarations = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .declarations = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_declaration),
         .methods =
             g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
     };
     g_hash_table_insert(reader->packages, g_strdup(folder), package);
-    UW_EACH (const char, path, paths)
-        read_file(reader, package, path, UW_GO_BUILT_USUALLY);
-    /* A package behind the API can hold megabytes for each platform, and one is enough. */
-    const bool is_asked = g_strv_contains(reader->request->modules, folder) ||
-                          g_strv_contains(reader->request->modules, "*");
-    const bool wants_rest = is_asked || package->name == NULL;
-    UW_EACH (const char, path, wants_rest ? paths : NULL)
-        read_file(reader, package, path, UW_GO_BUILT_ELSEWHERE);
+    /* Each platform can have megabytes of its own. A package behind the API is read for one, and
+     * one that the code imports for each system. */
+    const char *const *asked = reader->request->modules;
+    const bool is_asked = g_strv_contains(asked, folder) || g_strv_contains(asked, "*");
+    for (UwGoBuilt built = UW_GO_BUILT_USUALLY; built < UW_GO_BUILT_NEVER; built++) {
+        if (package->name != NULL && (!is_asked || built != UW_GO_BUILT_ELSEWHERE))
+            break;
+        UW_EACH (const char, path, paths)
+            read_file(reader, package, path, built);
+    }
     return package;
 }
 

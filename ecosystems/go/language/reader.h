@@ -40,6 +40,7 @@ typedef struct {
     TSNode node;    /* a function, a method, or the spec that has its type and value */
     unsigned index; /* among the names of that spec */
     const UwGoMark *mark;
+    GSList *variants; /* UwGoDeclaration: the same name, for other platforms */
     bool is_started;
     UwGoType type; /* that it declares, or has */
 } UwGoDeclaration;

@@ -375,6 +375,19 @@ static void add_method(UwGoPlace at, UwShapeId owner, const UwGoDeclaration *met
               method->mark);
 }
 
+/* The fields that a struct has only on another platform are optional. */
+static void add_variant(UwGoPlace at, UwGoType type, const UwGoDeclaration *variant)
+{
+    TSNode node = uw_syntax_field(variant->node, "type");
+    if (!uw_syntax_is(node, "struct_type"))
+        return;
+    at.file = variant->file;
+    const UwShapeId fields = new_object(at, type.name).shape;
+    fill_struct(at, fields, node);
+    link_to(at, type.shape, UW_ROLE_BASE,
+            uw_draft_shape(at.reader->draft, UW_SHAPE_PARTIAL, NULL, fields));
+}
+
 void uw_go_fill_type(UwGoReader *reader, const UwGoDeclaration *declaration)
 {
     const UwShapeId owner = declaration->type.shape;
@@ -383,6 +396,8 @@ void uw_go_fill_type(UwGoReader *reader, const UwGoDeclaration *declaration)
     g_autoptr(GHashTable) variables = declare_variables(at, declaration->node, owner);
     at.variables = variables;
     fill_underlying(at, owner, uw_syntax_field(declaration->node, "type"));
+    for (const GSList *variant = declaration->variants; variant != NULL; variant = variant->next)
+        add_variant(at, declaration->type, variant->data);
     if (package->fault != NULL)
         link_to(at, owner, UW_ROLE_BASE, leaf(at, UW_SHAPE_OPEN, package->fault).shape);
     g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);

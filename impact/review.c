@@ -386,6 +386,28 @@ static void check_implicit(UwReview *review, const UwOffer *offer)
             check_field(review, &subclass, field);
 }
 
+/* A function that takes no further argument fails if the package starts to pass one. One with
+ * UW_TERM_OPEN takes any. */
+static const char *may_get_more(UwDiff *diff, const UwOverloads *chosen, const UwTerm *function,
+                                unsigned count)
+{
+    if (!diff->ecosystem->language->calls_classes || function->flags & UW_TERM_OPEN ||
+        chosen->old->len == 0)
+        return NULL;
+    bool gets_more =
+        chosen->new->len > 0 && g_array_index(chosen->new, UwSignature, 0).required >
+                                    MAX(count, g_array_index(chosen->old, UwSignature, 0).required);
+    const UwValue *keywords = uw_diff_keywords(diff, chosen);
+    g_autoptr(GPtrArray) names =
+        keywords != NULL ? uw_view_names(keywords->new, UW_ROLE_VALUE) : NULL;
+    UW_EACH (const char, name, names)
+        gets_more |= uw_view_find(keywords->old, UW_ROLE_VALUE, name).view == NULL &&
+                     uw_term_find(function, UW_ROLE_KEYWORDS, name) == NULL;
+    return gets_more ? uw_diff_say(diff, "`%s` has a parameter in %s that this function lacks",
+                                   chosen->callee->label, diff->to)
+                     : NULL;
+}
+
 static void check_offer(UwReview *review, const UwOffer *offer)
 {
     UwDiff *diff = review->flow->diff;
@@ -408,7 +430,9 @@ static void check_offer(UwReview *review, const UwOffer *offer)
         const UwRule *rule = diff->ecosystem->language->has_static_types
                                  ? uw_diff_override(diff, &chosen, count)
                                  : NULL;
-        uw_review_step(review, local, (UwEffect){.rule = rule}, UW_RESOLVED_TYPE);
+        uw_review_step(review, local,
+                       (UwEffect){.rule = rule, .doubt = may_get_more(diff, &chosen, local, count)},
+                       UW_RESOLVED_TYPE);
         for (unsigned i = 0; rule == NULL && i < count; i++)
             uw_review_step(review, uw_term_parameter(local, i, false),
                            uw_diff_parameter(diff, &chosen, i), UW_RESOLVED_TYPE);

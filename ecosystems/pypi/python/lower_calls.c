@@ -64,6 +64,14 @@ static UwTerm *lower_look(UwPyCode at, TSNode call)
     return NULL;
 }
 
+static UwTerm *lower_length(UwPyCode at, TSNode call)
+{
+    uw_py_term(at, call,
+               (UwTerm){UW_TERM_MEMBER, UW_ROLE_VALUE, UW_TERM_FOLLOWED, "__len__",
+                        .of = lower_argument(at, call, 0)});
+    return NULL;
+}
+
 /* `isinstance(a, B)` shows that the code handles a `B` there. */
 static UwTerm *lower_test(UwPyCode at, TSNode call)
 {
@@ -146,8 +154,9 @@ static const struct Builtin {
     const char *const *callees;
 } builtins[] = {
     {lower_look, 0, G_MAXUINT,
-     UW_STRV("print", "len", "str", "repr", "bool", "int", "float", "id", "hash", "callable",
-             "hasattr", "issubclass", "range", "any", "all")},
+     UW_STRV("print", "str", "repr", "bool", "int", "float", "id", "hash", "callable", "hasattr",
+             "issubclass", "range", "any", "all")},
+    {lower_length, 1, 1, UW_STRV("len")},
     {lower_test, 2, 2, UW_STRV("isinstance")},
     {lower_collect, 1, 1,
      UW_STRV("list", "tuple", "set", "frozenset", "sorted", "reversed", "iter")},

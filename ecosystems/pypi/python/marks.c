@@ -98,8 +98,15 @@ static UwPyMark read_mark(UwPyBinding *binding)
         at.scope = binding->inner;
         mark = uw_py_block_mark(at, binding->node);
     }
-    if (mark.raises)
+    if (mark.raises) {
+        TSNode definition = uw_py_definition(binding->node);
+        mark.is_meant = !spells_any(at, definition, UW_STRV("emoved", "eprecat", "no longer")) &&
+                        (spells_any(at, uw_syntax_field(definition, "return_type"),
+                                    UW_STRV("NoReturn", "Never")) ||
+                         spells_any(at, uw_syntax_field(definition, "name"),
+                                    UW_STRV("abort", "error", "exit", "fail", "raise", "throw")));
         return mark;
+    }
     UW_SYNTAX_EACH (part, uw_syntax_is(binding->node, "decorated_definition") ? binding->node
                                                                               : (TSNode){0}) {
         TSNode decorator = uw_syntax_is(part, "decorator") ? uw_syntax_child(part, 0) : (TSNode){0};

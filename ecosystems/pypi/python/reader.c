@@ -36,6 +36,8 @@ UwShapeId uw_py_path(UwPyReader *reader, UwShapeId of, UwMemberRole role, const 
 
 UwDraftMember uw_py_marked(UwDraftMember member, UwPyMark mark)
 {
+    if (mark.is_meant)
+        return member;
     member.note = mark.note;
     member.file = mark.file;
     member.line = mark.line;

@@ -1,7 +1,7 @@
 /* Reads a release's surface from its stubs and its code. A file is parsed, and a name given a
  * shape, only when something that was asked for leads there. Shared by bindings.c (what a block
- * binds), names.c (what a name stands for), types.c (annotations), values.c (expressions),
- * functions.c, classes.c, marks.c (deprecations) and reader.c (modules). */
+ * binds), hooks.c and names.c (what a name stands for), types.c (annotations), values.c
+ * (expressions), functions.c, classes.c, marks.c (deprecations) and reader.c (modules). */
 #pragma once
 
 #include "core/language.h"
@@ -28,7 +28,8 @@ typedef struct {
 typedef struct {
     const char *note, *file;
     unsigned line;
-    bool raises; /* every use fails */
+    bool raises;   /* every use fails */
+    bool is_meant; /* to raise is the function's job, so only what calls it may be marked */
 } UwPyMark;
 
 typedef enum {

@@ -14,11 +14,16 @@ static UwShapeId outside_shape(const UwPyBinding *binding)
     /* These two stand in for the standard library. */
     if (requirement == NULL || g_strv_contains(UW_STRV("typing_extensions", "six"), top))
         return uw_py_leaf(reader, UW_SHAPE_AMBIENT, dot != NULL ? dot + 1 : binding->member);
-    /* The key names the member too, as that may be a module which must be asked for. */
-    g_autofree char *key =
-        g_strconcat(binding->module, *binding->member ? ":" : "", binding->member, NULL);
-    return uw_draft_leaf(reader->draft, UW_SHAPE_FOREIGN, UW_ROLE_VALUE, key,
-                         uw_py_leaf(reader, UW_SHAPE_LITERAL, requirement));
+    /* Each key costs a reading, so it goes only as far as the member's owner, which may be a module
+     * that must be asked for. */
+    int length = dot != NULL ? (int)(dot - binding->member) : 0;
+    g_autofree char *key = g_strdup_printf("%s%s%.*s", binding->module, dot != NULL ? ":" : "",
+                                           length, binding->member);
+    UwShapeId owner = uw_draft_leaf(reader->draft, UW_SHAPE_FOREIGN, UW_ROLE_VALUE, key,
+                                    uw_py_leaf(reader, UW_SHAPE_LITERAL, requirement));
+    return *binding->member != '\0'
+               ? uw_py_path(reader, owner, UW_ROLE_VALUE, dot != NULL ? dot + 1 : binding->member)
+               : owner;
 }
 
 static UwShapeId call_value(UwPyPlace at, TSNode call)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from support.cli import commit
+from support.cli import commit, git
 from support.pypi_project import ADD, CODE, SOURCE, TEST, TOOLS, WRONG, lock, manifest
 
 PYTEST = "import app\n\n\ndef test_doubles():\n    assert app.twice(2) == 4\n"
@@ -238,3 +238,15 @@ def test_a_build_that_fails_is_told_by_its_own_error(upwright, packages, repo):
     found = upwright("fix", "total@2.0", repo, "--json").json
     assert "OSError: no compiler" in found["reasons"][0]
     assert "subprocess-exited" not in found["reasons"][0]
+
+
+def test_a_rename_in_the_notes_is_made(upwright, packages, repo):
+    notes = {"CHANGELOG.md": "## 2.0\n\n- Renamed `add` to `plus`.\n"}
+    packages.publish("total", "1.0", {"total.py": "def add(a, b): return a + b\n"})
+    packages.publish("total", "2.0", {"total.py": "def plus(a, b): return a + b\n"} | notes)
+    test = "import unittest, app\nclass T(unittest.TestCase):\n    def test(self): assert app.f()\n"
+    source = "import total\ndef f():\n    return total.add(1, 2)\n"
+    commit(repo, {"app.py": source, "test_app.py": test, "requirements.txt": "total==1.0\n"})
+    found = upwright("fix", "total@2.0", repo, "--json").json
+    assert found["evidence"] == "verified"
+    assert "total.plus(1, 2)" in git(repo, "show", f"{found['branch']}:app.py")

@@ -42,7 +42,7 @@ class Plugin(abc.ABC):
 }
 NEW = {
     "lib/__init__.py": INIT.format("")
-    + "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from ._core import Client as Typed\n",
+    + "import typing\nif typing.TYPE_CHECKING:\n    from ._core import Client as Typed\n",
     "lib/_core.py": """
 import abc, warnings
 def _fail(name): raise RuntimeError(name + " was removed")
@@ -106,13 +106,13 @@ lib.Client(url="u").is_open  #//! always-raises
 lib.send("u", retry=1)  #//! undeclared-member
 options = {"app": 1}  #//! removed-option
 lib.Client(**options)
-extra.old()  #//! removed-export
+extra.old()  #//! removed-member
 extra.kept()
 lazy.A  #//! deprecated
-lazy.B  #//! removed-export
-lazy.C  #//! removed-export
+lazy.B  #//! removed-member
+lazy.C  #//! removed-member
 typed.f(a=1)  #//! removed-option
-typed.g()  #//! removed-export
+typed.g()  #//! removed-member
 """,
     "flows.py": """import importlib
 from unittest import mock
@@ -132,7 +132,7 @@ class Mine(kit.Client):
 class Hooked(kit.Plugin):  #//! required-member
     def hook(self): pass  #//! removed-override
 importlib.import_module("lib.extra").old  #//! removed-export
-mock.patch("lib.extra.old")  #//! removed-export
+mock.patch("lib.extra.old")  #//! removed-member
 getattr(kit, "gone")  #//! removed-export
 def shadowed(kit):
     return kit.gone()
@@ -145,7 +145,11 @@ from .compat import lib as again
 compat.make().send("u").code  #//! removed-member
 again.gone  #//! removed-export
 """,
-    "tests/conftest.py": "import lib, pytest\n@pytest.fixture\ndef client():\n    yield lib.Client()\n",
+    "tests/conftest.py": """import lib, pytest
+@pytest.fixture
+def client():
+    yield lib.Client()
+""",
     "tests/test_app.py": """from app.compat import make
 def test_it(client):
     client.is_open  #//! always-raises
@@ -214,7 +218,7 @@ def test_changes_are_found_and_look_alikes_left(registry, impact, is_windows):
         (
             "affected",
             {
-                "a.py": "import lib\nclass M:\n def f(self): self.is_open\nclass C(M, lib.Client): ..."
+                "a.py": "import lib\nclass M:\n def f(s): s.is_open\nclass C(M, lib.Client): ..."
             },
         ),
     ],
@@ -240,12 +244,31 @@ def test_what_cannot_be_seen_is_inconclusive(registry, impact, new, reason):
     assert reason in str(document["gaps"])
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "use", "verdict"),
+    [
+        ("f(self, a): pass", "f(self, a, b=1): pass", "def f(self, a): pass", "inconclusive"),
+        ("f(self, a): pass", "f(self, a, b=1): pass", "def f(self, *a, **k): pass", "not_affected"),
+        ("__len__(self): pass", "f(self): pass", "def g(self): len(self)", "affected"),
+        ("abort(self): go()", "abort(self): raise Stop", "def g(s): s.abort()", "not_affected"),
+    ],
+)
+def test_subclass(registry, impact, old, new, use, verdict):
+    publish(registry, *({"lib.py": f"class A:\n    def {each}\n"} for each in (old, new)))
+    assert impact({"a.py": f"import lib\nclass B(lib.A):\n    {use}\n"})["verdict"] == verdict
+
+
+def test_a_release_without_modules_is_inconclusive(registry, impact):
+    publish(registry, {"data.txt": ""}, {"data.txt": ""})
+    assert impact({"a.py": "import lib\n"})["verdict"] == "inconclusive"
+
+
 def test_namespace_package_in_a_source_archive(registry, impact):
     for version, text in {"1.0.0": b"def f(): pass\n", "2.0.0": b""}.items():
         files = {"PKG-INFO": b"Name: lib-kit\n", "setup.py": b"", "src/ns/lib/__init__.py": text}
         stem = f"lib_kit-{version}"
         registry._add(f"{stem}.tar.gz", source_archive(stem, files), 100)
-    files = {"a.py": "from ns import lib, other\nlib.f()  #//! removed-export\nother.f()\n"}
+    files = {"a.py": "from ns import lib, other\nlib.f()  #//! removed-member\nother.f()\n"}
     assert found(impact(files)) == marked(files)
 
 

@@ -146,6 +146,7 @@ static bool is_same_source(const UwValue *value)
 {
     const UwShape *old = uw_view_shape(value->old, 0), *new = uw_view_shape(value->new, 0);
     return old != NULL && new != NULL && old->kind == UW_SHAPE_OPEN &&new->kind == UW_SHAPE_OPEN &&
+           old->of != NULL &&new->of != NULL &&
            old->of->kind == UW_SHAPE_LITERAL &&strcmp(old->of->name, new->of->name) == 0;
 }
 

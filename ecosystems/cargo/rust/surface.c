@@ -113,11 +113,13 @@ static void add_member(UwRustWriter *writer, UwShapeId owner, UwItem *item, cons
         uw_draft_add(writer->draft, owner, member);
 }
 
+/* `all` is for the impl of another crate's trait, which fixes whatever a macro makes there. */
 static void add_children(UwRustWriter *writer, UwShapeId owner, UwItem *item, bool all)
 {
     UW_EACH (UwItem, child, item->children)
         for (UwMemberRole role = UW_ROLE_VALUE; role <= UW_ROLE_TYPE; role++)
-            if ((all || child->is_public) && uw_item_has_role(child, role))
+            if ((all ? child->kind != UW_ITEM_MADE : child->is_public) &&
+                uw_item_has_role(child, role))
                 add_member(writer, owner, child, child, role);
     if (item->unseen != NULL)
         uw_draft_link(writer->draft, owner, UW_ROLE_BASE, unseen(writer, item->unseen));

@@ -145,7 +145,8 @@ def test_the_module_tree(check):
     def release(name):
         return {
             "Cargo.toml": '[lib]\nname = "real"\npath = "top.rs"\n',
-            "top.rs": '#[path = "x/y.rs"] mod hidden; pub mod a; pub use hidden::{One as Two, Kind::*};'
+            "top.rs": '#[path = "x/y.rs"] mod hidden; pub mod a;'
+            "pub use hidden::{One as Two, Kind::*};"
             f"pub mod prelude {{ pub use crate::a::b::*; }} pub(crate) fn {name}_not() {{}}",
             "x/y.rs": f"pub struct One {{ pub {name}: u8 }} pub enum Kind {{ {name.title()} }}",
             "a.rs": "pub mod b;",
@@ -172,7 +173,8 @@ def test_variants_and_fields(check):
         #[derive(Clone, Default)] pub struct Options { pub a: u8, pub b: u8 }
         pub fn kind() -> Option<Kind> { None }"""
     new = """pub enum Kind { A, B(u8, u8), C { x: u8 }, D } #[non_exhaustive] pub enum Shut { A }
-        pub enum Same { A } #[derive(Default)] pub struct Options { pub a: u8, pub b: u16, pub c: u8 }
+        pub enum Same { A }
+        #[derive(Default)] pub struct Options { pub a: u8, pub b: u16, pub c: u8 }
         pub fn kind() -> Option<Kind> { None }"""
     source = """use lib::{Kind, Options, Same, Shut};
     #[derive(Clone)]
@@ -248,7 +250,8 @@ def test_signatures(check):
 
 def test_chains_accessors_and_aliases(check):
     old = """pub struct B { pub tag: String } pub type Id = u32;
-        impl B { pub fn a(&mut self) -> &mut Self { self } pub fn b(&mut self) -> &mut B { self } }"""
+        impl B { pub fn a(&mut self) -> &mut Self { self }
+            pub fn b(&mut self) -> &mut B { self } }"""
     new = """pub struct B { tag: String } pub type Id = u64;
         macro_rules! all { () => { impl B { pub fn tag(&self) -> &str { "" } } } } all!();"""
     source = """fn run(b: lib::B) {
@@ -346,7 +349,7 @@ KIND = "pub enum Kind { A }"
             "inconclusive",
             KIND,
             KIND.replace("A", "A, B"),
-            "fn f(k: lib::Kind) { match (k, true) { (lib::Kind::A, true) => 1, (_, false) => 2 }; }",
+            "fn f(k: lib::Kind) { match (k, true) { (lib::Kind::A, true) => 1, (_, false) => 2 } }",
         ),
         (
             "inconclusive",

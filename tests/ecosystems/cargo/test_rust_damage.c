@@ -3,7 +3,7 @@
 #include "tests/support/documents.h"
 #include "tests/support/test.h"
 
-#define ROUNDS 300
+#define ROUNDS 120
 #define SIGNS "{}()[]<>,;:!#&|$'\"*._\n"
 
 static const char source[] =

@@ -320,6 +320,22 @@ static const UwView *instance_of(const UwView *owner, const char *name)
     return class != NULL ? uw_view_instance(class) : NULL;
 }
 
+/* Whether a member is the type's own, and not that of one it embeds. A pointer's name has a sign
+ * before its target's. */
+static bool is_own_member(const UwView *type, UwFound member)
+{
+    const char *name = uw_view_shape(type, 0)->name;
+    return strcmp(name + g_ascii_ispunct(*name), member.owner) == 0;
+}
+
+/* A literal cannot name a field that has gone into an embedded type. */
+static bool is_now_embedded(const UwValue *owner, UwFound old, UwFound new)
+{
+    return old.view != NULL && new.view != NULL &&is_own_member(owner->old, old) &&
+           !is_own_member(owner->new, new) &&
+           uw_view_find(old.view, UW_ROLE_CALL, NULL).view == NULL;
+}
+
 static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
                             bool is_key)
 {
@@ -368,6 +384,9 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     else if (diff->ecosystem->language->implements_implicitly && new.optional && !old.optional)
         step.rule =
             uw_diff_rule(diff, UW_RULE_UNDECLARED, next.label, "only some platforms have it");
+    else if (diff->ecosystem->language->implements_implicitly && is_now_embedded(value, old, new) &&
+             step.value != NULL && uw_diff_retyped(diff, step.value, 0) == NULL)
+        step.rule = uw_diff_rule(diff, UW_RULE_REMOVED_KEY, next.label, "an embedded type has it");
     else if (step.value != NULL && !is_key && role == UW_ROLE_VALUE &&
              (!value->is_module || diff->ecosystem->language->implements_implicitly))
         step.rule = uw_diff_retyped(diff, step.value, old.optional ? UW_WAS_OPTIONAL : 0);

@@ -256,6 +256,10 @@ static void check_member(UwReview *review, const UwUse *use)
         step.rule = NULL;
     if (term->flags & UW_TERM_SUBSCRIPT && step.value != NULL)
         step.leaks = false;
+    if (step.rule != NULL && step.rule->kind == UW_RULE_REMOVED_KEY &&
+        !(term->flags & UW_TERM_DECLARED) &&
+        review->flow->diff->ecosystem->language->implements_implicitly)
+        step.rule = NULL; /* only a literal's key is hit */
     if (step.leaks && !(term->flags & UW_TERM_FOLLOWED) && g_strcmp0(term->name, "length") != 0)
         doubt_whole(review, term, use->value, false);
     UwSite *site = uw_review_step(review, term, step, resolution(use));

@@ -179,7 +179,10 @@ static UwTerm *fill_literal(UwGoCode at, UwTerm *type, TSNode body, bool is_cont
         UwTerm *value = lower_element(at, whole, UW_ROLE_ELEMENT,
                                       is_keyed ? uw_syntax_field(element, "value") : element);
         if (!is_container && uw_syntax_is(name, "identifier")) {
-            store(uw_go_member(at, whole, UW_ROLE_VALUE, name), value);
+            UwTerm *field = uw_go_member(at, whole, UW_ROLE_VALUE, name);
+            store(field, value);
+            if (field != NULL)
+                field->flags |= UW_TERM_DECLARED;
         } else if (is_container || is_keyed) {
             lower_element(at, whole, UW_ROLE_ARGUMENT, key);
             if (value != NULL && value->kind != UW_TERM_LITERAL)

@@ -388,3 +388,13 @@ def test_versions_that_a_caching_proxy_does_not_list(upwright, impact, repo, pat
     upwright.env["UPWRIGHT_HOME"] = str(repo.parent / "another-home")
     document = upwright("impact", f"{LIB}@{to}", repo, "--json").json
     assert ("app.go", 5, "removed-export") in found(document)
+
+
+def test_a_field_that_is_now_embedded_breaks_only_literals(impact):
+    old = "package lib\ntype Base struct{ Page int }\ntype List Base\n"
+    new = old.replace("List Base", "List struct{ Base }")
+    files = {
+        "app.go": HEAD + "func f() {\nl := []*lib.List{{Page: 1}} //! removed-option\n"
+        "l[0].Page = lib.Base{Page: l[0].Page}.Page\n}\n"
+    }
+    assert found(impact(files, {"a.go": old}, {"a.go": new})) == marked(files)

@@ -85,6 +85,7 @@ UwSite *uw_rule_add_site(const UwRule *rule, GPtrArray *sites, const char *file)
     site->message = g_strdup(rule->message);
     site->rule = g_strdup(rule->id);
     site->replacement = g_strdup(rule->replacement);
+    site->home = g_strdup(rule->home);
     site->declined = g_strdup(rule->declined);
     site->is_import = rule->kind == UW_RULE_MOVED_MODULE;
     site->kept_name = rule->kept_name;
@@ -101,6 +102,7 @@ void uw_rule_free(UwRule *rule)
     g_free(rule->symbol);
     g_free(rule->message);
     g_free(rule->replacement);
+    g_free(rule->home);
     g_free(rule->declined);
     uw_quote_clear(&rule->quote);
     g_free(rule);

@@ -46,9 +46,13 @@ typedef struct {
     UwRuleKind kind;
     const char *id; /* static */
     UwSeverity severity;
-    char *symbol;          /* required: "Command.outputHelp" */
-    char *message;         /* required */
-    char *replacement;     /* the name to write in place of the symbol's last part */
+    char *symbol;      /* required: "Command.outputHelp" */
+    char *message;     /* required */
+    char *replacement; /* the name to write in place of the symbol's last part */
+    /* Where `replacement` is, if not where the symbol was: a module or a namespace as the language
+     * spells it in full ("pkg/sub", "pkg.sub", "pkg::sub", "Pkg::Sub"). The name may be the same.
+     */
+    char *home;
     const char *kept_name; /* interned: what an import was called, where that would change */
     char *declined;        /* why the replacement is not proved */
     bool needs_choice;     /* there are several successors */

@@ -8,6 +8,7 @@ static void free_site(void *data)
     g_free(site->message);
     g_free(site->rule);
     g_free(site->replacement);
+    g_free(site->home);
     g_free(site->declined);
     uw_quote_clear(&site->quote);
     g_free(site);

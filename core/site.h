@@ -34,6 +34,7 @@ struct UwSite {
     char *message;
     char *rule;        /* its id */
     char *replacement; /* NULL if none is known */
+    char *home;        /* of the replacement, if it is elsewhere: see UwRule */
     UwQuote quote;
     UwSeverity severity;
     UwResolution resolved;

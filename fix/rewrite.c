@@ -18,7 +18,7 @@ static bool passes_gate(const UwSite *site)
 {
     const UwSite *lead = site->follows != NULL ? site->follows : site;
     return lead->replacement != NULL && lead->declined == NULL && !lead->edited &&
-           lead->resolved != UW_RESOLVED_NAME;
+           lead->resolved != UW_RESOLVED_NAME && lead->home == NULL;
 }
 
 static void rename_site(Rewrite *rewrite, UwSite *site, const char *joiner)

@@ -381,6 +381,14 @@ static void use_local(UwFlow *flow, UwTerm *term, UwTerm *local)
         term->flags |= UW_TERM_UNKNOWN;
 }
 
+static void use_or_defer(UwFlow *flow, UwUse use)
+{
+    if (use.term->kind == UW_TERM_MEMBER && use.term->flags & UW_TERM_BY_NAME)
+        g_queue_push_tail(&flow->guesses, g_memdup2(&use, sizeof use));
+    else
+        use_value(flow, use.term, use.value, use.operand);
+}
+
 static void process(UwFlow *flow, UwTerm *term)
 {
     State *state = term->state;
@@ -399,7 +407,7 @@ static void process(UwFlow *flow, UwTerm *term)
         pass_on(flow, state, target->data, was.old_values, was.old_locals);
     for (unsigned i = has_more ? 0 : was.old_users; i < users; i++) {
         for (unsigned j = i < was.old_users ? was.old_values : 0; j < values; j++)
-            use_value(flow, state->users->pdata[i], state->values->pdata[j], term);
+            use_or_defer(flow, (UwUse){state->users->pdata[i], state->values->pdata[j], term});
         for (unsigned j = i < was.old_users ? was.old_locals : 0; j < locals; j++)
             use_local(flow, state->users->pdata[i], state->locals->pdata[j]);
     }
@@ -410,8 +418,15 @@ static void process(UwFlow *flow, UwTerm *term)
 
 void uw_flow_run(UwFlow *flow)
 {
-    while (!g_queue_is_empty(&flow->pending))
-        process(flow, g_queue_pop_head(&flow->pending));
+    for (;;) {
+        while (!g_queue_is_empty(&flow->pending))
+            process(flow, g_queue_pop_head(&flow->pending));
+        g_autofree UwUse *guess = g_queue_pop_head(&flow->guesses);
+        if (guess == NULL)
+            return;
+        if (!uw_flow_is_known(guess->term->rival))
+            use_value(flow, guess->term, guess->value, guess->operand);
+    }
 }
 
 static bool has_operand(const UwTerm *term)
@@ -617,6 +632,7 @@ void uw_flow_free(UwFlow *flow)
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_ptr_array_unref(lists[i]);
     g_queue_clear(&flow->pending);
+    g_queue_clear_full(&flow->guesses, g_free);
     g_hash_table_unref(flow->seen);
     g_free(flow);
 }

@@ -31,6 +31,7 @@ typedef struct {
 
     GPtrArray *states;
     GQueue pending;
+    GQueue guesses; /* UwUse, owned: members by name, which wait for their rivals */
     GHashTable *seen;
 } UwFlow;
 

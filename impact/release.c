@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define BATCH 24                       /* archives in memory at once */
-#define CACHE_FORMAT "7"               /* raise it when a reader changes what it writes */
+#define CACHE_FORMAT "8"               /* raise it when a reader changes what it writes */
 #define RESULT_TYPE "(aya(ssmsss)aay)" /* the packed surface, the renames, the import names */
 
 typedef struct {

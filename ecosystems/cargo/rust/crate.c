@@ -382,6 +382,9 @@ static void read_item(Place place, TSNode node, Marks marks)
     } else if (uw_syntax_is(node, "foreign_mod_item")) {
         read_items(place, uw_syntax_field(node, "body"));
     } else if (uw_syntax_is(node, "ERROR")) {
+        g_autofree char *text = uw_syntax_text(place.syntax, node);
+        if (strstr(text, "macro_export") != NULL || marks.is_exported)
+            place.crate->root->unseen = "an exported macro does not parse";
         place.owner->unseen =
             uw_crate_keep(place.crate, g_strconcat(place.file, " does not parse", NULL));
     }

@@ -112,10 +112,21 @@ static bool mentions(GBytes *bytes, const char *name)
     return false;
 }
 
+/* The grammar takes `&raw` for the start of `&raw const`. `*raw` is followed in the same way. */
+static UwSyntax *parse_code(GBytes *text, GError **error)
+{
+    char *copy = uw_text_dup(text);
+    for (char *at = copy; (at = strstr(at, "&raw")) != NULL; at++)
+        if (at[4] != '\0' && strchr("[.,;)?", at[4]) != NULL)
+            *at = '*';
+    g_autoptr(GBytes) masked = g_bytes_new_take(copy, g_bytes_get_size(text));
+    return uw_syntax_parse(tree_sitter_rust(), masked, error);
+}
+
 static UwSyntax *parse(const char *path, GBytes *text, GError **error)
 {
     if (!is_manifest(path))
-        return uw_syntax_parse(tree_sitter_rust(), text, error);
+        return parse_code(text, error);
     /* It is read as TOML when it is lowered, and the scan reports its faults. */
     g_autoptr(GBytes) nothing = uw_text_bytes("");
     UwSyntax *syntax = uw_syntax_parse(tree_sitter_toml(), nothing, error);

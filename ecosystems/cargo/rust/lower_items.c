@@ -22,7 +22,7 @@ static UwTerm *declare(const Item *item, UwMemberRole role, const char *name, Uw
     UwTerm *variable = uw_rust_put(item->place->items, role, name, value);
     variable->stored = value;
     if (is_exported(item))
-        uw_rust_put(item->place->graph->exports, role, name, variable);
+        uw_rust_put(item->place->graph->exports, role, name, variable)->flags |= UW_TERM_IMPORTS;
     if (is_exported(item) || item->place->outer != NULL)
         variable->flags |= UW_TERM_PINNED;
     return variable;

@@ -113,13 +113,11 @@ static void add_member(UwRustWriter *writer, UwShapeId owner, UwItem *item, cons
         uw_draft_add(writer->draft, owner, member);
 }
 
-/* `all` is for the impl of another crate's trait, which fixes whatever a macro makes there. */
 static void add_children(UwRustWriter *writer, UwShapeId owner, UwItem *item, bool all)
 {
     UW_EACH (UwItem, child, item->children)
         for (UwMemberRole role = UW_ROLE_VALUE; role <= UW_ROLE_TYPE; role++)
-            if ((all ? child->kind != UW_ITEM_MADE : child->is_public) &&
-                uw_item_has_role(child, role))
+            if ((all || child->is_public) && uw_item_has_role(child, role))
                 add_member(writer, owner, child, child, role);
     if (item->unseen != NULL)
         uw_draft_link(writer->draft, owner, UW_ROLE_BASE, unseen(writer, item->unseen));
@@ -288,6 +286,9 @@ static void add_impl(UwRustWriter *writer, UwShapeId type, UwItem *impl, Traits 
             if (child->kind == UW_ITEM_ALIAS)
                 add_member(writer, type, child, child, UW_ROLE_TYPE);
     } else if (is_external) {
+        /* The trait fixes the signatures, whichever macro makes them. */
+        UW_EACH (UwItem, child, impl->children)
+            child->source = name;
         add_children(writer, type, impl, true);
     }
     if (is_external &&

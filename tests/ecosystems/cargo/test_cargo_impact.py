@@ -329,6 +329,7 @@ KIND = "pub enum Kind { A }"
             FEWER,
             "fn f() { let c = lib::Client::open().unwrap(); c.keep() }",
         ),
+        ("not_affected", "pub fn f() {}", "pub fn f() {}", "pub use lib::f; fn g() { f(&raw[1]) }"),
         ("not_affected", MACRO, MACRO.replace("$a", "$b"), "fn f() { lib::say!(1) }"),
         ("inconclusive", MACRO, MACRO.replace("expr", "ty"), "fn f() { lib::say!(1) }"),
         ("inconclusive", "pub struct Made;", MADE, "fn f() { lib::Made::new(); }"),

@@ -26,7 +26,11 @@ static void visit(Walk *walk, const UwValue *value, bool is_input)
 {
     if (value == NULL)
         return;
-    guint64 outline = uw_view_outline(value->old) * 3 + uw_view_outline(value->new) * 2 + is_input;
+    guint64 old = uw_view_outline(value->old), new = uw_view_outline(value->new);
+    /* One thing of a dependency that stays, though it was reached by two ways. */
+    if (old == new &&uw_view_has(value->old, UW_SHAPE_OPEN, NULL) == NULL)
+        return;
+    guint64 outline = old * 3 + new * 2 + is_input;
     if (g_hash_table_add(walk->seen, g_memdup2(&outline, sizeof outline)))
         g_array_append_val(walk->pairs, ((Pair){value, is_input, walk->module}));
 }

@@ -94,7 +94,9 @@ UwShapeId uw_py_instance(UwPyBinding *class)
             uw_draft_shape(class->at.reader->draft, UW_SHAPE_OBJECT, class->name, UW_DRAFT_DATA);
         uw_py_shape(class);
     }
-    return class->result;
+    /* By name, so that the type arguments of whatever mentions the class stay behind. */
+    return uw_draft_leaf(class->at.reader->draft, UW_SHAPE_NAME, UW_ROLE_INSTANCE, class->name,
+                         class->shape);
 }
 
 /* The class and all that it inherits from, nearest first. The caller owns the list. */
@@ -320,7 +322,8 @@ void uw_py_fill_class(UwPyBinding *class)
 {
     UwPyReader *reader = class->at.reader;
     UwPyPlace at = inside(class);
-    UwShapeId instance = uw_py_instance(class);
+    uw_py_instance(class);
+    UwShapeId instance = class->result;
     g_autoptr(GPtrArray) classes = lineage(class);
     uw_draft_link(reader->draft, class->shape, UW_ROLE_INSTANCE, instance);
     uw_draft_link(reader->draft, class->shape, UW_ROLE_RESULT, instance);

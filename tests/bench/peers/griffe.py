@@ -8,11 +8,11 @@ Pair = tuple[str, str, str]
 
 IMPORT_NAMES = {"pyjwt": "jwt"}
 PAIRS = [
-    ("flask", "2.2.5", "3.0.0"),
     ("werkzeug", "2.2.3", "3.0.0"),
     ("click", "7.1.2", "8.1.7"),
     ("urllib3", "1.26.18", "2.2.1"),
     ("pyjwt", "1.7.1", "2.8.0"),
+    ("flask", "2.2.5", "3.0.0"),
 ]
 COMPARE = """
 import griffe, sys

@@ -217,9 +217,7 @@ def test_changes_are_found_and_look_alikes_left(registry, impact, is_windows):
         ),
         (
             "affected",
-            {
-                "a.py": "import lib\nclass M:\n def f(s): s.is_open\nclass C(M, lib.Client): ..."
-            },
+            {"a.py": "import lib\nclass M:\n def f(s): s.is_open\nclass C(M, lib.Client): ..."},
         ),
     ],
 )
@@ -256,6 +254,16 @@ def test_what_cannot_be_seen_is_inconclusive(registry, impact, new, reason):
 def test_subclass(registry, impact, old, new, use, verdict):
     publish(registry, *({"lib.py": f"class A:\n    def {each}\n"} for each in (old, new)))
     assert impact({"a.py": f"import lib\nclass B(lib.A):\n    {use}\n"})["verdict"] == verdict
+
+
+def test_a_generic_class_that_gives_itself_is_compared_to_the_end(registry, impact):
+    text = """from typing import Generic, TypeVar
+T = TypeVar("T")
+class Box(Generic[T]):
+    def copy(self) -> "Box[T]": ...
+"""
+    publish(registry, {"lib.py": text}, {"lib.py": text + "x = 1\n"})
+    assert impact({"a.py": "import lib, b\nb.take(lib.Box())\n"})["verdict"] == "not_affected"
 
 
 def test_a_release_without_modules_is_inconclusive(registry, impact):

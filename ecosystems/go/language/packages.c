@@ -215,14 +215,15 @@ static UwGoPackage *package_at(UwGoReader *reader, const char *path)
 static const char *find_import(UwGoPlace at, const char *name)
 {
     const UwSyntax *syntax = at.file->outline->syntax;
-    for (unsigned i = 0; i < at.file->imports->len * 2; i++) {
-        TSNode spec = g_array_index(at.file->imports, TSNode, i % at.file->imports->len);
+    const unsigned count = at.file->imports->len;
+    for (unsigned i = 0; i < count * 2; i++) {
+        TSNode spec = g_array_index(at.file->imports, TSNode, i < count ? i : i - count);
         TSNode alias = uw_syntax_field(spec, "name");
         if (!ts_node_is_null(alias) && !uw_syntax_equals(syntax, alias, name))
             continue;
         g_autofree char *path = uw_go_import_path(syntax, spec);
         g_autofree char *guess = uw_go_guess_name(path);
-        const UwGoPackage *package = i < at.file->imports->len ? NULL : package_at(at.reader, path);
+        const UwGoPackage *package = i < count ? NULL : package_at(at.reader, path);
         if (!ts_node_is_null(alias) || strcmp(guess, name) == 0 ||
             strcmp(uw_path_name(path), name) == 0 ||
             (package != NULL && g_strcmp0(package->name, name) == 0))

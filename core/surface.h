@@ -68,6 +68,7 @@ typedef enum {
     UW_MEMBER_BARE = 1 << 12,       /* an owner whose members are only named without a receiver */
     UW_MEMBER_MIXIN = 1 << 13,      /* an owner that a class of any package may inherit from */
     UW_MEMBER_FINAL = 1 << 20,      /* cannot be overridden or set; an instance, extended */
+    UW_MEMBER_PROTECTED = 1 << 21,  /* only for subclasses */
 } UwMemberFlags;
 
 /* Among the keywords: the last parameter, for a block that follows the call's parentheses. */

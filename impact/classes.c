@@ -39,6 +39,13 @@ static void check_member(UwReview *review, const UwUse *use)
                term->name != NULL ? uw_diff_label(review->flow->diff, use->value, "", term->name)
                                   : use->value->label,
                NULL);
+    bool is_inherited = use->operand != term->of || term->of->role == UW_ROLE_BASE ||
+                        term->flags & UW_TERM_TENTATIVE;
+    if (term->name != NULL && !is_inherited &&
+        gains(use->value, term->role, term->name, UW_MEMBER_PROTECTED))
+        report(review, term, UW_RULE_REMOVED_MEMBER,
+               uw_diff_label(review->flow->diff, use->value, "", term->name),
+               "only subclasses have it");
 }
 
 /* Whether a list of names, each between spaces, has any of `names`, with `mark` in front. */
@@ -88,17 +95,35 @@ static void check_exceptions(UwReview *review, const UwTerm *call, const UwOverl
             report(review, call, UW_RULE_REMOVED_EXCEPTION, chosen->callee->label, *name);
 }
 
+/* Whether every signature has a flag, or for none is one that suspends. */
+static bool all_have(const GArray *signatures, UwMemberFlags flag)
+{
+    for (unsigned i = 0, count = 0; i < signatures->len; i++) {
+        const UwMember *member = g_array_index(signatures, UwSignature, i).member;
+        uw_shape_members(member->shape, UW_ROLE_AWAITED, NULL, &count);
+        if (flag != 0 ? !(member->flags & flag) : count == 0)
+            return false;
+    }
+    return true;
+}
+
 static void check_call(UwReview *review, const UwUse *use)
 {
     const UwTerm *call = use->term;
     g_auto(UwOverloads) chosen = {0};
     uw_diff_call(review->flow->diff, use->value, call, &chosen);
     bool is_gone = call->role == UW_ROLE_NEW && chosen.new->len == 0;
+    bool is_hidden = chosen.new->len > 0 && all_have(chosen.new, UW_MEMBER_PROTECTED) &&
+                     !all_have(chosen.old, UW_MEMBER_PROTECTED) &&
+                     uw_view_instance(use->value->old) != NULL;
     if (chosen.old->len == 0)
         return;
     if (is_gone || (!(call->flags & UW_TERM_SUBCLASS) &&
-                    gains(use->value, UW_ROLE_INSTANCE, NULL, UW_MEMBER_ABSTRACT)))
+                    (is_hidden || gains(use->value, UW_ROLE_INSTANCE, NULL, UW_MEMBER_ABSTRACT))))
         report(review, call, UW_RULE_NO_CONSTRUCTOR, use->value->label, NULL);
+    else if (chosen.new->len > 0 && !(call->flags & UW_TERM_AWAITED) && all_have(chosen.new, 0) &&
+             !all_have(chosen.old, 0))
+        report(review, call, UW_RULE_NOW_ASYNC, use->value->label, NULL);
     else if (chosen.new->len > 0)
         check_exceptions(review, call, &chosen);
 }
@@ -110,6 +135,21 @@ static unsigned count_abstract(const GArray *signatures)
         count +=
             (g_array_index(signatures, UwSignature, i).member->flags & UW_MEMBER_ABSTRACT) != 0;
     return count;
+}
+
+/* Whether an override declares an exception that `old` allowed and no signature of `new` does. */
+static bool throws_too_much(const UwTerm *function, const UwSignature *old, const GArray *new)
+{
+    g_autofree char *allowed = thrown_by(new, false);
+    unsigned count = 0;
+    const UwMember *thrown = uw_shape_members(old->member->shape, UW_ROLE_THROWN, NULL, &count);
+    for (unsigned i = 0; i < count; i++) {
+        g_auto(GStrv) names = g_strsplit(thrown[i].note, " ", 0);
+        if (lists(function->detail, "", UW_STRV(names[0])) &&
+            !lists(allowed, "", (const char *const *)names))
+            return true;
+    }
+    return false;
 }
 
 /* Which overload the code overrides is told only by the number of its parameters. */
@@ -129,7 +169,9 @@ static void check_override(UwReview *review, const UwTerm *field, const UwValue 
         for (unsigned i = 0; i < old->len; i++) {
             const UwSignature *was = &g_array_index(old, UwSignature, i);
             if (uw_signature_has_count(was, count))
-                *(uw_diff_keeps_override(diff, was, new) ? &kept : &lost) += 1;
+                *(uw_diff_keeps_override(diff, was, new) && !throws_too_much(function, was, new)
+                      ? &kept
+                      : &lost) += 1;
         }
         if (lost > 0 && kept == 0 && new->len > 0)
             report(review, function, UW_RULE_CHANGED_OVERRIDE, method->label, NULL);
@@ -160,8 +202,25 @@ static void check_subclass(UwReview *review, const UwOffer *offer)
     }
 }
 
+/* A value is stored under a type of the package's that it no longer has. */
+static void check_stored(UwReview *review, const UwOffer *expected)
+{
+    UwDiff *diff = review->flow->diff;
+    const GPtrArray *values = uw_flow_values(expected->term);
+    const UwValue *given = values != NULL && values->len == 1 ? values->pdata[0] : NULL;
+    if (given == NULL || expected->term->kind == UW_TERM_FIELD ||
+        uw_diff_renamed_type(diff, &(UwValue){expected->value->old, given->old}) != NULL)
+        return;
+    const char *other = uw_diff_renamed_type(diff, &(UwValue){expected->value->new, given->new});
+    if (other != NULL)
+        report(review, expected->term, UW_RULE_RETYPED, given->label, other);
+}
+
 void uw_classes_review(UwReview *review)
 {
+    UW_EACH (const UwOffer, expected, review->flow->expected)
+        if (expected->is_declared)
+            check_stored(review, expected);
     UW_EACH (const UwUse, use, review->flow->uses)
         (use->term->kind == UW_TERM_MEMBER ? check_member : check_call)(review, use);
     UW_EACH (const UwOffer, offer, review->flow->offers)

@@ -247,6 +247,11 @@ static void check_member(UwReview *review, const UwUse *use)
               uw_diff_unseen(review->flow->diff, use->value->old, "") == NULL;
     if (term->flags & UW_TERM_STORES && step.value == NULL)
         uw_review_escape(review, term->stored);
+    /* The code compiles, so a name that the package's class or namespace lacks is someone else's.
+     */
+    is_own |= review->flow->diff->ecosystem->language->has_classes &&
+              (use->operand != term->of || use->value->is_module) &&
+              uw_diff_unseen(review->flow->diff, use->value->old, "") == NULL;
     if (step.is_absent && (is_own || term->flags & (UW_TERM_STORES | UW_TERM_FOLLOWED)))
         step.doubt = NULL;
     if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES &&

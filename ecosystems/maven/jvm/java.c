@@ -222,6 +222,7 @@ static UwTerm *lower_method(UwJvmCode at, TSNode node)
     UwJvmCode inside = uw_jvm_enter_function(at, name);
     inside.handled = is_marked(at, node, "SneakyThrows") ? " Throwable " : " ";
     inside = handle(inside, uw_syntax_find(node, "throws"));
+    inside.function->detail = inside.handled;
     lower_field(inside, node, "type_parameters");
     uw_jvm_lower_all(inside, uw_syntax_find(node, "throws"));
     lower_parameters(inside, inside.function, uw_syntax_field(node, "parameters"));
@@ -374,7 +375,7 @@ static UwTerm *lower_access(UwJvmCode at, TSNode node)
         return class;
     UwTerm *member = uw_jvm_member(at, name, uw_jvm_lower(at, object), word, 0);
     member->flags |= strcmp(word, "length") == 0 ? UW_TERM_FOLLOWED : 0;
- return uw_jvm_join(at, name, class, member);
+    return uw_jvm_join(at, name, class, member);
 }
 
 static UwTerm *lower_invocation(UwJvmCode at, TSNode node)

@@ -63,7 +63,9 @@ static void pass_named(UwTerm *call, TSNode node, const char *name, UwTerm *valu
 
 UwTerm *uw_kotlin_call(UwJvmCode at, TSNode name, UwTerm *callee, TSNode arguments)
 {
-    UwTerm *call = uw_jvm_term(at, name, (UwTerm){UW_TERM_CALL, UW_ROLE_CALL, .of = callee});
+    UwTerm *call = uw_jvm_term(
+        at, name,
+        (UwTerm){UW_TERM_CALL, UW_ROLE_CALL, at.may_suspend ? UW_TERM_AWAITED : 0, .of = callee});
     call->keywords = uw_jvm_term(at, name, (UwTerm){UW_TERM_OBJECT});
     UW_SYNTAX_EACH (argument, arguments) {
         TSNode key = uw_syntax_child(argument, 0), given = last_child(argument);
@@ -123,17 +125,15 @@ static UwTerm *lower_navigation(UwJvmCode at, TSNode node)
 static UwTerm *lower_lambda(UwJvmCode at, TSNode node)
 {
     TSNode parameters = uw_syntax_find(node, "lambda_parameters");
-    UwTerm *outer = at.scope, *last = NULL, *function = at.function;
+    UwTerm *outer = at.scope, *function = at.function;
     at = uw_jvm_enter_function(at, node);
     UwTerm *lambda = at.function, *receiver = uw_term_field(lambda, UW_ROLE_RECEIVER, NULL);
-    uw_scope_include(at.scope, receiver, false);
+    at = uw_jvm_receive(at, receiver);
     at.self = uw_jvm_join(at, node, receiver, at.self);
     at.function = function; /* a plain `return` leaves that */
     UW_SYNTAX_EACH (each, parameters)
         uw_kotlin_bind(at, each, uw_jvm_parameter(at, lambda, each, NULL));
-    UW_SYNTAX_EACH (statement, node)
-        last = uw_syntax_is(statement, "lambda_parameters") ? NULL : uw_jvm_lower(at, statement);
-    uw_term_flow(last, uw_term_find(lambda, UW_ROLE_RESULT, NULL));
+    uw_term_flow(uw_jvm_lower_statements(at, node), uw_term_find(lambda, UW_ROLE_RESULT, NULL));
     if (ts_node_is_null(parameters)) {
         /* Whether it has a parameter is not seen, so `it` may be that of the lambda around it. */
         UwTerm *own = uw_jvm_parameter(at, lambda, node, NULL);
@@ -179,8 +179,15 @@ static UwTerm *lower_call(UwJvmCode at, TSNode node)
         callee = uw_jvm_join(
             at, name, callee,
             select_name(at, name, uw_jvm_lower(at, object), uw_jvm_word(at, name), &member));
+    /* A variable does not hide a function of its name. */
+    if (uw_syntax_is(target, "identifier") && uw_jvm_is_variable(at, uw_jvm_word(at, name)))
+        callee =
+            uw_jvm_join(at, name, callee, name_in(at, name, at.methods, uw_jvm_word(at, name)));
     uw_jvm_lower(at, uw_syntax_find(node, "type_arguments"));
     UwTerm *call = uw_kotlin_call(at, name, callee, uw_syntax_find(node, "value_arguments"));
+    at.may_suspend |= uw_syntax_is(name, "identifier") &&
+                      g_strv_contains(UW_STRV("runBlocking", "runTest", "launch", "async", "flow"),
+                                      uw_jvm_word(at, name));
     UwTerm *lambda = uw_jvm_lower(at, trailing);
     if (lambda != NULL)
         pass_named(call, trailing, UW_LAST_ARGUMENT, lambda);
@@ -421,6 +428,7 @@ static const UwJvmRow rows[] = {
     {"is_expression", lower_test},
     {"labeled_expression", uw_jvm_lower_last},
     {"lambda_literal", lower_lambda},
+    {"lambda_parameters", uw_jvm_skip},
     {"multiline_string_literal", lower_string},
     {"navigation_expression", lower_navigation},
     {"nullable_type", uw_jvm_lower_last},

@@ -143,9 +143,8 @@ static void lower_parameters(UwJvmCode at, UwTerm *function, TSNode list)
 
 static UwJvmCode receive(UwJvmCode at, UwTerm *receiver)
 {
-    uw_scope_include(at.scope, receiver, false);
     at.self = receiver;
-    return at;
+    return uw_jvm_receive(at, receiver);
 }
 
 static UwTerm *lower_body(UwJvmCode at, TSNode body)
@@ -167,6 +166,7 @@ UwTerm *uw_kotlin_lower_function(UwJvmCode at, TSNode node)
     UwJvmCode inside = uw_jvm_enter_function(at, ts_node_is_null(name) ? node : name);
     UwTerm *type = NULL, *value = NULL;
     bool is_past_parameters = false;
+    inside.may_suspend = has_modifier(at, node, "suspend");
     UW_SYNTAX_EACH (part, node) {
         if (uw_syntax_is(part, "function_value_parameters"))
             lower_parameters(inside, inside.function, part);
@@ -222,6 +222,7 @@ UwTerm *uw_kotlin_lower_property(UwJvmCode at, TSNode node)
         else
             value = uw_jvm_lower(inside, part);
     }
+    at.scope = at.next != NULL ? at.next : at.scope;
     UwTerm *property = uw_kotlin_bind(at, pattern, value);
     if (property == NULL)
         return NULL;

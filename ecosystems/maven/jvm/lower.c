@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define DEPTH_LIMIT 400
+#define SCOPE_LIMIT 200 /* of one block, which keeps look-ups short */
 #define NAME_LIMIT 256
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$."
 
@@ -58,9 +59,28 @@ UwTerm *uw_jvm_lower_any(UwJvmCode at, TSNode node)
     return any;
 }
 
+/* A variable is in scope only after its declaration, so its value may use an outer one of its name.
+ */
+UwTerm *uw_jvm_lower_statements(UwJvmCode at, TSNode node)
+{
+    UwTerm *last = NULL;
+    unsigned scopes = 0;
+    UW_SYNTAX_EACH (statement, node) {
+        bool is_kotlin = uw_syntax_is(statement, "property_declaration");
+        bool opens = (is_kotlin || uw_syntax_is(statement, "local_variable_declaration")) &&
+                     scopes++ < SCOPE_LIMIT;
+        UwJvmCode inside = opens ? uw_jvm_enter(at) : at;
+        at.next = opens && is_kotlin ? inside.scope : NULL;
+        last = uw_jvm_lower(at.next != NULL ? at : inside, statement);
+        at.scope = inside.scope;
+        at.next = NULL;
+    }
+    return last;
+}
+
 UwTerm *uw_jvm_lower_block(UwJvmCode at, TSNode node)
 {
-    return uw_jvm_lower_last(uw_jvm_enter(at), node);
+    return uw_jvm_lower_statements(uw_jvm_enter(at), node);
 }
 
 UwTerm *uw_jvm_skip(G_GNUC_UNUSED UwJvmCode at, G_GNUC_UNUSED TSNode node)
@@ -75,6 +95,14 @@ const char *uw_jvm_word(UwJvmCode at, TSNode node)
     if (is_quoted)
         text[strlen(text) - 1] = '\0';
     return g_string_chunk_insert_const(at.graph->strings, text != NULL ? text + is_quoted : "");
+}
+
+bool uw_jvm_is_variable(UwJvmCode at, const char *name)
+{
+    for (const UwTerm *scope = at.scope; scope != at.file; scope = scope->of)
+        if (uw_term_find(scope, UW_ROLE_VALUE, name) != NULL)
+            return true;
+    return false;
 }
 
 bool uw_jvm_is_class_name(const char *name)
@@ -176,7 +204,15 @@ static UwTerm *new_scope(UwJvmCode at, UwTerm *outer)
 UwJvmCode uw_jvm_enter(UwJvmCode at)
 {
     at.scope = new_scope(at, at.scope);
-    at.owner = NULL;
+    at.owner = at.next = NULL;
+    return at;
+}
+
+UwJvmCode uw_jvm_receive(UwJvmCode at, UwTerm *receiver)
+{
+    at.methods = new_scope(at, at.methods);
+    uw_scope_include(at.scope, receiver, false);
+    uw_scope_include(at.methods, receiver, false);
     return at;
 }
 
@@ -237,9 +273,8 @@ UwTerm *uw_jvm_qualified(UwJvmCode at, TSNode object, TSNode name)
         package[uw_jvm_package_length(package)] != '\0')
         return NULL;
     g_autofree char *head = g_strndup(package, strcspn(package, "."));
-    for (const UwTerm *scope = at.scope; scope != NULL; scope = scope->of)
-        if (uw_term_find(scope, UW_ROLE_VALUE, head) != NULL)
-            return NULL;
+    if (uw_jvm_is_variable(at, head))
+        return NULL;
     const char *word = uw_jvm_word(at, name);
     bool is_function = *at.dialect->mode != '\0' && strchr(package, '.') != NULL;
     if (g_strv_contains(UW_STRV("this", "super"), head) || !(g_ascii_isupper(*word) || is_function))
@@ -284,9 +319,7 @@ UwJvmCode uw_jvm_enter_class(UwJvmCode at, TSNode name)
     set_field(at.class, UW_ROLE_INSTANCE, at.self);
     set_field(at.class, UW_ROLE_RESULT, at.self);
     uw_term_flow(at.self, uw_term_field(at.class, UW_ROLE_BASE, NULL));
-    at.methods = new_scope(at, at.methods);
-    uw_scope_include(at.scope, at.self, false);
-    uw_scope_include(at.methods, at.self, false);
+    at = uw_jvm_receive(at, at.self);
     at.parent = at.base = at.function = NULL;
     return at;
 }

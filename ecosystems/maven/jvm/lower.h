@@ -32,8 +32,10 @@ struct UwJvmCode {
     UwTerm *owner;         /* that takes the declarations here as its members */
     UwTerm *class, *self;  /* the class around it, and `this` */
     UwTerm *parent, *base; /* that class's superclass, and `super` */
+    UwTerm *next;          /* the scope that takes the variable which is being declared */
     UwTerm *function;
     const char *handled; /* the exceptions that are caught or passed on here, between spaces */
+    bool may_suspend;
     unsigned depth;
 };
 
@@ -49,11 +51,15 @@ UwTerm *uw_jvm_lower_all(UwJvmCode at, TSNode node);
 UwTerm *uw_jvm_lower_last(UwJvmCode at, TSNode node);
 UwTerm *uw_jvm_lower_any(UwJvmCode at, TSNode node);
 UwTerm *uw_jvm_lower_block(UwJvmCode at, TSNode node);
+/* The statements of a block whose scope `at` has just entered. */
+UwTerm *uw_jvm_lower_statements(UwJvmCode at, TSNode node);
 UwTerm *uw_jvm_skip(UwJvmCode at, TSNode node);
 UwTerm *uw_jvm_lower_name(UwJvmCode at, TSNode node);
 
 /* An identifier without its backquotes. It lives as long as the graph. */
 const char *uw_jvm_word(UwJvmCode at, TSNode node);
+/* Whether a local variable or a parameter of that name has been declared. */
+bool uw_jvm_is_variable(UwJvmCode at, const char *name);
 /* Whether a name is spelt as a class's is, and not as a constant's. */
 bool uw_jvm_is_class_name(const char *name);
 UwTerm *uw_jvm_term(UwJvmCode at, TSNode node, UwTerm term);
@@ -66,6 +72,8 @@ UwTerm *uw_jvm_literal(UwJvmCode at, TSNode node, const char *type);
 UwTerm *uw_jvm_string(UwJvmCode at, TSNode node);
 
 UwJvmCode uw_jvm_enter(UwJvmCode at);
+/* Makes `receiver` one of the objects whose members have bare names. */
+UwJvmCode uw_jvm_receive(UwJvmCode at, UwTerm *receiver);
 /* Adds a member to the owner, or where there is none a variable to the scope. */
 UwTerm *uw_jvm_declare(UwJvmCode at, TSNode node, const char *name, UwTerm *value);
 /* `parts` are the identifiers; `alias` may be the null node. */

@@ -61,6 +61,7 @@ enum {
     PUBLIC_FINAL = 6,
     HAS_DEFAULT = 1 << 1,
     IS_VAR = 1 << 8,
+    SUSPENDS = 1 << 13,
     IS_SUSPEND = 1 << 0
 };
 
@@ -287,7 +288,8 @@ static void add(Parser *parser, const UwDeclared *declared, guint32 flags, UwJvm
     static const UwMemberFlags modalities[] = {UW_MEMBER_FINAL, 0, UW_MEMBER_ABSTRACT, 0};
     UwJvmItem item = uw_jvm_item(parser->class, declared, wanted.member.role, wanted.member.name,
                                  wanted.member.shape);
-    item.member.flags = modalities[flags >> 4 & 3];
+    item.member.flags =
+        modalities[flags >> 4 & 3] | ((flags >> 1 & 7) == 2 ? UW_MEMBER_PROTECTED : 0);
     item.key = wanted.key != NULL ? wanted.key : "";
     item.is_static = wanted.is_static;
     if (declared == NULL || !declared->is_banned)
@@ -372,6 +374,8 @@ static void read_function(Parser *parser, UwCursor message, bool is_constructor)
         parser, message, is_constructor ? CONSTRUCTOR_PARAMETER : PARAMETER, signature, plain);
     uw_draft_link(reader->draft, signature, UW_ROLE_RESULT,
                   is_constructor ? parser->class->instance : type_at(parser, message, RESULT));
+    if (!is_constructor && flags & SUSPENDS)
+        uw_draft_link(reader->draft, signature, UW_ROLE_AWAITED, UW_DRAFT_DATA);
     UwCursor jvm = field(parser, message, ON_JVM);
     const char *descriptor = string_or(parser, jvm, 2, g_string_append_c(plain, ')')->str);
     const char *own = is_constructor ? "<init>" : string_or(parser, message, NAME, "");

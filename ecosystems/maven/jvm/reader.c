@@ -58,7 +58,8 @@ UwJvmItem uw_jvm_item(const UwJvmClass *class, const UwDeclared *declared, UwMem
     if (declared == NULL)
         return item;
     item.member.flags = (declared->access & UW_ACC_ABSTRACT ? UW_MEMBER_ABSTRACT : 0) |
-                        (declared->access & UW_ACC_FINAL ? UW_MEMBER_FINAL : 0);
+                        (declared->access & UW_ACC_FINAL ? UW_MEMBER_FINAL : 0) |
+                        (declared->access & UW_ACC_PROTECTED ? UW_MEMBER_PROTECTED : 0);
     item.is_static = declared->access & UW_ACC_STATIC;
     if (declared->deprecation != NULL) {
         item.member.note = declared->deprecation;
@@ -137,8 +138,8 @@ static GPtrArray *overloads(const GPtrArray *classes, const char *name)
     return all;
 }
 
-/* Adds one function for the signatures. It is deprecated or final if all are, and abstract if any
- * is. */
+/* Adds one function for the signatures. It is deprecated, final or protected if all are, and
+ * abstract if any is. */
 static void add_function(UwDraft *draft, UwShapeId owner, const GPtrArray *items, bool only_static)
 {
     UwDraftMember whole = {0};
@@ -151,7 +152,7 @@ static void add_function(UwDraft *draft, UwShapeId owner, const GPtrArray *items
             whole.shape = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, 0);
         }
         whole.note = item->member.note != NULL ? whole.note : NULL;
-        whole.flags = (whole.flags & item->member.flags & UW_MEMBER_FINAL) |
+        whole.flags = (whole.flags & item->member.flags & (UW_MEMBER_FINAL | UW_MEMBER_PROTECTED)) |
                       ((whole.flags | item->member.flags) & UW_MEMBER_ABSTRACT);
         UwDraftMember signature = item->member;
         signature.name = NULL;

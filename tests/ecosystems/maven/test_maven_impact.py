@@ -18,6 +18,7 @@ CLASSES = {
     "Base": "public class Base { [[public void inherited() {}|]] public void stays() {} }",
     "Item": """public class Item { [[public void gone() {}|]] public void kept() {}
         public static class Inner { [[public static int GONE;|]] } }""",
+    "Orphan": "public class Orphan [[extends Base|]] {}",
     "Old": "[[public|]] class Old {}",
     "Mode": "public enum Mode { FAST [[, SLOW|]] }",
     "Box": "public class Box<T> { public T open() { return null; } }",
@@ -30,7 +31,7 @@ CLASSES = {
         public Client() {} [[public Client(int size) {}|]]
         public [[|final]] int limit; [[public static void reset() {}|]]
         [[|{ limit = 0; }]]
-        [[public|protected static]] void shared() {}
+        [[public|protected]] void shared() {}
         [[public void close() {}|]]
         [[|@Deprecated(since = "2")]] public void aged() {}
         public void send(String text [[|, int times]]) {}
@@ -65,6 +66,8 @@ class Main {
         client.close(); //! removed-member
         client.inherited(); //! removed-member
         client.stays();
+        client.shared(); //! removed-member
+        lib.Base base = new lib.Orphan(); //! changed-type
         client.aged(); //! deprecated
         client.send("a"); //! required-parameter
         client.put(items.get(0));
@@ -101,7 +104,9 @@ public class Sub extends Client {
     @Override protected void hook() {} //! removed-member
     @Override public void resize(int size) {} //! changed-override
     @Override public void draw() {} //! now-final
+    @Override public void load() throws java.io.IOException {} //! changed-override
     public Item item() {
+        shared();
         int close = 0;
         close(); //! removed-member
         return null;
@@ -164,6 +169,7 @@ class Mine : Command("mine", help = "") { //! removed-option
         println(Command.LIMIT)
         Known.gone() //! removed-member
         Known.kept()
+        val hidden = hidden() //! removed-member
         println(Mode.SLOW) //! removed-member
         if (anything is Piece) anything.gone() //! removed-member
     }
@@ -263,10 +269,11 @@ def test_kotlin(server, impact, save):
     [
         (method("c.stays(); System.out.println(c.items()); other.Util.take(c);"), "not_affected"),
         ({"app/A.java": "package app; import library.Client; class A {}"}, "not_applicable"),
+        (method('Class.forName("lib.Client");'), "not_affected"),
         (method("other.Util.same(c).close();"), "inconclusive"),
         (method("c.index().values().stream().max(null).get().gone();"), "inconclusive"),
         (method("other.Util.mock(Item.class).gone();"), "inconclusive"),
-        (method('Class.forName("lib.Missing"); c.stays(;'), "inconclusive"),
+        (method("c.stays(;"), "inconclusive"),
         ({"A.scala": "import lib.Client"}, "inconclusive"),
         ({"lib/A.java": "package lib; class A { Old old; }"}, "affected"),
         ({"A.java": "class A { lib\n  .Old old; }"}, "affected"),
@@ -277,7 +284,7 @@ def test_verdicts(server, impact, classes, files, verdict):
     assert impact(files)["verdict"] == verdict
 
 
-def test_a_damaged_class_or_jar_is_inconclusive(server, impact, classes):
+def test_a_damaged_class_is_inconclusive(server, impact, classes):
     old, new = classes
     publish(server, old, new | {"lib/Client.class": new["lib/Client.class"][:99]})
     assert "damaged" in str(impact(method("c.stays();"))["gaps"])

@@ -54,7 +54,7 @@ UwTerm *uw_rust_follow(const UwRustPlace *place, const UwRustPath *path, unsigne
                        UwMemberRole role);
 /* NULL if the node is no path. */
 UwTerm *uw_rust_lower_path(const UwRustPlace *place, TSNode node, UwMemberRole role);
-UwTerm *uw_rust_lower_type(const UwRustPlace *place, TSNode node);
+UwTerm *uw_rust_lower_type(const UwRustPlace *outer, TSNode node);
 /* Checks a method's generic arguments. */
 void uw_rust_turbofish(const UwRustPlace *place, UwTerm *function, TSNode arguments, TSNode at);
 UwTerm *uw_rust_tuple(const UwRustPlace *place, TSNode node,
@@ -63,12 +63,12 @@ UwTerm *uw_rust_tuple(const UwRustPlace *place, TSNode node,
 void uw_rust_lower_generics(const UwRustPlace *place, TSNode item);
 
 /* Items and statements, in the place's scope. Gives the value of the last. */
-UwTerm *uw_rust_lower_list(const UwRustPlace *place, TSNode list);
+UwTerm *uw_rust_lower_list(const UwRustPlace *outer, TSNode list);
 /* Moves the place into the scope of a new module. */
 void uw_rust_open_module(UwRustPlace *place);
 /* A function or a closure. */
-UwTerm *uw_rust_lower_function(const UwRustPlace *place, TSNode node);
-UwTerm *uw_rust_lower_value(const UwRustPlace *place, TSNode node);
+UwTerm *uw_rust_lower_function(const UwRustPlace *outer, TSNode node);
+UwTerm *uw_rust_lower_value(const UwRustPlace *outer, TSNode node);
 /* Moves the place into the scope of the new variables. */
 void uw_rust_lower_let(UwRustPlace *place, TSNode node);
 /* The same for each `let` of a condition. */

@@ -103,7 +103,7 @@ static void lower_import(const UwRustPath *path, TSNode alias, bool is_glob, voi
         }
         members[role] = member;
     }
-    if (members[UW_ROLE_TYPE] == NULL)
+    if (members[UW_ROLE_VALUE] == NULL || members[UW_ROLE_TYPE] == NULL)
         return;
     members[UW_ROLE_VALUE]->twin = members[UW_ROLE_TYPE];
     members[UW_ROLE_TYPE]->twin = members[UW_ROLE_VALUE];

@@ -9,7 +9,7 @@
 
 /* Whether the text may declare a module that has a file of its own. */
 bool uw_rust_has_modules(GBytes *text);
-void uw_rust_guess_imports(GBytes *text, GPtrArray *specifiers);
+void uw_rust_guess_imports(GBytes *bytes, GPtrArray *specifiers);
 char *uw_rust_local_file(const UwImport *import, bool *is_guess);
 /* "FEATURE,... NAME": those that are asked for, and the crate's name, or "crate" for any. */
 char *uw_rust_module_key(const UwImport *import, const char *name);

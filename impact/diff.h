@@ -41,6 +41,7 @@ typedef struct {
     /* Set by uw_diff_init. */
     GHashTable *values, *steps, *differences;
     GPtrArray *rules;
+    size_t compared; /* pairs, by all of uw_diff_anything */
     GStringChunk *strings;
 } UwDiff;
 

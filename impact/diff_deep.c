@@ -3,7 +3,9 @@
 
 #include <string.h>
 
-#define PAIR_LIMIT 30000
+#define PAIR_LIMIT 30000 /* for one value, and for all together beyond their first few */
+#define FEW_PAIRS 100
+#define SIGNATURE_LIMIT 40 /* each is tried against all the others */
 #define WHOLE_PAIR_LIMIT 2000000
 
 typedef struct {
@@ -91,6 +93,9 @@ static const GPtrArray *no_values(const UwTerm *argument)
 static const char *compare_calls(Walk *walk, Pair pair, UwMemberRole role)
 {
     g_autoptr(GArray) signatures = uw_view_signatures(pair.value->old, role);
+    if (signatures->len > SIGNATURE_LIMIT && walk->differences == NULL)
+        return uw_diff_say(walk->diff, "`%s` has too many signatures to compare whole",
+                           pair.value->label);
     const char *found = NULL;
     for (unsigned i = 0; found == NULL && i < signatures->len * 2; i++) {
         const UwSignature *signature = &g_array_index(signatures, UwSignature, i / 2);
@@ -195,7 +200,7 @@ const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input)
     visit(&walk, value, is_input);
     const char *found = NULL;
     for (size_t i = 0; found == NULL && i < pairs->len; i++)
-        found = i < PAIR_LIMIT
+        found = i < PAIR_LIMIT && (i < FEW_PAIRS || diff->compared++ < PAIR_LIMIT)
                     ? compare(&walk, g_array_index(pairs, Pair, i))
                     : uw_diff_say(diff, "`%s` is too large to compare whole", value->label);
     g_hash_table_insert(diff->differences, g_steal_pointer(&key), (void *)found);

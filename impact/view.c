@@ -5,6 +5,7 @@
 #define DEPTH_LIMIT 150
 #define STEP_LIMIT 50000 /* for one question */
 #define PART_LIMIT 3000
+#define JOIN_LIMIT 300 /* parts of a member that several declare, as each step multiplies them */
 
 /* A list that sets type variables, or that holds the filters over an object. */
 typedef struct Binding Binding;
@@ -438,6 +439,9 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
         if (role == UW_ROLE_VALUE)
             scope = bind(view->viewer, (Binding){.self = view, .next = scope});
         found.view = uw_view_join(found.view, view_in(view->viewer, hit->member->shape, scope));
+        if (hit > first && found.view->count > JOIN_LIMIT)
+            return (UwFound){view_in(view->viewer, &too_deep, NULL), .owner = first->owner,
+                             .optional = true};
         found.optional |= hit->optional;
         found.needs = hit->needs != NULL ? found.needs : NULL;
         found.is_abstract &= (hit->member->flags & UW_MEMBER_ABSTRACT) != 0;

@@ -144,7 +144,7 @@ static void lower_parameters(UwPyCode at, UwPyCode inner, TSNode node, UwTerm *f
     for (unsigned i = 0; i < parameters->len; i++) {
         const UwPyParameter *parameter = &g_array_index(parameters, UwPyParameter, i);
         if (parameter->passing & UW_PY_REST) {
-            function->flags |= function != at.class ? UW_TERM_OPEN : 0;
+            function->flags |= g_strcmp0(name, "__init__") != 0 ? UW_TERM_OPEN : 0;
             uw_graph_escape(uw_py_lower_type(at, parameter->type));
             uw_py_declare(inner, parameter->name, NULL);
         } else if (is_bound && i == 0) {

@@ -21,6 +21,7 @@ static const struct Option {
      "exit 1 on any advisory (security) or breaking change (breaking)"},
     {"sarif", NULL, AT(sarif), UW_TAKES_SCAN, "print the advisories and sites as SARIF 2.1.0"},
     {"from", "VERSION", AT(from), UW_TAKES_FROM, "the version in use, where nothing pins it"},
+    {"diff", NULL, AT(diff), UW_TAKES_DIFF, "print the edits that `fix` would make to the code"},
     {"base", "REV", AT(base), UW_TAKES_COMMITS, "the commit before the change"},
     {"head", "REV", AT(head), UW_TAKES_COMMITS, "the commit after it (default: HEAD)"},
     {"dry-run", NULL, AT(dry_run), UW_TAKES_DRY_RUN, "do everything, but write no branch"},

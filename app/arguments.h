@@ -13,12 +13,14 @@ typedef enum {
     UW_TAKES_DRY_RUN = 1 << 6,
     UW_TAKES_LIMIT = 1 << 7,
     UW_TAKES_NO_EDITS = 1 << 8,
+    UW_TAKES_DIFF = 1 << 20,
 } UwTakes;
 
 /* Every string is owned, and NULL unless it was given. */
 typedef struct {
     char *package, *repository;
     gboolean help, json, offline, resolve, impact, all, sarif, dry_run, no_edits;
+    gboolean diff;
     char *as_of, *fail_on, *from, *base, *head, *limit;
     char *workspace, *install, *typecheck, *build, *lint, *test, *timeout;
 } UwArguments;

@@ -84,8 +84,9 @@ static int run(char **words)
     }
     if (arguments.json)
         print_document(&session, error);
-    uw_show_remarks(session.gaps,
-                    error == NULL && !arguments.json && !arguments.sarif ? stdout : stderr);
+    uw_show_remarks(
+        session.gaps,
+        error == NULL && !arguments.json && !arguments.sarif && !arguments.diff ? stdout : stderr);
     if ((fflush(stdout) != 0 || ferror(stdout)) && error == NULL && errno != EPIPE)
         uw_fail_errno(&error, "cannot write the output");
 #ifndef __SANITIZE_ADDRESS__

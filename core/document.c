@@ -33,10 +33,11 @@ json_t *uw_document_edits(const GPtrArray *edits)
     json_t *list = json_array();
     UW_EACH (const UwEdit, edit, edits)
         json_array_append_new(
-            list, json_pack("{so so ss so so so}", "file", uw_json_string(edit->file), "line",
+            list, json_pack("{so so ss so so so so}", "file", uw_json_string(edit->file), "line",
                             edit->line > 0 ? json_integer(edit->line) : json_null(), "by",
                             uw_editor_name(edit->by), "rule", uw_json_string(edit->rule), "summary",
-                            uw_json_string(edit->summary), "quote", spell_quote(&edit->quote)));
+                            uw_json_string(edit->summary), "quote", spell_quote(&edit->quote),
+                            "decision", uw_json_string(edit->decision)));
     return list;
 }
 

@@ -96,6 +96,8 @@ struct UwLanguageOps {
     bool implements_implicitly;
     /* A class is called as a function is, so either may take the place of the other. */
     bool calls_classes;
+    /* A named argument that is no longer taken is dropped, where it has UW_TERM_INERT. */
+    bool drops_keywords;
     /* Hardly any value shows its type, so what changed is also looked for by name (impact/names.h).
      * The reader is asked for UW_MODULE_OWNERS. */
     bool matches_names;

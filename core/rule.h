@@ -56,6 +56,7 @@ typedef struct {
     const char *kept_name; /* interned: what an import was called, where that would change */
     char *declined;        /* why the replacement is not proved */
     bool needs_choice;     /* there are several successors */
+    bool has_no_successor; /* of a keyword: nothing takes its place, so it may be dropped */
     UwQuote quote;
 } UwRule;
 

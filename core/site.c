@@ -10,6 +10,7 @@ static void free_site(void *data)
     g_free(site->replacement);
     g_free(site->home);
     g_free(site->declined);
+    g_free(site->decision);
     uw_quote_clear(&site->quote);
     g_free(site);
 }
@@ -33,6 +34,7 @@ static void free_edit(void *data)
     g_free(edit->file);
     g_free(edit->rule);
     g_free(edit->summary);
+    g_free(edit->decision);
     uw_quote_clear(&edit->quote);
     g_free(edit);
 }

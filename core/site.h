@@ -41,6 +41,7 @@ struct UwSite {
     bool is_indirect;  /* uses what another site names: it is proved, but not listed */
     bool edited;       /* a rule has mended it */
     char *declined;    /* why a known replacement was not applied; may be NULL */
+    char *decision;    /* the mend is to drop this named argument, which a reviewer must weigh */
     bool needs_choice; /* someone must choose among several successors */
 
     /* For the editor. */
@@ -61,8 +62,9 @@ typedef struct {
     char *file;
     unsigned line; /* after the edit; 0 for a whole file, such as a lockfile */
     UwEditor by;
-    char *rule;    /* NULL for the manager's */
-    char *summary; /* "`a` became `b`" */
+    char *rule;     /* NULL for the manager's */
+    char *summary;  /* "`a` became `b`" */
+    char *decision; /* what a reviewer must agree to, as it may change behaviour; may be NULL */
     UwQuote quote;
 } UwEdit;
 

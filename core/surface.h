@@ -49,6 +49,9 @@ typedef enum {
     UW_ROLE_RECEIVER,  /* of a callback: what `this` is inside it */
     UW_ROLE_THROWN,    /* a checked exception; `note` has its name and those of its ancestors */
     UW_ROLE_QUALIFIER, /* of references only: a value, but of one name a namespace goes first */
+    /* Of an object: its member `name` is only another name for the one whose name is `spelling`.
+     * `note` is the code that says so. */
+    UW_ROLE_SYNONYM,
     UW_ROLES,
 } UwMemberRole;
 

@@ -211,6 +211,19 @@ static void append_place(GString *out, const char *file, unsigned line, const ch
     g_string_append_c(out, '\n');
 }
 
+static void append_decisions(GString *out, const GPtrArray *edits)
+{
+    g_autoptr(GPtrArray) decided = g_ptr_array_new();
+    UW_EACH (UwEdit, edit, edits)
+        if (edit->decision != NULL)
+            g_ptr_array_add(decided, edit);
+    g_string_append(out, decided->len > 0 ? "\nDecisions to review:\n\n" : "");
+    for (size_t i = 0; i < decided->len && has_room(out, i, decided->len); i++) {
+        const UwEdit *edit = decided->pdata[i];
+        append_place(out, edit->file, edit->line, edit->decision, &(UwQuote){0});
+    }
+}
+
 static void append_code(GString *out, const UwProposal *proposal)
 {
     g_string_append_printf(out, "\n## Code\n\n%s\n", uw_verdict_meaning(proposal->impact->verdict));
@@ -223,6 +236,7 @@ static void append_code(GString *out, const UwProposal *proposal)
         const UwEdit *edit = edits->pdata[i];
         append_place(out, edit->file, edit->line, edit->summary, &edit->quote);
     }
+    append_decisions(out, edits);
     const GPtrArray *calls = proposal->impact->call_sites;
     g_string_append(out, calls->len > 0 ? "\nThe code calls what is flawed:\n\n" : "");
     for (size_t i = 0; i < calls->len && has_room(out, i, calls->len); i++) {

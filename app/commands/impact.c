@@ -1,9 +1,27 @@
 #include "app/commands.h"
+#include "app/show/patch.h"
 #include "app/show/sites.h"
 #include "core/base/terminal.h"
 #include "core/document.h"
+#include "fix/rewrite.h"
 
 #include <unistd.h>
+
+/* Makes the edits in memory. */
+static bool preview(UwSession *session, const UwChange *change, UwImpact *found, GError **error)
+{
+    g_autoptr(UwTree) after = uw_tree_new(session->tree);
+    g_autoptr(GPtrArray) edits = uw_edits_new();
+    uw_rewrite_sites(after, change, found, edits);
+    g_autoptr(GString) patch = uw_show_patch_text(session->tree, after, edits, error);
+    if (patch == NULL)
+        return false;
+    json_object_set_new(session->document, "edits", uw_document_edits(edits));
+    json_object_set_new(session->document, "diff", uw_json_string(patch->str));
+    if (!session->arguments->json)
+        uw_show_patch(patch, found->sites, edits);
+    return true;
+}
 
 static bool impact(UwSession *session, GError **error)
 {
@@ -23,8 +41,10 @@ static bool impact(UwSession *session, GError **error)
     if (found == NULL)
         return false;
     session->document = uw_document_change(change);
+    if (session->arguments->diff && !preview(session, change, found, error))
+        return false;
     json_object_update_new(session->document, uw_impact_document(found, change));
-    if (session->arguments->json)
+    if (session->arguments->json || session->arguments->diff)
         return true;
     uw_show_sites(session->tree, found->sites);
     uw_show_calls(found);
@@ -41,6 +61,6 @@ const UwVerb uw_verb_impact = {
         "that use what changed. It reads the folder as it is, and installs and runs nothing.",
     .needs_package = true,
     .takes_repository = true,
-    .takes = UW_TAKES_AS_OF | UW_TAKES_OFFLINE | UW_TAKES_FROM,
+    .takes = UW_TAKES_AS_OF | UW_TAKES_OFFLINE | UW_TAKES_FROM | UW_TAKES_DIFF,
     .run = impact,
 };

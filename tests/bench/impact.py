@@ -15,6 +15,7 @@ import statistics
 import subprocess
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,14 +39,14 @@ class Score:
     extra: int
 
 
-def ask(program: str, case: Case, folder: Path, home: Path) -> list[Any]:
+def ask(program: str, case: Case, folder: Path, home: Path, *flags: str) -> list[Any]:
     types = {name: to for name, to in case.get("with", {}).items() if name.startswith("@types/")}
     wanted = [[f"{case['package']}@{case['to']}", "--from", case["from"]]]
     wanted += [[f"{name}@{to}"] for name, to in types.items()]
     env = os.environ | {"UPWRIGHT_HOME": str(home), "UPWRIGHT_OSV_URL": "off"}
     answers = []
     for words in wanted:
-        command = [program, "impact", *words, str(folder), "--json"]
+        command = [program, "impact", *words, str(folder), "--json", *flags]
         done = subprocess.run(command, env=env, capture_output=True, text=True)
         answers.append(json.loads(done.stdout or json.dumps({"error": done.stderr})))
     return answers
@@ -101,18 +102,22 @@ def cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def read_options(description: str) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("clones", type=Path)
     parser.add_argument("cases", nargs="*", help="default: each that has a clone")
     parser.add_argument("--corpus", type=Path, action="append", help="default: all case files")
     parser.add_argument("--program", default=str(ROOT / "build/upwright"))
     parser.add_argument("--verbose", action="store_true", help="print the gaps and notes too")
-    options = parser.parse_intermixed_args()
+    parser.add_argument("--home", type=Path, help="keep the cache (default: cold)")
+    return parser.parse_intermixed_args()
+
+
+def checkouts(options: argparse.Namespace) -> Iterator[tuple[Case, Path, Path]]:
+    """Each chosen case, with its project's folder and a home for Upwright."""
     files = options.corpus or sorted(
         [*ROOT.parent.glob("shared/corpus/*.json"), *CASES.glob("*.json")]
     )
-    scores: dict[str, list[Score]] = defaultdict(list)
     for case in (case for file in files for case in json.loads(file.read_text())["cases"]):
         clone = find_clone(options.clones, case)
         if options.cases and case["id"] not in options.cases:
@@ -122,9 +127,17 @@ def main() -> None:
             continue
         with tempfile.TemporaryDirectory() as scratch:
             check_out(clone, case, Path(scratch, "repo"))
-            folder, start = Path(scratch, "repo", case["directory"]), cpu_seconds()
-            answers = ask(options.program, case, folder, Path(scratch, "home"))
-            seconds = cpu_seconds() - start
+            home = options.home or Path(scratch, "home")
+            yield case, Path(scratch, "repo", case["directory"]), home
+
+
+def main() -> None:
+    options = read_options(__doc__)
+    scores: dict[str, list[Score]] = defaultdict(list)
+    for case, folder, home in checkouts(options):
+        start = cpu_seconds()
+        answers = ask(options.program, case, folder, home)
+        seconds = cpu_seconds() - start
         scores[case["ecosystem"]].append(score(case, answers, seconds, options.verbose))
     for ecosystem, own in sorted(scores.items()):
         summarise(ecosystem, own)

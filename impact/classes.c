@@ -107,6 +107,19 @@ static bool all_have(const GArray *signatures, UwMemberFlags flag)
     return true;
 }
 
+/* A reference to a constructor does not show which one it means. */
+static void check_reference(UwReview *review, const UwUse *use, const UwOverloads *chosen)
+{
+    UwDiff *diff = review->flow->diff;
+    for (unsigned i = 0; i < chosen->old->len; i++)
+        if (!uw_diff_keeps_override(diff, &g_array_index(chosen->old, UwSignature, i), chosen->new))
+            uw_review_step(
+                review, use->term,
+                (UwEffect){.doubt = uw_diff_say(diff, "a constructor of `%s` is gone in %s",
+                                                use->value->label, diff->to)},
+                UW_RESOLVED_TYPE);
+}
+
 static void check_call(UwReview *review, const UwUse *use)
 {
     const UwTerm *call = use->term;
@@ -118,6 +131,8 @@ static void check_call(UwReview *review, const UwUse *use)
                      uw_view_instance(use->value->old) != NULL;
     if (chosen.old->len == 0)
         return;
+    if (call->flags & UW_TERM_OPEN && uw_view_instance(use->value->old) != NULL)
+        check_reference(review, use, &chosen);
     if (is_gone || (!(call->flags & UW_TERM_SUBCLASS) &&
                     (is_hidden || gains(use->value, UW_ROLE_INSTANCE, NULL, UW_MEMBER_ABSTRACT))))
         report(review, call, UW_RULE_NO_CONSTRUCTOR, use->value->label, NULL);

@@ -114,10 +114,9 @@ static bool pick_file(const char *path, const Entry *entry, void *data)
     return true;
 }
 
-GHashTable *uw_jars_unpack(GBytes *archive, bool (*wanted)(const char *path),
-                           GError **error)
+GHashTable *uw_jars_unpack(GBytes *archive, bool (*wanted)(const char *path), GError **error)
 {
- g_autoptr(GHashTable) files =
+    g_autoptr(GHashTable) files =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
     g_autoptr(GVariant) list =
         g_variant_new_from_bytes(G_VARIANT_TYPE(UW_JARS_TYPE), archive, false);

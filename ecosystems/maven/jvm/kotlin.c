@@ -357,8 +357,12 @@ static UwTerm *lower_this(UwJvmCode at, TSNode node)
 static UwTerm *lower_reference(UwJvmCode at, TSNode node)
 {
     TSNode name = uw_syntax_find(node, "identifier"), type = uw_syntax_child(node, 0);
-    if (!uw_syntax_is(type, "user_type"))
-        return uw_jvm_lower_last(at, node);
+    if (!uw_syntax_is(type, "user_type")) {
+        UwTerm *function = uw_jvm_lower_last(at, node);
+        uw_graph_escape(uw_jvm_term(
+            at, node, (UwTerm){UW_TERM_CALL, UW_ROLE_CALL, UW_TERM_OPEN, .of = function}));
+        return function;
+    }
     /* What stands before the colons may be a type or a value. */
     UwTerm *class = uw_kotlin_class_of(at, type), *member = NULL;
     UwTerm *owner = uw_jvm_join(at, type, class, uw_jvm_part(at, type, class, UW_ROLE_INSTANCE));

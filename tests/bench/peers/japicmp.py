@@ -1,6 +1,6 @@
 """japicmp, which Maven brings into TOOLS on first use.
 
-It compares the two jars alone, and skips the classes that they take from their dependencies.
+It compares the two jars alone. It also lists a member that only moved up to a superclass.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""`upwright impact` on Java and Kotlin. A line that ends in `//! RULE...` is a site of each rule."""
+"""`upwright impact` on Java and Kotlin. A line that ends in `//! RULE...` is a site of each."""
 
 import json
 import re
@@ -274,6 +274,7 @@ def test_kotlin(server, impact, save):
         (method("c.index().values().stream().max(null).get().gone();"), "inconclusive"),
         (method("other.Util.mock(Item.class).gone();"), "inconclusive"),
         (method("c.stays(;"), "inconclusive"),
+        (method("other.Util.make(Client::new);"), "inconclusive"),
         ({"A.scala": "import lib.Client"}, "inconclusive"),
         ({"lib/A.java": "package lib; class A { Old old; }"}, "affected"),
         ({"A.java": "class A { lib\n  .Old old; }"}, "affected"),

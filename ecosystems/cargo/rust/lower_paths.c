@@ -1,5 +1,7 @@
 #include "ecosystems/cargo/rust/lower.h"
 
+#include "core/lowering.h"
+
 #include <string.h>
 
 UwSpan uw_rust_span(const UwRustPlace *place, TSNode node)
@@ -76,11 +78,7 @@ UwRustPlace uw_rust_enter(const UwRustPlace *place)
 bool uw_rust_descend(const UwRustPlace *place, TSNode node, UwRustPlace *inner)
 {
     *inner = *place;
-    if (ts_node_is_null(node) || ++inner->depth <= UW_RUST_DEPTH_LIMIT)
-        return !ts_node_is_null(node);
-    if (place->graph->unread_line == 0)
-        place->graph->unread_line = ts_node_start_point(node).row + 1;
-    return false;
+    return uw_lowering_descend(place->graph, node, &inner->depth);
 }
 
 UwTerm *uw_rust_import(const UwRustPlace *place, const char *specifier, TSNode at)

@@ -1,5 +1,7 @@
 #include "ecosystems/go/language/lower.h"
 
+#include "core/lowering.h"
+
 #include <string.h>
 
 typedef UwTerm *(*LowerFunc)(UwGoCode at, TSNode node);
@@ -422,27 +424,11 @@ static const struct {
     {uw_go_lower_type_spec, UW_STRV("type_spec", "type_alias")},
 };
 
-static LowerFunc lowerer_of(const char *type)
-{
-    static GHashTable *by_type;
-    if (g_once_init_enter(&by_type)) {
-        GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
-        for (size_t i = 0; i < G_N_ELEMENTS(lowerers); i++)
-            for (const char *const *name = lowerers[i].types; *name != NULL; name++)
-                g_hash_table_insert(table, (void *)*name, (void *)&lowerers[i].lower);
-        g_once_init_leave(&by_type, table);
-    }
-    const LowerFunc *found = g_hash_table_lookup(by_type, type);
-    return found != NULL ? *found : lower_unknown;
-}
-
 UwTerm *uw_go_lower(UwGoCode at, TSNode node)
 {
-    if (ts_node_is_null(node))
+    static GHashTable *index;
+    if (!uw_lowering_descend(at.source->graph, node, &at.depth))
         return NULL;
-    if (at.depth++ <= UW_GO_DEPTH_LIMIT)
-        return lowerer_of(uw_syntax_type(node))(at, node);
-    if (at.source->graph->unread_line == 0)
-        at.source->graph->unread_line = ts_node_start_point(node).row + 1;
-    return NULL;
+    __auto_type row = UW_LOWERING_ROW(index, lowerers, node);
+    return row != NULL ? row->lower(at, node) : lower_unknown(at, node);
 }

@@ -1,10 +1,10 @@
 #include "ecosystems/maven/jvm/lower.h"
 
+#include "core/lowering.h"
 #include "ecosystems/maven/jvm/names.h"
 
 #include <string.h>
 
-#define DEPTH_LIMIT 400
 #define SCOPE_LIMIT 200 /* of one block, which keeps look-ups short */
 #define NAME_LIMIT 256
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_$."
@@ -22,13 +22,8 @@ static const UwJvmRow *find_row(UwJvmDialect *dialect, TSNode node)
 
 UwTerm *uw_jvm_lower(UwJvmCode at, TSNode node)
 {
-    if (ts_node_is_null(node))
+    if (!uw_lowering_descend(at.graph, node, &at.depth))
         return NULL;
-    if (++at.depth > DEPTH_LIMIT) {
-        if (at.graph->unread_line == 0)
-            at.graph->unread_line = ts_node_start_point(node).row + 1;
-        return NULL;
-    }
     const UwJvmRow *row = find_row(at.dialect, node);
     if (row != NULL)
         return row->lower(at, node);

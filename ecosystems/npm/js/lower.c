@@ -1,5 +1,6 @@
 #include "ecosystems/npm/js/lower.h"
 
+#include "core/lowering.h"
 #include "ecosystems/npm/js/component.h"
 
 #include <string.h>
@@ -488,29 +489,13 @@ static const struct {
     {uw_js_lower_export, UW_STRV("export_statement")},
 };
 
-static UwJsLowerFunc lowerer_of(const char *type)
-{
-    static GHashTable *by_type;
-    if (g_once_init_enter(&by_type)) {
-        GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
-        for (size_t i = 0; i < G_N_ELEMENTS(lowerers); i++)
-            for (const char *const *name = lowerers[i].types; *name != NULL; name++)
-                g_hash_table_insert(table, (void *)*name, (void *)&lowerers[i].lower);
-        g_once_init_leave(&by_type, table);
-    }
-    const UwJsLowerFunc *found = g_hash_table_lookup(by_type, type);
-    return found != NULL ? *found : lower_unknown;
-}
-
 UwTerm *uw_js_lower(UwJsCode at, TSNode node)
 {
-    if (ts_node_is_null(node))
+    static GHashTable *index;
+    if (!uw_lowering_descend(at.graph, node, &at.depth))
         return NULL;
-    if (at.depth++ <= UW_JS_DEPTH_LIMIT)
-        return lowerer_of(uw_syntax_type(node))(at, node);
-    if (at.graph->unread_line == 0)
-        at.graph->unread_line = ts_node_start_point(node).row + 1;
-    return NULL;
+    __auto_type row = UW_LOWERING_ROW(index, lowerers, node);
+    return row != NULL ? row->lower(at, node) : lower_unknown(at, node);
 }
 
 void uw_js_lower_file(const UwSyntax *syntax, UwGraph *graph)

@@ -1,5 +1,7 @@
 #include "ecosystems/pypi/python/lower.h"
 
+#include "core/lowering.h"
+
 #include <string.h>
 
 UwTerm *uw_py_term(UwPyCode at, TSNode node, UwTerm term)
@@ -57,15 +59,6 @@ UwTerm *uw_py_field(UwPyCode at, UwTerm *object, TSNode key)
     return field;
 }
 
-static bool descend(UwPyCode *at, TSNode node)
-{
-    if (ts_node_is_null(node))
-        return false;
-    if (at->depth++ > UW_PY_DEPTH_LIMIT && at->graph->unread_line == 0)
-        at->graph->unread_line = ts_node_start_point(node).row + 1;
-    return at->depth <= UW_PY_DEPTH_LIMIT + 1;
-}
-
 /* Each dotted name in an annotation that is written as a string. */
 static UwTerm *lower_quoted_type(UwPyCode at, TSNode content)
 {
@@ -114,7 +107,7 @@ static UwTerm *lower_generic_type(UwPyCode at, TSNode node)
 
 UwTerm *uw_py_lower_type(UwPyCode at, TSNode node)
 {
-    if (!descend(&at, node))
+    if (!uw_lowering_descend(at.graph, node, &at.depth))
         return NULL;
     if (uw_py_is_any(node, UW_STRV("type", "parenthesized_expression")))
         return uw_py_lower_type(at, uw_syntax_child(node, 0));
@@ -369,23 +362,13 @@ static const struct {
     {uw_py_lower_import, UW_STRV("import_statement", "import_from_statement")},
 };
 
-static LowerFunc lowerer_of(const char *type)
-{
-    static GHashTable *by_type;
-    if (g_once_init_enter(&by_type)) {
-        GHashTable *table = g_hash_table_new(g_str_hash, g_str_equal);
-        for (size_t i = 0; i < G_N_ELEMENTS(lowerers); i++)
-            for (const char *const *name = lowerers[i].types; *name != NULL; name++)
-                g_hash_table_insert(table, (void *)*name, (void *)&lowerers[i].lower);
-        g_once_init_leave(&by_type, table);
-    }
-    const LowerFunc *found = g_hash_table_lookup(by_type, type);
-    return found != NULL ? *found : lower_unknown;
-}
-
 UwTerm *uw_py_lower(UwPyCode at, TSNode node)
 {
-    return descend(&at, node) ? lowerer_of(uw_syntax_type(node))(at, node) : NULL;
+    static GHashTable *index;
+    if (!uw_lowering_descend(at.graph, node, &at.depth))
+        return NULL;
+    __auto_type row = UW_LOWERING_ROW(index, lowerers, node);
+    return row != NULL ? row->lower(at, node) : lower_unknown(at, node);
 }
 
 void uw_py_lower_file(const UwSyntax *syntax, UwGraph *graph)

@@ -1,5 +1,7 @@
 #include "ecosystems/rubygems/ruby/lower.h"
 
+#include "core/lowering.h"
+
 #include <string.h>
 
 const char *uw_ruby_name(UwRubyLowering at, TSNode node)
@@ -383,18 +385,11 @@ static const struct {
 
 UwTerm *uw_ruby_lower(UwRubyLowering at, TSNode node)
 {
-    if (ts_node_is_null(node))
+    static GHashTable *index;
+    if (!uw_lowering_descend(at.graph, node, &at.depth))
         return NULL;
-    if (at.depth++ > UW_RUBY_DEPTH_LIMIT) {
-        if (at.graph->unread_line == 0)
-            at.graph->unread_line = ts_node_start_point(node).row + 1;
-        return NULL;
-    }
-    const char *type = uw_syntax_type(node);
-    for (size_t i = 0; i < G_N_ELEMENTS(lowerings); i++)
-        if (g_strv_contains(lowerings[i].types, type))
-            return lowerings[i].lower(at, node);
-    return lower_other(at, node);
+    __auto_type row = UW_LOWERING_ROW(index, lowerings, node);
+    return row != NULL ? row->lower(at, node) : lower_other(at, node);
 }
 
 void uw_ruby_lower_file(const UwSyntax *syntax, UwGraph *graph)

@@ -1,5 +1,6 @@
 #include "app/pipeline.h"
 
+#include "app/fallback.h"
 #include "app/show/result.h"
 #include "core/base/files.h"
 #include "core/base/interrupt.h"
@@ -67,6 +68,8 @@ static json_t *propose(const UwSession *session, UwProposal *proposal, UwBranch 
     return uw_document_complete(document, proposal->gaps);
 }
 
+typedef struct Search Search;
+
 /* One change on its way. The first error ends it. */
 typedef struct {
     const UwChange *change;
@@ -76,13 +79,23 @@ typedef struct {
     UwUpgrade *upgrade;
     UwVerification *verification;
     GError *error;
+    Search *search;         /* set for another version of a change that failed */
+    UwCandidate *candidate; /* which this holds */
 } Job;
+
+struct Search {
+    const UwChange *failed;
+    UwFallback *fallback;
+    Job *best;
+};
 
 typedef struct {
     UwSession *session;
     UwVerifier *verifier;
     UwPipelineFunc take;
     void *data;
+    const UwScan *scan;
+    GPtrArray *searches; /* NULL if no offers are wanted */
 } Pipeline;
 
 static void clear_job(Job *job)
@@ -92,6 +105,7 @@ static void clear_job(Job *job)
     g_clear_pointer(&job->impact, uw_impact_free);
     g_clear_pointer(&job->branch, uw_branch_free);
     g_clear_pointer(&job->gaps, uw_gaps_free);
+    g_clear_pointer(&job->candidate, uw_candidate_free);
     g_clear_error(&job->error);
 }
 
@@ -99,6 +113,14 @@ static void free_job(void *job)
 {
     clear_job(job);
     g_free(job);
+}
+
+static void free_search(void *data)
+{
+    Search *search = data;
+    g_clear_pointer(&search->best, free_job);
+    uw_fallback_free(search->fallback);
+    g_free(search);
 }
 
 /* Outside the lanes: impact reads archives in a fork, which must not happen beside threads. */
@@ -134,10 +156,8 @@ static void fix_and_verify(void *item, void *data)
     job->verification = uw_verifier_run(pipeline->verifier, &claim, job->gaps, &job->error);
 }
 
-static bool finish_job(void *item, void *data)
+static void deliver(const Pipeline *pipeline, Job *job)
 {
-    Job *job = item;
-    const Pipeline *pipeline = data;
     UwSession *session = pipeline->session;
     json_t *document = NULL;
     if (job->error == NULL) {
@@ -146,22 +166,97 @@ static bool finish_job(void *item, void *data)
                                job->verification, paths,       .gaps = job->gaps};
         document = propose(session, &proposal, job->branch, &job->error);
     }
+    if (document != NULL && job->search != NULL)
+        json_object_set_new(document, "instead_of",
+                            uw_fallback_document(job->search->fallback, job->change));
     uw_gaps_merge(session->gaps, job->gaps);
     uw_store_flush(session->context->store);
     pipeline->take(job->change, document, job->error, pipeline->data);
+}
+
+static bool finish_job(void *item, void *data)
+{
+    Job *job = item;
+    const Pipeline *pipeline = data;
+    deliver(pipeline, job);
+    UwFallback *fallback = pipeline->searches != NULL && job->error == NULL
+                               ? uw_fallback_new(pipeline->session, pipeline->scan, job->change,
+                                                 job->impact, job->verification)
+                               : NULL;
+    if (fallback != NULL)
+        g_ptr_array_add(pipeline->searches,
+                        g_memdup2(&(Search){job->change, fallback}, sizeof(Search)));
     clear_job(job);
     return uw_interrupt_check(NULL);
 }
 
-void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *changes,
+static bool finish_trial(void *item, void *data)
+{
+    Job *job = item;
+    const Pipeline *pipeline = data;
+    Search *search = job->search;
+    if (job->error != NULL)
+        uw_gaps_add_error(pipeline->session->gaps, job->change->id, job->error);
+    if (uw_fallback_record(search->fallback, job->change, job->verification)) {
+        g_clear_pointer(&search->best, free_job);
+        search->best = g_memdup2(job, sizeof *job);
+        *job = (Job){0};
+    }
+    clear_job(job);
+    return uw_interrupt_check(NULL);
+}
+
+/* Tries the next version of each search, side by side. False once there is none. */
+static bool try_others(Pipeline *pipeline)
+{
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(free_job);
+    UW_EACH (Search, search, pipeline->searches) {
+        UwCandidate *candidate = uw_fallback_next(search->fallback);
+        if (candidate == NULL)
+            continue;
+        Job *job = start_job(pipeline->session, candidate->scan, candidate->change);
+        job->search = search;
+        job->candidate = candidate;
+        uw_gaps_merge(job->gaps, candidate->gaps);
+        g_ptr_array_add(jobs, job);
+    }
+    if (jobs->len > 0)
+        uw_lanes_run(jobs, pipeline->session->context->settings->jobs, fix_and_verify, finish_trial,
+                     pipeline);
+    return jobs->len > 0;
+}
+
+static void offer(const Pipeline *pipeline, const Search *search)
+{
+    Job *best = search->best;
+    g_autoptr(GPtrArray) sentences = uw_strings_new();
+    uw_fallback_explain(search->fallback, best != NULL ? best->change : NULL, sentences);
+    if (best == NULL) {
+        UW_EACH (const char, sentence, sentences)
+            uw_gaps_note(pipeline->session->gaps, search->failed->id,
+                         "no other version is offered: %s", sentence);
+        return;
+    }
+    for (unsigned i = 0; i < sentences->len; i++)
+        g_ptr_array_insert(best->upgrade->remarks, (int)i, g_strdup(sentences->pdata[i]));
+    deliver(pipeline, best);
+}
+
+void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *changes, bool offers,
                      UwPipelineFunc take, void *data)
 {
     g_autoptr(UwVerifier) verifier = uw_verifier_new(session->context, session->config);
     g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func(free_job);
     UW_EACH (const UwChange, change, changes)
         g_ptr_array_add(jobs, start_job(session, scan, change));
-    uw_lanes_run(jobs, session->context->settings->jobs, fix_and_verify, finish_job,
-                 &(Pipeline){session, verifier, take, data});
+    g_autoptr(GPtrArray) searches = g_ptr_array_new_with_free_func(free_search);
+    Pipeline pipeline = {session, verifier, take, data, scan, offers ? searches : NULL};
+    uw_lanes_run(jobs, session->context->settings->jobs, fix_and_verify, finish_job, &pipeline);
+    while (try_others(&pipeline))
+        continue;
+    UW_EACH (const Search, search, searches)
+        if (uw_interrupt_check(NULL))
+            offer(&pipeline, search);
 }
 
 static int compare_calls(const void *left, const void *right, void *impacts)

@@ -9,8 +9,11 @@
 typedef void (*UwPipelineFunc)(const UwChange *change, json_t *result, const GError *error,
                                void *data);
 /* Impact, fix, verify and the branch for each UwChange, several at once. In their order, prints
- * each result unless the session wants JSON, and hands it to `take`. An interrupt ends it early. */
-void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *changes,
+ * each result unless the session wants JSON, and hands it to `take`. An interrupt ends it early.
+ * With `offers`, which needs a scan by uw_scan_resolved, a further result follows at the end for
+ * each change that failed where another version verifies. It has "instead_of", and its UwChange
+ * lasts only for the call. */
+void uw_pipeline_run(UwSession *session, const UwScan *scan, const GPtrArray *changes, bool offers,
                      UwPipelineFunc take, void *data);
 /* Whether Upwright can move what a change moves. */
 bool uw_pipeline_check(const UwChange *change, GError **error);

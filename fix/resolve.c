@@ -80,8 +80,19 @@ UwScan *uw_scan_resolved(UwContext *context, UwTree *tree, const UwConfig *confi
     if (scan == NULL)
         return NULL;
     hide_scratch(scan->inventory, upgrade->scratch);
+    scan->resolved = uw_tree_ref(upgrade->before);
+    scan->scratch = g_ptr_array_ref(upgrade->scratch);
     UW_EACH (const UwWorkspace, workspace, scan->inventory->workspaces)
         if (is_blind(workspace, config) && !uw_upgrade_is_among(workspace, told))
             uw_gaps_add(gaps, workspace->manifest, UNLISTED);
+    return scan;
+}
+
+UwScan *uw_scan_again(UwContext *context, const UwScan *earlier, const UwConfig *config,
+                      const UwFocus *focus, UwGaps *gaps, GError **error)
+{
+    UwScan *scan = uw_scan(context, earlier->resolved, config, focus, gaps, error);
+    if (scan != NULL)
+        hide_scratch(scan->inventory, earlier->scratch);
     return scan;
 }

@@ -270,6 +270,8 @@ void uw_scan_free(UwScan *scan)
     g_hash_table_unref(scan->subjects);
     uw_advisories_free(scan->advisories);
     uw_inventory_free(scan->inventory);
+    g_clear_pointer(&scan->resolved, uw_tree_unref);
+    g_clear_pointer(&scan->scratch, g_ptr_array_unref);
     g_free(scan);
 }
 

@@ -43,6 +43,11 @@ typedef struct {
     GPtrArray *standings; /* UwStanding: by ecosystem, manifest, name and version */
     GPtrArray *changes;   /* UwChange, most urgent first */
 
+    /* Set where the package managers resolved what the repository leaves open: the tree that was
+     * read, and the paths of its lockfiles that were made for that. */
+    UwTree *resolved;
+    GPtrArray *scratch;
+
     /* Private to notice/scan. */
     UwAdvisories *advisories;
     GHashTable *subjects;
@@ -56,6 +61,9 @@ typedef struct {
     const char *to;   /* a version, a range or "latest"; NULL leaves it to the policy */
     const char *from; /* replaces the version in use; may be NULL */
     bool companions;  /* also look for the packages that must move with it */
+    /* Both or neither, and not with `to`. The whole policy then holds, as if nobody had named the
+     * package and it had no newer versions but these two and those between. */
+    const char *lowest, *highest;
 } UwFocus;
 
 /* With a focus, the changes are those that move it, and there is at least one. Without, it fails

@@ -133,15 +133,18 @@ void uw_verification_conclude(UwVerification *verification, const GPtrArray *fin
 {
     const UwFindings *worst = findings->pdata[0];
     unsigned rows = 0;
+    UwEvidenceFacts facts = 0;
     UW_EACH (const UwFindings, each, findings) {
         UwJudgement judgement = uw_evidence_judge(each->facts);
         rows |= judgement.rows;
+        facts |= each->facts;
         if (uw_judgement_is_worse(judgement, uw_evidence_judge(worst->facts)))
             worst = each;
     }
     UwJudgement judgement = uw_evidence_judge(worst->facts);
     verification->evidence = judgement.evidence;
     verification->outcome = judgement.outcome;
+    verification->blames_change = uw_evidence_blames_change(facts);
 
     g_autoptr(GPtrArray) reasons = uw_strings_new();
     uw_findings_explain(worst, reasons);

@@ -69,6 +69,18 @@ UwJudgement uw_evidence_judge(UwEvidenceFacts facts)
     return judgement;
 }
 
+bool uw_evidence_blames_change(UwEvidenceFacts facts)
+{
+    const UwEvidenceFacts baselines = UW_FACT_BASELINE_UNINSTALLED | UW_FACT_TIMEOUT_BEFORE |
+                                      UW_FACT_NO_CHECK | UW_FACT_WRONG_TOOLCHAIN |
+                                      UW_FACT_UNSETTLED;
+    if (facts & baselines)
+        return false;
+    return first_match(facts)->outcome == UW_OUTCOME_ISSUE ||
+           ((facts & UW_FACT_UNPROVED) && (facts & UW_FACT_TEST_PASSED) &&
+            !(facts & (UW_FACT_UNLOADED | UW_FACT_BREAKING_UNLOADED)));
+}
+
 bool uw_judgement_is_worse(UwJudgement a, UwJudgement b)
 {
     return a.outcome != b.outcome ? a.outcome > b.outcome : a.evidence > b.evidence;

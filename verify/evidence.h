@@ -39,6 +39,8 @@ typedef struct {
 } UwJudgement;
 
 UwJudgement uw_evidence_judge(UwEvidenceFacts facts);
+/* See UwVerification. `facts` are those of all workspaces together. */
+bool uw_evidence_blames_change(UwEvidenceFacts facts);
 bool uw_judgement_is_worse(UwJudgement a, UwJudgement b);
 
 /* The facts about one workspace, each with the sentences that say why it holds. */

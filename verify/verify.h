@@ -26,6 +26,7 @@ typedef enum {
 typedef struct {
     UwEvidence evidence;
     UwOutcome outcome;
+    bool blames_change; /* it is not ready, and nothing would keep another version from being so */
     /* "evidence", "outcome", "reasons" (sentences, the deciding one first), "checks", "tests" and
      * "denied", as the `verify` command prints them. */
     json_t *summary;

@@ -28,7 +28,7 @@ static bool fix(UwSession *session, GError **error)
         return false;
     g_autoptr(GPtrArray) work = g_ptr_array_new();
     g_ptr_array_add(work, (void *)change);
-    uw_pipeline_run(session, scan, work, take_result, &(Answer){&session->document, error});
+    uw_pipeline_run(session, scan, work, false, take_result, &(Answer){&session->document, error});
     session->says_no = g_strcmp0(uw_json_get(session->document, "evidence"),
                                  uw_evidence_name(UW_EVIDENCE_VERIFIED)) != 0;
     return session->document != NULL;

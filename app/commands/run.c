@@ -35,21 +35,29 @@ static void show_tally(const UwSession *session, const UwScan *scan, const json_
         uw_show_scan_tally(session, scan);
         return;
     }
-    size_t count = json_array_size(results);
+    size_t count = 0, offers = 0;
+    unsigned tallies[UW_EVIDENCE_REGRESSION + 1] = {0};
+    for (size_t i = 0; i < json_array_size(results); i++) {
+        const json_t *result = json_array_get(results, i);
+        bool is_offer = json_object_get(result, "instead_of") != NULL;
+        offers += is_offer;
+        count += !is_offer;
+        for (UwEvidence evidence = 0; evidence <= UW_EVIDENCE_REGRESSION && !is_offer; evidence++)
+            tallies[evidence] +=
+                g_str_equal(uw_json_get(result, "evidence"), uw_evidence_name(evidence));
+    }
     uw_print(stdout, UW_STYLE_BOLD, "%zu of %u change%s tried", count, scan->changes->len,
              scan->changes->len == 1 ? "" : "s");
     const char *separator = ":";
     for (UwEvidence evidence = 0; evidence <= UW_EVIDENCE_REGRESSION; evidence++) {
-        unsigned tally = 0;
-        for (size_t i = 0; i < count; i++)
-            tally += g_str_equal(uw_json_get(json_array_get(results, i), "evidence"),
-                                 uw_evidence_name(evidence));
-        if (tally > 0) {
-            uw_print(stdout, UW_STYLE_PLAIN, "%s %u %s", separator, tally,
+        if (tallies[evidence] > 0) {
+            uw_print(stdout, UW_STYLE_PLAIN, "%s %u %s", separator, tallies[evidence],
                      uw_evidence_name(evidence));
             separator = ",";
         }
     }
+    if (offers > 0)
+        uw_print(stdout, UW_STYLE_PLAIN, "; another version is offered for %zu", offers);
     uw_print(stdout, UW_STYLE_PLAIN, ".\n");
 }
 
@@ -82,7 +90,7 @@ static bool run(UwSession *session, GError **error)
     json_t *results = json_array();
     session->document = json_pack("{so}", "results", results);
     g_autoptr(GPtrArray) work = choose_work(session, scan, limit);
-    uw_pipeline_run(session, scan, work, take_result, session);
+    uw_pipeline_run(session, scan, work, true, take_result, session);
     if (!uw_interrupt_check(error))
         return false;
     if (!session->arguments->json)
@@ -96,7 +104,8 @@ const UwVerb uw_verb_run = {
     .summary = "scan, then fix each change, most urgent first",
     .details =
         "Scans HEAD, and does what `fix` does for every security fix and for the most urgent\n"
-        "other upgrades. Each gets a branch and a receipt of its own.",
+        "other upgrades. Each gets a branch and a receipt of its own. Where a target does not\n"
+        "verify, the nearest version that does is offered beside it.",
     .takes_repository = true,
     .takes = UW_TAKES_AS_OF | UW_TAKES_CHECKS | UW_TAKES_DRY_RUN | UW_TAKES_LIMIT,
     .run = run,

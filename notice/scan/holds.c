@@ -68,7 +68,7 @@ static bool is_named(const GPtrArray *patterns, const UwDependency *dependency)
 static UwRuling rule_on_config(const Case *c)
 {
     const UwConfig *config = c->survey->config;
-    if (c->standing->in_focus)
+    if (c->standing->in_focus && !uw_survey_confines(c->survey, c->standing))
         return go_on;
     if (is_named(config->deny, c->standing->dependency))
         return held("upwright.yml denies upgrades of this package");

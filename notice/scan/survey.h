@@ -127,6 +127,13 @@ static inline bool uw_survey_reports(const UwSurvey *survey, const UwStanding *s
     return survey->focus == NULL || standing->in_focus || standing->is_namesake;
 }
 
+/* Whether the focus confines it to some versions. */
+static inline bool uw_survey_confines(const UwSurvey *survey, const UwStanding *standing)
+{
+    return survey->focus != NULL && survey->focus->highest != NULL &&
+           uw_survey_reports(survey, standing);
+}
+
 /* Whether the scan looks for routine upgrades of it. */
 static inline bool uw_standing_leads(const UwStanding *standing)
 {

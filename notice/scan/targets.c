@@ -8,7 +8,8 @@
 
 typedef struct {
     const char *version;
-    unsigned cleared, added, distance;
+    guint64 cleared;
+    unsigned added, distance;
     bool downgrade;
 } Fix;
 
@@ -82,6 +83,16 @@ static bool is_stale_prerelease(const UwStanding *member, const UwRelease *relea
            !uw_standing_ecosystem(member)->versioning->is_stable(member->current);
 }
 
+static bool is_out_of_bounds(const UwSurvey *survey, const UwCohort *cohort, const char *version)
+{
+    const UwVersioning *versioning = versioning_of(cohort);
+    UW_EACH (const UwStanding, member, cohort->members)
+        if (uw_survey_confines(survey, member))
+            return versioning->compare(version, survey->focus->lowest) < 0 ||
+                   versioning->compare(version, survey->focus->highest) > 0;
+    return false;
+}
+
 static GPtrArray *list_candidates(const UwSurvey *survey, const UwCohort *cohort)
 {
     const UwVersioning *versioning = versioning_of(cohort);
@@ -104,6 +115,8 @@ static GPtrArray *list_candidates(const UwSurvey *survey, const UwCohort *cohort
     GPtrArray *candidates = g_ptr_array_sized_new(all->len);
     for (unsigned i = 0; i < all->len; i++) {
         char *version = all->pdata[cohort->members->len > 1 ? i : all->len - 1 - i];
+        if (survey->focus != NULL && is_out_of_bounds(survey, cohort, version))
+            continue;
         if (i == 0 || cohort->members->len == 1 || versioning->compare(all->pdata[i - 1], version))
             g_ptr_array_add(candidates, version);
     }
@@ -215,8 +228,10 @@ static bool score(UwSurvey *survey, const UwCohort *cohort, Fix *fix)
         if (dossier == NULL)
             return false;
         g_autoptr(GPtrArray) left = uw_dossier_match(dossier, fix->version);
+        /* Where the whole fix is out of reach, a graver advisory outweighs the lesser ones. */
+        unsigned bits = uw_survey_confines(survey, member) ? 10 : 0;
         UW_EACH (const UwAdvisory, advisory, member->advisories)
-            fix->cleared += !uw_advisories_hold(left, advisory);
+            fix->cleared += (guint64)!uw_advisories_hold(left, advisory) << (bits * advisory->risk);
         UW_EACH (const UwAdvisory, advisory, left)
             fix->added += !uw_advisories_hold(member->advisories, advisory);
     }

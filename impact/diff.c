@@ -28,6 +28,7 @@ void uw_diff_clear(UwDiff *diff)
 {
     g_clear_pointer(&diff->values, g_hash_table_unref);
     g_clear_pointer(&diff->loose_names, g_hash_table_unref);
+    g_clear_pointer(&diff->loose_seen, g_hash_table_unref);
     g_clear_pointer(&diff->steps, g_hash_table_unref);
     g_clear_pointer(&diff->differences, g_hash_table_unref);
     g_clear_pointer(&diff->rules, g_ptr_array_unref);

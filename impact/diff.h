@@ -38,6 +38,8 @@ typedef struct {
 
     GHashTable *loose_names; /* the only members that an escape can reach; NULL for all. Owned. */
 
+    GHashTable *loose_seen; /* with those: what any escape has led to, which is compared once */
+
     /* Set by uw_diff_init. */
     GHashTable *values, *steps, *differences;
     GPtrArray *rules;

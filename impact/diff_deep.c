@@ -196,11 +196,16 @@ const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input)
         return g_hash_table_lookup(diff->differences, key);
     g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(Pair));
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    Walk walk = {diff, pairs, seen};
+    if (diff->loose_names != NULL && diff->loose_seen == NULL)
+        diff->loose_seen = g_hash_table_ref(seen);
+    Walk walk = {diff, pairs, diff->loose_seen != NULL ? diff->loose_seen : seen};
     visit(&walk, value, is_input);
     const char *found = NULL;
     for (size_t i = 0; found == NULL && i < pairs->len; i++)
-        found = i < PAIR_LIMIT && (i < FEW_PAIRS || diff->compared++ < PAIR_LIMIT)
+        found = i < PAIR_LIMIT &&
+                        (diff->loose_seen == NULL ||
+                         g_hash_table_size(diff->loose_seen) < PAIR_LIMIT) &&
+                        (i < FEW_PAIRS || diff->compared++ < PAIR_LIMIT)
                     ? compare(&walk, g_array_index(pairs, Pair, i))
                     : uw_diff_say(diff, "`%s` is too large to compare whole", value->label);
     g_hash_table_insert(diff->differences, g_steal_pointer(&key), (void *)found);

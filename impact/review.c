@@ -75,6 +75,8 @@ UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwRe
 static void doubt_whole(UwReview *review, const UwTerm *term, const UwValue *value, bool is_input)
 {
     UwDiff *diff = review->flow->diff;
+    if (is_input && diff->ecosystem->language->has_classes)
+        return; /* the parameter's type has been compared by name */
     const char *difference = uw_diff_anything(diff, value, is_input);
     if (difference == NULL)
         return;

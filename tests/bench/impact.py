@@ -70,7 +70,9 @@ def score(case: Case, answers: list[Any], seconds: float, verbose: bool) -> Scor
         for site in sites
         if site["severity"] == "breaking" and site["resolved"] != "name"
     }
-    labels = {(site["file"], site["line"]): site for site in case["sites"]}
+    # Some cases name their files from the repository's top.
+    inside = f"{case['directory']}/"
+    labels = {(site["file"].removeprefix(inside), site["line"]): site for site in case["sites"]}
     breaking = {line for line, site in labels.items() if site["breaking"]}
     extra = claimed.keys() - labels.keys() - confirmed(case)
     print(f"{case['id']}: {verdict or answers[0]['error']}, {seconds:.2f} CPU s", flush=True)

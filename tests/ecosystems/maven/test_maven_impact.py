@@ -306,7 +306,7 @@ def test_a_dependency_that_cannot_be_had_is_inconclusive(server, impact, classes
 def test_dependencies_move_unless_the_project_holds_them(server, impact, classes):
     publish(server, *classes, artifact="core")
     for version in "12":
-        server.publish("lib", version, {}, needs(core=version))
+        server.publish("lib", version, {"shell/Own.class": b""}, needs(core=version))
     assert impact(method("c.close();"))["verdict"] == "affected"
     assert impact(method("c.close();"), needs(lib="1", core="1"))["verdict"] == "not_applicable"
 

@@ -6,9 +6,11 @@
 
 static json_t *spell_quote(const UwQuote *quote)
 {
-    return quote->text == NULL ? json_null()
-                               : json_pack("{so so}", "text", uw_json_string(quote->text), "source",
-                                           uw_json_string(quote->source));
+    return quote->text == NULL
+               ? json_null()
+               : json_pack("{so so so*}", "text", uw_json_string(quote->text), "source",
+                           uw_json_string(quote->source), "link",
+                           quote->link != NULL ? uw_json_string(quote->link) : NULL);
 }
 
 json_t *uw_document_sites(const GPtrArray *sites)

@@ -48,6 +48,9 @@ struct UwLanguageOps {
     /* Optional, where the package's name does not tell: adds, as strings, each name that code
      * imports the release by, such as its top-level modules. They stand for `import_name`. */
     void (*read_names)(GHashTable *files, GPtrArray *names);
+    /* Optional: adds, as strings and best first, the addresses that the release's manifest gives
+     * for its source. A monorepo's folder follows as "/tree/HEAD/FOLDER". */
+    void (*read_homes)(GHashTable *files, GPtrArray *urls);
     /* Adds each module that exists to UW_DRAFT_MODULES, and marks open what it cannot see. */
     bool (*read_surface)(const UwSurfaceRequest *request, UwDraft *draft, GError **error);
 

@@ -61,6 +61,7 @@ static const struct {
     [UW_RULE_RETYPED] = {"changed-type", UW_SEVERITY_BEHAVIOR, "gives another type in"},
     [UW_RULE_RESULT_COUNT] = {"changed-results", UW_SEVERITY_BREAKING,
                               "gives another number of results in"},
+    [UW_RULE_NOTED] = {"release-note", UW_SEVERITY_BEHAVIOR, "has changed, by the notes of"},
     [UW_RULE_DEPRECATED] = {"deprecated", UW_SEVERITY_DEPRECATED, "is deprecated in"},
 };
 

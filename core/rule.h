@@ -38,6 +38,7 @@ typedef enum {
     UW_RULE_MAYBE_ASYNC,
     UW_RULE_RETYPED,
     UW_RULE_RESULT_COUNT,
+    UW_RULE_NOTED,
     UW_RULE_DEPRECATED,
 } UwRuleKind;
 

@@ -149,6 +149,11 @@ static void read_services(UwSettings *settings)
     settings->github_token = token != NULL ? g_strstrip(g_strdup(token)) : NULL;
     if (github != NULL || settings->github_token != NULL)
         settings->github_url = g_strdup(github != NULL ? github : GITHUB_API);
+    const char *notes = variable("UPWRIGHT_NOTES_URL");
+    if (notes == NULL || g_ascii_strcasecmp(notes, "off") != 0)
+        settings->notes_url = g_strdup(notes != NULL    ? notes
+                                       : github != NULL ? github
+                                                        : GITHUB_API);
 }
 
 /* Anything else is taken for a path, and messages repeat a path in full. */
@@ -217,6 +222,7 @@ void uw_settings_free(UwSettings *settings)
     g_free(settings->osv_export);
     g_free(settings->github_url);
     g_free(settings->github_token);
+    g_free(settings->notes_url);
     g_ptr_array_unref(settings->grants);
     g_ptr_array_unref(settings->private_packages);
     g_free(settings);

@@ -19,6 +19,7 @@ typedef struct {
     char *osv_export;    /* where the API's records are kept as zips */
     char *github_url;    /* NULL unless GitHub's advisories are wanted */
     char *github_token;
+    char *notes_url;             /* the GitHub API that is asked for release notes; NULL when off */
     GPtrArray *grants;           /* UwGrant */
     GPtrArray *private_packages; /* patterns with `*`, as strings */
     int timeout_seconds;         /* for a request that makes no progress */

@@ -54,13 +54,14 @@ UwEdit *uw_edits_add(GPtrArray *edits, const char *file, unsigned line, UwEditor
 
 UwQuote uw_quote_copy(const UwQuote *quote)
 {
-    return (UwQuote){g_strdup(quote->text), g_strdup(quote->source)};
+    return (UwQuote){g_strdup(quote->text), g_strdup(quote->source), g_strdup(quote->link)};
 }
 
 void uw_quote_clear(UwQuote *quote)
 {
     g_clear_pointer(&quote->text, g_free);
     g_clear_pointer(&quote->source, g_free);
+    g_clear_pointer(&quote->link, g_free);
 }
 
 const char *uw_severity_name(UwSeverity severity)

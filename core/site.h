@@ -7,6 +7,7 @@
 typedef struct {
     char *text;
     char *source; /* "marked@4.0.7/CHANGELOG.md:12" */
+    char *link;   /* to its section; may be NULL */
 } UwQuote;
 
 typedef enum {

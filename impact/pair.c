@@ -23,11 +23,10 @@ static bool read_releases(UwPair *pair, const UwSurfaceRequest *request)
     const UwSearch *search = pair->search;
     const UwMove *move = search->move;
     UwReleaseApi *apis = pair->apis;
-    g_autofree char *target = g_strconcat(move->name, "@", move->to, NULL);
     uw_release_api_clear(&apis[0]);
     uw_release_api_clear(&apis[1]);
     apis[0] = (UwReleaseApi){uw_search_installed(search)};
-    apis[1] = (UwReleaseApi){move->target, target};
+    apis[1] = (UwReleaseApi){move->target, true};
     apis[0].query = apis[1].query = uw_search_query(search);
     if (apis[0].release == NULL)
         return false;
@@ -65,7 +64,11 @@ bool uw_pair_read(UwPair *pair, const char *const *keys)
     }
     diff->old = apis[0].surface;
     diff->new = apis[1].surface;
-    diff->renames = apis[1].renames;
+    const UwSearch *search = pair->search;
+    if (pair->notes == NULL)
+        pair->notes = uw_notes_find(search->context, search->ecosystem, search->move, search->from,
+                                    search->finding->unread);
+    diff->renames = pair->notes->renames;
     return true;
 }
 
@@ -78,5 +81,6 @@ void uw_pair_free(UwPair *pair)
     uw_linker_free(pair->linker);
     uw_release_api_clear(&pair->apis[0]);
     uw_release_api_clear(&pair->apis[1]);
+    uw_notes_free(pair->notes);
     g_free(pair);
 }

@@ -5,11 +5,13 @@
 #include "impact/linker.h"
 #include "impact/release.h"
 #include "impact/search.h"
+#include "notice/notes.h"
 
 typedef struct {
     const UwSearch *search;
     UwLinker *linker;
     UwReleaseApi apis[2];
+    UwNotes *notes;
     UwDiff diff; /* has its surfaces once they are read */
 } UwPair;
 

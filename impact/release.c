@@ -3,14 +3,14 @@
 #include "core/base/archive.h"
 #include "core/base/interrupt.h"
 #include "core/sandbox/confine.h"
-#include "ecosystems/ecosystems.h"
 #include "notice/notes.h"
+#include "notice/notes/shipped.h"
 
 #include <string.h>
 
-#define BATCH 24                       /* archives in memory at once */
-#define CACHE_FORMAT "8"               /* raise it when a reader changes what it writes */
-#define RESULT_TYPE "(aya(ssmsss)aay)" /* the packed surface, the renames, the import names */
+#define BATCH 24              /* archives in memory at once */
+#define CACHE_FORMAT "9"      /* raise it when a reader changes what it writes */
+#define RESULT_TYPE "(ayaay)" /* the packed surface, the import names */
 
 typedef struct {
     UwReleaseApi *api;
@@ -28,37 +28,15 @@ static bool is_wanted(const char *path)
     return child_ecosystem->language->is_surface_file(path) || uw_notes_is_file(path);
 }
 
-static GVariant *read_notes(GHashTable *files, const char *release)
-{
-    g_autoptr(GPtrArray) renames = uw_renames_new();
-    g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
-    for (const GList *path = paths; release != NULL && path != NULL; path = path->next) {
-        g_autofree char *source = g_strconcat(release, "/", path->data, NULL);
-        if (uw_notes_is_file(path->data))
-            uw_notes_read_renames(g_hash_table_lookup(files, path->data), source,
-                                  child_ecosystem->versioning, renames);
-    }
-    GVariantBuilder list;
-    g_variant_builder_init(&list, G_VARIANT_TYPE("a(ssmsss)"));
-    UW_EACH (const UwRename, rename, renames) {
-        g_autofree char *text = g_utf8_make_valid(rename->quote.text, -1);
-        g_autofree char *source = g_utf8_make_valid(rename->quote.source, -1);
-        g_variant_builder_add(&list, "(ssmsss)", rename->old_name, rename->new_name,
-                              rename->version, text, source);
-    }
-    return g_variant_builder_end(&list);
-}
-
 static GVariant *read_archive(GVariant *input, GError **error)
 {
-    const char *name = NULL, *notes = NULL;
+    const char *name = NULL;
     g_autofree const char **modules = NULL;
-    gboolean ignore_declarations = false;
+    gboolean ignore_declarations = false, has_notes = false;
     g_autoptr(GVariant) packed = NULL;
-    g_variant_get(input, "((&s^a&aybm&s)@ay)", &name, &modules, &ignore_declarations, &notes,
+    g_variant_get(input, "((&s^a&aybb)@ay)", &name, &modules, &ignore_declarations, &has_notes,
                   &packed);
-    for (const UwEcosystem *const *each = uw_ecosystems; *each != NULL; each++)
-        child_ecosystem = strcmp((*each)->name, name) == 0 ? *each : child_ecosystem;
+    child_ecosystem = uw_notes_ecosystem(name);
     const UwLanguageOps *language = child_ecosystem->language;
     g_autoptr(GBytes) archive = g_variant_get_data_as_bytes(packed);
     g_autoptr(GHashTable) files =
@@ -77,17 +55,17 @@ static GVariant *read_archive(GVariant *input, GError **error)
     uw_strings_sort(names);
     g_autoptr(GBytes) surface = uw_draft_pack(draft);
     return g_variant_new(
-        "(@ay@a(ssmsss)@aay)", g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, surface, true),
-        read_notes(files, notes),
-        g_variant_new_bytestring_array((const char *const *)names->pdata, names->len));
+        "((@ay@aay)m@" UW_SHIPPED_TYPE ")",
+        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, surface, true),
+        g_variant_new_bytestring_array((const char *const *)names->pdata, names->len),
+        has_notes ? uw_shipped_pick(language, files) : NULL);
 }
 
 static bool unpack(UwReleaseApi *api, GVariant *result, GError **error)
 {
     g_autoptr(GVariant) packed = NULL;
-    g_autoptr(GVariantIter) list = NULL;
     g_autofree const char **names = NULL;
-    g_variant_get(result, "(@aya(ssmsss)^a&ay)", &packed, &list, &names);
+    g_variant_get(result, "(@ay^a&ay)", &packed, &names);
     g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(packed);
     api->surface = uw_surface_unpack(bytes, error);
     if (api->surface == NULL)
@@ -96,11 +74,6 @@ static bool unpack(UwReleaseApi *api, GVariant *result, GError **error)
     for (const char **name = names; *name != NULL; name++)
         if (**name != '\0' && (name == names || strcmp(name[-1], *name) != 0))
             g_ptr_array_add(api->names, g_strdup(*name));
-    api->renames = uw_renames_new();
-    UwRename rename = {0};
-    while (g_variant_iter_next(list, "(ssmsss)", &rename.old_name, &rename.new_name,
-                               &rename.version, &rename.quote.text, &rename.quote.source))
-        g_ptr_array_add(api->renames, g_memdup2(&rename, sizeof rename));
     return true;
 }
 
@@ -139,7 +112,14 @@ static void start(UwContext *context, Job *job)
 
 static void finish(UwContext *context, Job *job)
 {
-    g_autoptr(GVariant) result = uw_confined_finish(job->child, RESULT_TYPE, &job->api->error);
+    g_autoptr(GVariant) both =
+        uw_confined_finish(job->child, "(" RESULT_TYPE "m" UW_SHIPPED_TYPE ")", &job->api->error);
+    g_autoptr(GVariant) result = NULL;
+    g_autoptr(GVariant) shipped = NULL;
+    if (both != NULL)
+        g_variant_get(both, "(*m*)", &result, &shipped);
+    if (shipped != NULL)
+        uw_shipped_keep(context, job->api->release, shipped);
     if (result == NULL || !unpack(job->api, result, &job->api->error))
         return;
     g_autoptr(GBytes) bytes = g_variant_get_data_as_bytes(result);
@@ -163,14 +143,13 @@ static void read_batch(UwContext *context, const UwEcosystem *ecosystem,
     for (UwReleaseApi *api = apis; api < apis + count; api++) {
         Job *job = g_new0(Job, 1);
         g_ptr_array_add(jobs, job);
-        g_autofree char *notes =
-            api->notes_source ? g_utf8_make_valid(api->notes_source, -1) : NULL;
         job->api = api;
         job->language = ecosystem->language;
         api->query.release = api->release;
         api->query.modules = request->modules;
-        job->question = g_variant_ref_sink(g_variant_new(
-            "(s^aaybms)", ecosystem->name, request->modules, request->ignore_declarations, notes));
+        job->question =
+            g_variant_ref_sink(g_variant_new("(s^aaybb)", ecosystem->name, request->modules,
+                                             request->ignore_declarations, api->has_notes));
         /* A strong hash from the registry spares the download. */
         const char *hash = api->release->integrity != NULL ? api->release->integrity : "";
         if (g_str_has_prefix(hash, "sha512-") || g_str_has_prefix(hash, "sha256-"))
@@ -228,7 +207,6 @@ void uw_releases_download(UwContext *context, const GPtrArray *releases)
 void uw_release_api_clear(UwReleaseApi *api)
 {
     g_clear_pointer(&api->surface, uw_surface_free);
-    g_clear_pointer(&api->renames, g_ptr_array_unref);
     g_clear_pointer(&api->names, g_ptr_array_unref);
     g_clear_error(&api->error);
 }

@@ -5,14 +5,13 @@
 
 typedef struct {
     const UwRelease *release;
-    const char *notes_source; /* "NAME@VERSION" to read its notes too; else NULL */
+    bool has_notes; /* keep its notes for uw_notes_find */
 
     UwArchiveQuery query; /* for a language that has `download`; without release and modules */
 
     /* Filled in: a surface, or else an error. */
     UwSurface *surface;
-    GPtrArray *renames; /* UwRename */
-    GPtrArray *names;   /* from the language's `read_names`, if no module was asked for */
+    GPtrArray *names; /* from the language's `read_names`, if no module was asked for */
     GError *error;
 } UwReleaseApi;
 

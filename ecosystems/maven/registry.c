@@ -169,8 +169,9 @@ static bool read_release(const UwRegistryQuery *query, UwPackage *package, UwRel
     if (is_newest) {
         package->deprecated = uw_package_keep(package, told->deprecated);
         package->successor = uw_package_keep(package, told->successor);
-        package->repository = uw_package_keep(package, told->repository);
     }
+    if (is_newest || package->repository == NULL)
+        package->repository = uw_package_keep(package, told->repository);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define MAX_NAME_BYTES 200
+#define TYPE_PARAMETERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ, "
 
 static const char values[] = "true|false|null|nil|none|undefined|nan|infinity|this";
 static const char keywords[] =
@@ -13,7 +14,7 @@ static const char prose[] =
     "it|them|that|these|those|the|file*|folder*|variable*|method*|function*|"
     "option*|package*|project|repo*|test*|master|lowercase|uppercase|"
     "camelcase|pascalcase|snake_case";
-static const char file_types[] = "cjs|md|mjs|js|jsx|py|rb|rst|ts|tsx|txt|yaml|yml";
+static const char file_types[] = "cjs|md|mjs|js|jsx|py|rb|rs|rst|toml|ts|tsx|txt|yaml|yml";
 
 bool uw_word_is_code_like(const UwWord *word)
 {
@@ -24,7 +25,7 @@ bool uw_word_is_code_like(const UwWord *word)
         char next = word->text[i + 1];
         if (c == '_' || (c == '(' && next == ')') ||
             (g_ascii_islower(c) && g_ascii_isupper(next)) ||
-            ((c == '.' || c == '#') && g_ascii_isalpha(next)))
+            ((c == '.' || c == '#' || c == ':') && g_ascii_isalpha(next)))
             return true;
     }
     return false;
@@ -35,64 +36,142 @@ static bool text_is(const char *text, const char *choices)
     return uw_word_is(&(UwWord){.text = text, .length = strlen(text)}, choices);
 }
 
-/* Appends "a.b" for "a.b", "a#b", "a::b" and ".a.b". Returns where the identifier ends, or NULL. */
+/* Appends "a.b" for "a.b", "a#b", "a::b", "a<T>::b", "(*a).b" and ".a.b". Returns where the name
+ * ends, or NULL. */
 static const char *read_dotted(const char *at, GString *name)
 {
-    at += *at == '.' || *at == '#';
-    for (;;) {
+    bool has_receiver = g_str_has_prefix(at, "(*");
+    at += has_receiver || g_str_has_prefix(at, "::") ? 2 : *at == '.' || *at == '#' || *at == '@';
+    for (;; has_receiver = false) {
         const char *start = at;
         while (g_ascii_isalnum(*at) || *at == '_' || *at == '$')
             at++;
         if (at == start || g_ascii_isdigit(*start))
             return NULL;
         g_string_append_len(name, start, at - start);
+        if (*at == '<' && at[1 + strspn(at + 1, TYPE_PARAMETERS)] == '>')
+            at = strchr(at, '>') + 1;
+        at += has_receiver && *at == ')';
         size_t separator = g_str_has_prefix(at, "::") ? 2 : *at == '.' || *at == '#';
-        if (separator == 0)
-            return at;
+        if (separator == 0) {
+            bool has_ending = *at == '?' || *at == '!';
+            g_string_append_len(name, at, has_ending);
+            return at + has_ending;
+        }
         g_string_append_c(name, '.');
         at += separator;
     }
 }
 
-/* `arguments` gets what stands between the call brackets. */
-static char *read_name(const UwWord *word, UwClaim claim, char **arguments)
+static char *text_of(const UwWord *word)
 {
-    if (word->length > MAX_NAME_BYTES || uw_word_is(word, prose))
-        return NULL;
-    g_autofree char *text = g_strstrip(g_strndup(word->text, word->length));
+    return g_strstrip(g_strndup(word->text, word->length <= MAX_NAME_BYTES ? word->length : 0));
+}
+
+UwName uw_name_read(const UwWord *word, UwClaim claim)
+{
+    g_autofree char *text = text_of(word);
     g_autoptr(GString) name = g_string_new(NULL);
-    const char *rest = read_dotted(text, name);
+    bool is_symbol = text[0] == ':' && text[1] != ':';
+    const char *rest = uw_word_is(word, prose) ? NULL : read_dotted(text + is_symbol, name);
     if (rest == NULL)
-        return NULL;
-    size_t inside = *rest == '(' ? strcspn(rest + 1, "()$;|&`") : 0;
-    if (*rest != '\0' && (*rest != '(' || strcmp(rest + 1 + inside, ")") != 0))
-        return NULL;
-    *arguments = g_strndup(rest + (*rest == '('), inside);
+        return (UwName){0};
+    bool is_key = strcmp(rest, "=") == 0 || strcmp(rest, ":") == 0, is_call = *rest == '(';
+    size_t inside = is_call ? strcspn(rest + 1, "()$;|&`") : 0;
+    if (*rest != '\0' && !is_key && (!is_call || strcmp(rest + 1 + inside, ")") != 0))
+        return (UwName){0};
 
     const char *dot = strrchr(name->str, '.');
     bool is_shell_variable = text[0] == '$' && (text[1] == '(' || g_ascii_isupper(text[1]));
     bool is_other = text_is(name->str, values) || (dot != NULL && text_is(dot + 1, file_types)) ||
                     (claim != UW_CLAIM_RENAME && text_is(name->str, keywords));
-    if (is_shell_variable || (is_other && *rest != '('))
-        return NULL;
-    return g_strdup(name->str);
+    if (is_shell_variable || (is_other && !is_call))
+        return (UwName){0};
+    return (UwName){g_strdup(name->str),
+                    is_call ? g_utf8_make_valid(rest + 1, (gssize)inside) : NULL,
+                    is_key || is_symbol};
 }
 
-bool uw_names_read(const UwWord *old_word, const UwWord *new_word, UwClaim claim, char **old_name,
-                   char **new_name)
+void uw_name_clear(UwName *name)
 {
-    g_autofree char *old_arguments = NULL;
-    g_autofree char *new_arguments = NULL;
-    g_autofree char *from = read_name(old_word, claim, &old_arguments);
-    g_autofree char *to = read_name(new_word, claim, &new_arguments);
+    g_free(name->dotted);
+    g_free(name->arguments);
+}
+
+/* An import path or a package's name, as written: "@a/b-c", "example.org/a/v2". Else NULL. */
+static char *read_path(const UwWord *word)
+{
+    g_autofree char *text = text_of(word);
+    const char *start = text + (*text == '@'), *dot = strrchr(text, '.');
+    if (!g_ascii_isalpha(*start) || strstr(text, "..") != NULL || strstr(text, "//") != NULL ||
+        (dot != NULL && text_is(dot + 1, file_types)) || word->kind != UW_WORD_CODE)
+        return NULL;
+    for (const char *c = start; *c != '\0'; c++)
+        if (!g_ascii_isalnum(*c) && (strchr("_-./:", *c) == NULL || c[1] == '\0'))
+            return NULL;
+    return g_steal_pointer(&text);
+}
+
+static const char *last_part(const char *name)
+{
+    return strrchr(name, '.') != NULL ? strrchr(name, '.') + 1 : name;
+}
+
+static bool take(UwRename *rename, UwRenameKind kind, const char *from, const char *to)
+{
     if (from == NULL || to == NULL || strcmp(from, to) == 0)
         return false;
-    /* From `a(x)` to `b({x})` takes more than a new name. */
-    bool only_one_shows_them = *old_arguments == '\0' || *new_arguments == '\0';
-    if (strcmp(old_arguments, new_arguments) != 0 &&
-        !(claim == UW_CLAIM_RENAME && only_one_shows_them))
-        return false;
-    *old_name = g_steal_pointer(&from);
-    *new_name = g_steal_pointer(&to);
+    *rename = (UwRename){g_strdup(from), g_strdup(to), .kind = kind};
     return true;
+}
+
+static bool read_paths(const UwStatement *statement, const char *old_name, UwRename *rename)
+{
+    g_autofree char *from = read_path(statement->old_word);
+    g_autofree char *to = read_path(statement->new_word);
+    if (to == NULL)
+        return false;
+    if (old_name != NULL && statement->claim == UW_CLAIM_MOVE &&
+        statement->subject != UW_RENAME_MODULE) {
+        g_autofree char *moved = g_strconcat(to, ".", last_part(old_name), NULL);
+        return take(rename, UW_RENAME_MOVE, old_name, moved);
+    }
+    bool is_path = statement->subject == UW_RENAME_MODULE ||
+                   (from != NULL && strchr(from, '/') != NULL && strchr(to, '/') != NULL);
+    return is_path && take(rename, UW_RENAME_MODULE, from, to);
+}
+
+/* From `a(x)` to `b({x})` takes more than a new name. */
+static bool is_called_alike(const UwName *from, const UwName *to, UwClaim claim)
+{
+    const char *a = from->arguments ? from->arguments : "", *b = to->arguments ? to->arguments : "";
+    return strcmp(a, b) == 0 || (claim >= UW_CLAIM_RENAME && (*a == '\0' || *b == '\0'));
+}
+
+bool uw_names_read(const UwStatement *statement, UwRename *rename)
+{
+    UwClaim claim = statement->claim;
+    g_auto(UwName) from = uw_name_read(statement->old_word, claim);
+    g_auto(UwName) to = uw_name_read(statement->new_word, claim);
+    g_auto(UwName) owner =
+        statement->owner != NULL ? uw_name_read(statement->owner, claim) : (UwName){0};
+    if (from.dotted == NULL || to.dotted == NULL)
+        return read_paths(statement, from.dotted, rename);
+    if (!is_called_alike(&from, &to, claim) ||
+        (statement->owner != NULL && owner.dotted == NULL && claim != UW_CLAIM_MOVE))
+        return false;
+    g_autofree char *old_name = owner.dotted != NULL && strchr(from.dotted, '.') == NULL
+                                    ? g_strconcat(owner.dotted, ".", from.dotted, NULL)
+                                    : g_strdup(from.dotted);
+    bool keeps_name = strcmp(last_part(from.dotted), last_part(to.dotted)) == 0;
+    if (statement->subject == UW_RENAME_KEY || from.is_key || to.is_key)
+        return claim != UW_CLAIM_MOVE && !keeps_name &&
+               take(rename, UW_RENAME_KEY, old_name, to.dotted);
+    if (keeps_name)
+        return strchr(to.dotted, '.') != NULL && take(rename, UW_RENAME_MOVE, old_name, to.dotted);
+    /* "`a.b` moved to `c.d()`" names no home, and "module `a` moved to `b`" a new name. */
+    if (claim != UW_CLAIM_MOVE || to.arguments != NULL || statement->subject == UW_RENAME_MODULE)
+        return take(rename, UW_RENAME_SYMBOL, old_name, to.dotted);
+    g_autofree char *moved = g_strconcat(to.dotted, ".", last_part(from.dotted), NULL);
+    return take(rename, UW_RENAME_MOVE, old_name, moved);
 }

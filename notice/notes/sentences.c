@@ -6,17 +6,9 @@
 #define MAX_SENTENCE_WORDS 150
 #define MAX_RUN 6
 
-#define KINDS                                                                                     \
-    "function|method|class|option|property|prop|export|type|interface|constant|enum|field|hook|"  \
-    "helper|api|parameter|param|argument|attribute|component|decorator|alias|getter|constructor|" \
-    "utility|macro|trait|struct|module|setting"
-#define MODIFIERS                                                                          \
-    "the|a|an|new|old|deprecated|legacy|existing|exported|named|static|public|equivalent|" \
-    "top-level|instance|main|config|configuration|" KINDS
 #define AUXILIARIES "is|was|has|have|been|got|now|also|being|finally"
 #define RETIRED "removed|deprecated|dropped|deleted|gone|obsolete"
 #define RETIRE "remove|removed|removes|deprecate|deprecated|deprecates|drop|dropped|drops"
-#define ARROWS "->|-->|=>|→"
 #define BREAKS ".|;|!|?"
 #define PAUSES BREAKS "|,|:|(|)|-|--|–|—|#|+|•"
 
@@ -26,6 +18,7 @@ typedef enum {
     STEP_RUN, /* none, or up to MAX_RUN */
     STEP_OLD,
     STEP_NEW,
+    STEP_OWNER, /* optional: one of the choices, and the name of what holds the old one */
 } StepKind;
 
 typedef struct {
@@ -36,8 +29,8 @@ typedef struct {
 /* clang-format off */
 #define WORD(choices) {STEP_WORD, choices}
 #define RUN(choices) {STEP_RUN, choices}
-#define OLD RUN(MODIFIERS), {STEP_OLD}, RUN(KINDS)
-#define NEW RUN(MODIFIERS), {STEP_NEW}, RUN(KINDS)
+#define OLD RUN(UW_MODIFIERS), {STEP_OLD}, RUN(UW_KINDS), {STEP_OWNER, "of|in|on|for|to|from"}
+#define NEW RUN(UW_MODIFIERS), {STEP_NEW}, RUN(UW_KINDS)
 #define STEPS(...) ((const Step[]){__VA_ARGS__, {STEP_END}})
 #define IN_FAVOUR_OF RUN(","), WORD("in"), WORD("favor|favour"), WORD("of"), RUN("using")
 #define AND_WILL_GO RUN("and|will|be|removed|soon")
@@ -45,6 +38,7 @@ typedef struct {
 #define REPLACED WORD("replaced|superseded"), WORD("by|with")
 #define WE RUN("in|this|release|version|we|we've|we’ve|have|also")
 #define NAME_OF RUN("the"), WORD("name"), WORD("of")
+#define OLD_HOME {STEP_OWNER, "from"}
 #define NO_LONGER \
     RUN("is"), WORD("no"), WORD("longer"), WORD("exists|exported|available|supported")
 
@@ -54,7 +48,7 @@ static const struct Pattern {
 } patterns[] = {
     {UW_CLAIM_RENAME, STEPS(OLD, RUN(AUXILIARIES), WORD("renamed"), RUN("to|as|into"), NEW)},
     {UW_CLAIM_RENAME, STEPS(WE, WORD("rename|renamed|renames|renaming"), RUN(":|from"),
-                            OLD, WORD("to|as|into|" ARROWS), NEW)},
+                            OLD, WORD("to|as|into|" UW_ARROWS), NEW)},
     {UW_CLAIM_RENAME, STEPS(NEW, RUN(AUXILIARIES), WORD("renamed"), WORD("from"), OLD)},
     {UW_CLAIM_RENAME, STEPS(OLD, WORD("is"), WORD("now"), WORD("called|named"), NEW)},
     {UW_CLAIM_RENAME, STEPS(OLD, WORD("is"), WORD("now"), WORD("known|exported|available"),
@@ -78,8 +72,15 @@ static const struct Pattern {
     {UW_CLAIM_SUCCESSOR, STEPS(OLD, RUN(AUXILIARIES), WORD(RETIRED), AND_WILL_GO, USE, NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(WE, WORD(RETIRE), RUN(":"), OLD, USE, NEW)},
     {UW_CLAIM_SUCCESSOR, STEPS(OLD, USE, NEW, WORD("instead"))},
+    {UW_CLAIM_MOVE, STEPS(OLD, RUN(AUXILIARIES), WORD("moved|relocated"), OLD_HOME,
+                          WORD("to|into|under"), NEW)},
+    {UW_CLAIM_MOVE, STEPS(WE, WORD("move|moved|moves"), OLD, WORD("to|into|under"), NEW)},
+    {UW_CLAIM_MOVE, STEPS(OLD, RUN(AUXILIARIES), WORD("lives|resides|located|exported|imported"),
+                          WORD("in|from|under"), NEW)},
+    {UW_CLAIM_MOVE, STEPS(OLD, WORD("must|should"), RUN("now|be"), WORD("imported"), WORD("from"),
+                          NEW)},
     {UW_CLAIM_IMPLIED, STEPS(OLD, WORD("is"), WORD("now"), {STEP_NEW})},
-    {UW_CLAIM_IMPLIED, STEPS(OLD, WORD(ARROWS), {STEP_NEW})},
+    {UW_CLAIM_IMPLIED, STEPS(OLD, WORD(UW_ARROWS), {STEP_NEW})},
     {UW_CLAIM_IMPLIED, STEPS(OLD, RUN(AUXILIARIES), WORD("becomes|became|become"), {STEP_NEW})},
     {UW_CLAIM_IMPLIED, STEPS(OLD, RUN(AUXILIARIES), WORD("changed"), WORD("to"), {STEP_NEW})},
     {UW_CLAIM_IMPLIED, STEPS(WE, WORD("change|changed"), OLD, WORD("to"), {STEP_NEW})},
@@ -87,13 +88,13 @@ static const struct Pattern {
                              RUN("called|named|known|as"), {STEP_OLD}, WORD(")"))},
 };
 /* What may follow a statement: "renamed a to b, c to d and e to f". */
-static const Step *const sequel = STEPS(WORD(",|and"), RUN("and"), OLD, WORD("to|" ARROWS), NEW);
+static const Step *const sequel = STEPS(WORD(",|and"), RUN("and"), OLD, WORD("to|" UW_ARROWS), NEW);
 static const Step *const item = STEPS(OLD, WORD("to"), NEW);
 /* clang-format on */
 
 /* Every pattern holds one of these, and few paragraphs do. */
 static const char cues[] = "renam*|replace*|supersede*|now|use|favor|favour|change|changed|becam*|"
-                           "becom*|formerly|previously|was|" ARROWS;
+                           "becom*|move*|relocated|imported|formerly|previously|was|" UW_ARROWS;
 static const char reversals[] = "revert*|undo|undoes|undid|undone|rollback|rolled|undeprecat*|"
                                 "un-deprecat*|~~*|<del>*|<s>*|<!--*";
 static const char doubts[] =
@@ -113,6 +114,7 @@ static const char afterwords[] =
 typedef struct {
     size_t start, end; /* indices of words */
     size_t old_at, new_at;
+    size_t owner_at; /* 0 if there is none */
     UwClaim claim;
 } Match;
 
@@ -134,12 +136,26 @@ static size_t skip(const GArray *words, size_t at, const char *choices)
     return at;
 }
 
+/* Returns where "of the `a` class" ends. "`a` to `b`" names an owner only if more is to come. */
+static size_t take_owner(const GArray *words, size_t at, const char *choices, Match *match)
+{
+    size_t owner = skip(words, at + 1, UW_MODIFIERS), end = skip(words, owner + 1, UW_KINDS);
+    bool is_key = is(words, at - 1, UW_KEYS) || is(words, match->old_at - 1, UW_KEYS);
+    if (match->owner_at > 0 || !is(words, at, choices) || !is_code(words, owner) ||
+        (is(words, at, "to") && !(is_key && is(words, end, AUXILIARIES))) ||
+        (is(words, at, "for|in|on") && !is_key && !is(words, at - 1, UW_KINDS)))
+        return at;
+    match->owner_at = owner;
+    return end;
+}
+
 static bool follow(const GArray *words, const Step *steps, Match *match)
 {
     size_t at = match->start;
     for (const Step *step = steps; step->kind != STEP_END; step++) {
-        if (step->kind == STEP_RUN) {
-            at = skip(words, at, step->choices);
+        if (step->kind == STEP_RUN || step->kind == STEP_OWNER) {
+            at = step->kind == STEP_RUN ? skip(words, at, step->choices)
+                                        : take_owner(words, at, step->choices, match);
             continue;
         }
         if (step->kind == STEP_WORD ? !is(words, at, step->choices)
@@ -153,17 +169,6 @@ static bool follow(const GArray *words, const Step *steps, Match *match)
     return true;
 }
 
-/* Generated notes put a commit's hash before or after its subject. */
-static bool is_commit(const UwWord *word)
-{
-    size_t digits = 0, letters = 0;
-    for (size_t i = 0; i < word->length; i++) {
-        digits += g_ascii_isdigit(word->text[i]);
-        letters += word->text[i] >= 'a' && word->text[i] <= 'f';
-    }
-    return word->length >= 7 && digits > 0 && digits + letters == word->length;
-}
-
 /* In "the limit of `a` is now `b`" and "`c` and `a` became `b`", `a` is not the subject. */
 static bool starts_clause(const GArray *words, size_t at)
 {
@@ -171,19 +176,19 @@ static bool starts_clause(const GArray *words, size_t at)
         return !is_code(words, at - 2) && !(is(words, at - 2, ",") && is_code(words, at - 3));
     const UwWord *before = uw_words_at(words, at - 1);
     bool is_emoji = before->kind == UW_WORD_PLAIN && (guchar)before->text[0] >= 0xe2;
-    return is_emoji || is_commit(before) || uw_word_is(before, PAUSES "|breaking");
+    return is_emoji || uw_word_is_commit(before) || uw_word_is(before, PAUSES "|breaking");
 }
 
 static bool starts_statement(const GArray *words, size_t at)
 {
-    return is(words, skip(words, at + 1, KINDS), "to|renamed|" AUXILIARIES "|" ARROWS);
+    return is(words, skip(words, at + 1, UW_KINDS), "to|renamed|" AUXILIARIES "|" UW_ARROWS);
 }
 
 /* In "use `b` or `c`" and "use `b` with a flag", `b` is not the whole answer. */
 static bool ends_clause(const GArray *words, const Match *match)
 {
     size_t at = skip(words, match->end, "instead");
-    if (is_commit(uw_words_at(words, at)) || is(words, match->end - 1, ")"))
+    if (uw_word_is_commit(uw_words_at(words, at)) || is(words, match->end - 1, ")"))
         return true;
     size_t next = skip(words, at, ",|(|and");
     if (is(words, next, "or|then|plus|with|depending|when|only|except"))
@@ -210,6 +215,14 @@ static bool names_stand_out(const GArray *words, const Match *match)
     return match->claim == UW_CLAIM_RENAME && is(words, match->end, BREAKS "|(|,");
 }
 
+static UwRenameKind subject_of(const GArray *words, const Match *match)
+{
+    size_t at = match->old_at;
+    return is(words, at - 1, UW_KEYS) || is(words, at + 1, UW_KEYS)         ? UW_RENAME_KEY
+           : is(words, at - 1, UW_MODULES) || is(words, at + 1, UW_MODULES) ? UW_RENAME_MODULE
+                                                                            : UW_RENAME_SYMBOL;
+}
+
 static bool add_statement(const GArray *words, const Match *match, GArray *statements)
 {
     if (!names_stand_out(words, match) || !ends_clause(words, match))
@@ -231,7 +244,9 @@ static bool add_statement(const GArray *words, const Match *match, GArray *state
         uw_words_at(words, match->old_at),
         uw_words_at(words, match->new_at),
         match->claim,
-        {uw_words_at(words, match->start)->span.start, uw_words_at(words, last)->span.end}};
+        {uw_words_at(words, match->start)->span.start, uw_words_at(words, last)->span.end},
+        match->owner_at > 0 ? uw_words_at(words, match->owner_at) : NULL,
+        subject_of(words, match)};
     g_array_append_val(statements, statement);
     return true;
 }
@@ -245,7 +260,8 @@ static size_t read_clause(const GArray *words, size_t at, GArray *statements)
             continue;
         for (;;) {
             Match more = {.start = match.end, .claim = match.claim};
-            if (match.claim == UW_CLAIM_SUCCESSOR || !follow(words, sequel, &more))
+            if (match.claim == UW_CLAIM_SUCCESSOR || match.claim == UW_CLAIM_MOVE ||
+                !follow(words, sequel, &more))
                 return match.end;
             more.start = at;
             if (!add_statement(words, &more, statements))

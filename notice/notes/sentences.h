@@ -3,11 +3,18 @@
 
 #include "notice/notes/names.h"
 
-typedef struct {
-    const UwWord *old_word, *new_word; /* borrowed; not yet known to be names */
-    UwClaim claim;
-    UwSpan quote;
-} UwStatement;
+/* Words that may stand around a name. */
+#define UW_KEYS "option|options|parameter|parameters|param|argument|arguments|arg|keyword|kwarg"
+#define UW_MODULES "module|submodule|package|crate|import|namespace"
+#define UW_KINDS                                                                                   \
+    UW_KEYS                                                                                        \
+        "|" UW_MODULES                                                                             \
+        "|function|functions|fn|method|methods|class|classes|property|prop|export|type|interface|" \
+        "constant|enum|field|hook|helper|api|attribute|component|decorator|annotation|alias|"      \
+        "getter|constructor|utility|macro|trait|struct|variant|exception|setting"
+#define UW_MODIFIERS                                                                           \
+    "the|a|an|new|old|deprecated|legacy|existing|exported|named|static|public|equivalent|top-" \
+    "level|instance|main|config|configuration|previously|" UW_KINDS
 
 /* The UwStatement elements of a paragraph. The caller owns the array. In a list of renames,
  * "`a` to `b`" is one too. */

@@ -4,6 +4,7 @@
 
 /* How far a closing backtick or bracket is looked for, which keeps the reading linear. */
 #define MAX_REACH 512
+#define MAX_ROLE 24
 
 typedef struct {
     const char *text;
@@ -53,6 +54,32 @@ static void read_code(Reader *reader)
         add(reader, UW_WORD_CODE, close + fence, fence);
 }
 
+/* reStructuredText's ":meth:`~a.B.c`" and ":func:`c <a.c>`". References to issues are left out. */
+static bool read_role(Reader *reader)
+{
+    size_t start = reader->at, open = start;
+    while (open < MIN(reader->end, start + MAX_ROLE) &&
+           (g_ascii_islower(reader->text[open]) || reader->text[open] == ':'))
+        open++;
+    if (reader->text[start] != ':' || open < start + 3 || !looks_at(reader, open - 1, ":`"))
+        return false;
+    size_t close = find(reader, open + 1, "`", 1);
+    if (close == 0)
+        return false;
+    if (uw_word_is(&(UwWord){reader->text + start, open - start}, ":issue:|:pr:|:ticket:|:gh*")) {
+        reader->at = close + 1;
+        return true;
+    }
+    add(reader, UW_WORD_CODE, close + 1, 0);
+    UwWord *word = &g_array_index(reader->words, UwWord, reader->words->len - 1);
+    const char *target = memchr(reader->text + open, '<', close - open);
+    bool has_target = target != NULL && reader->text[close - 1] == '>';
+    word->text = has_target ? target + 1 : reader->text + open + 1;
+    word->text += is_one_of(*word->text, "~!");
+    word->length = (size_t)(reader->text + close - has_target - word->text);
+    return true;
+}
+
 /* The other ways to set a name apart. Underscores are none: they may be part of it. */
 static bool read_quoted(Reader *reader)
 {
@@ -82,7 +109,8 @@ static void skip_link_target(Reader *reader)
 
 static size_t arrow_length(const Reader *reader, size_t at)
 {
-    for (const char *const *arrow = UW_STRV("->", "-->", "=>", "→"); *arrow != NULL; arrow++)
+    for (const char *const *arrow = UW_STRV("->", "-->", "=>", "→", "➔", "⇒"); *arrow != NULL;
+         arrow++)
         if (looks_at(reader, at, *arrow))
             return strlen(*arrow);
     return 0;
@@ -95,6 +123,12 @@ static void read_plain(Reader *reader)
     size_t end = reader->at + 1;
     while (end < reader->end && !g_ascii_isspace(text[end]) && !is_one_of(text[end], "`[]"))
         end++;
+    /* AsciiDoc's links: "xref:page.adoc[text]", "{docs}/A.html[text]". */
+    if (looks_at(reader, end, "[") &&
+        (text[reader->at] == '{' || memchr(text + reader->at, ':', end - reader->at) != NULL)) {
+        reader->at = end;
+        return;
+    }
     size_t run_end = end;
     while (end > reader->at + 1 && is_one_of(text[end - 1], ".,;:!?)*\"'") &&
            !looks_at(reader, end - 2, "()"))
@@ -112,7 +146,7 @@ static void read_next(Reader *reader)
     char c = reader->text[reader->at];
     char next = reader->at + 1 < reader->end ? reader->text[reader->at + 1] : ' ';
     size_t arrow = arrow_length(reader, reader->at);
-    if (g_ascii_isspace(c) || is_one_of(c, "*[\"'") || (c == '>' && reader->starts_line)) {
+    if (g_ascii_isspace(c) || is_one_of(c, "*[\"'\\") || (c == '>' && reader->starts_line)) {
         reader->starts_line |= c == '\n';
         reader->at++;
     } else if (c == '`')
@@ -121,6 +155,8 @@ static void read_next(Reader *reader)
         skip_link_target(reader);
     else if (arrow > 0)
         add(reader, UW_WORD_MARK, reader->at + arrow, 0);
+    else if (c == ':' && read_role(reader))
+        return;
     else if (is_one_of(c, "(),;:!?/") || (is_one_of(c, ".#-+") && !g_ascii_isalnum(next)))
         add(reader, UW_WORD_MARK, reader->at + 1, 0);
     else if (!read_quoted(reader))
@@ -165,4 +201,14 @@ bool uw_words_have(const GArray *words, const char *choices)
         if (uw_word_is(uw_words_at(words, i), choices))
             return true;
     return false;
+}
+
+bool uw_word_is_commit(const UwWord *word)
+{
+    size_t digits = 0, letters = 0;
+    for (size_t i = 0; i < word->length; i++) {
+        digits += g_ascii_isdigit(word->text[i]);
+        letters += word->text[i] >= 'a' && word->text[i] <= 'f';
+    }
+    return word->length >= 7 && digits > 0 && digits + letters == word->length;
 }

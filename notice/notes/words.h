@@ -3,6 +3,8 @@
 
 #include "core/base/text.h"
 
+#define UW_ARROWS "->|-->|=>|→|➔|⇒"
+
 typedef enum {
     UW_WORD_PLAIN,
     UW_WORD_CODE, /* what stands between backticks */
@@ -26,3 +28,5 @@ const UwWord *uw_words_at(const GArray *words, size_t index);
  * Code is never a choice. */
 bool uw_word_is(const UwWord *word, const char *choices);
 bool uw_words_have(const GArray *words, const char *choices);
+/* Generated notes put a commit's hash before or after its subject. */
+bool uw_word_is_commit(const UwWord *word);

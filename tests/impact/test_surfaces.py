@@ -69,7 +69,8 @@ def releases(files):
 def test_exports_are_read(upgrade, files):
     upgrade.publish(*releases(PARTS | files))
     document = upgrade.impact(USES).json
-    assert (found(document), document["gaps"], document["notes"]) == (marked(USES), [], [])
+    doubts = [note for note in document["notes"] if "release notes" not in note["reason"]]
+    assert (found(document), document["gaps"], doubts) == (marked(USES), [], [])
 
 
 def test_an_es_module_is_read(upgrade):

@@ -131,7 +131,7 @@ def test_beside_a_site_a_doubt_is_a_note(upgrade):
     upgrade.publish(OLD, NEW)
     result = upgrade.impact({"a.js": LIB + "lib.gone; other(lib);"})
     assert (result.json["verdict"], result.exit) == ("affected", 0)
-    assert "is not followed" in result.json["notes"][0]["reason"]
+    assert "is not followed" in str(result.json["notes"])
 
 
 @pytest.mark.parametrize(

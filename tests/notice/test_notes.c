@@ -6,19 +6,19 @@
 
 static const UwVersioning semver = {.is_valid = uw_semver_is_valid, .compare = uw_semver_compare};
 
-static GPtrArray *read_renames(const char *text, const char *source)
+static UwNotes *read_notes(const char *text, const char *source)
 {
     g_autoptr(GBytes) bytes = uw_text_bytes(text);
-    GPtrArray *renames = uw_renames_new();
-    uw_notes_read_renames(bytes, source, &semver, renames);
-    return renames;
+    UwNotes *notes = uw_notes_new();
+    uw_notes_read(notes, &(UwNotesFile){bytes, source}, &(UwNotesRange){&semver});
+    return notes;
 }
 
 static char *summarise(const char *text, const char *source)
 {
-    g_autoptr(GPtrArray) renames = read_renames(text, source);
+    g_autoptr(UwNotes) notes = read_notes(text, source);
     GString *summary = g_string_new(NULL);
-    UW_EACH (const UwRename, rename, renames) {
+    UW_EACH (const UwRename, rename, notes->renames) {
         g_string_append_printf(summary, " %s>%s", rename->old_name, rename->new_name);
         if (rename->version != NULL)
             g_string_append_printf(summary, "@%s", rename->version);
@@ -69,7 +69,7 @@ static const struct Case {
      "NEWS"},
     {"/notes/not/future", "`a` will be renamed to `b`. Rename `a` to `b`?", ""},
     {"/notes/not/struck", "~~Breaking: `a` -> `b` (#1)~~", ""},
-    {"/notes/not/other-subject", "The `limit` option of `a` was renamed to `b`", ""},
+    {"/notes/owner", "The `limit` option of `a` was renamed to `b`", "a.limit>b"},
     {"/notes/not/lists", "`a` and `b` were renamed to `c` and `d`. `a`, `b` -> `c`", ""},
     {"/notes/not/choice", "Removed `a`, use `b` or `c` instead. Replace `a` with `b`/`c`.", ""},
     {"/notes/not/more-to-do", "Removed `a`, use `b` with a flag. `a()` -> `b({c: true})`", ""},
@@ -115,10 +115,10 @@ static void check_case(const void *data)
 
 static void test_quote(void)
 {
-    g_autoptr(GPtrArray) renames =
-        read_renames("# 2.0.0\n\n- Faster.\n  The `a()` function was\n  renamed to `b()`. Enjoy!",
-                     "p@2/NEWS.md");
-    const UwRename *rename = uw_each_at(renames, 0);
+    g_autoptr(UwNotes) notes =
+        read_notes("# 2.0.0\n\n- Faster.\n  The `a()` function was\n  renamed to `b()`. Enjoy!",
+                   "p@2/NEWS.md");
+    const UwRename *rename = uw_each_at(notes->renames, 0);
     g_assert_cmpstr(rename->quote.text, ==, "The `a()` function was renamed to `b()`.");
     g_assert_cmpstr(rename->quote.source, ==, "p@2/NEWS.md:4");
 }
@@ -150,8 +150,8 @@ static void test_spliced_notes(void)
             g_string_append(text, g_rand_boolean(random) ? "\n\n" : "");
         }
         text->str[g_rand_int_range(random, 0, (int)text->len)] = (char)g_rand_int(random);
-        g_autoptr(GPtrArray) renames = read_renames(text->str, turn % 2 ? "NEWS" : "NEWS.md");
-        UW_EACH (const UwRename, rename, renames) {
+        g_autoptr(UwNotes) notes = read_notes(text->str, turn % 2 ? "NEWS" : "NEWS.md");
+        UW_EACH (const UwRename, rename, notes->renames) {
             for (const char *const *name = UW_STRV(rename->old_name, rename->new_name); *name;
                  name++) {
                 const char *dot = strrchr(*name, '.');
@@ -182,6 +182,7 @@ static void test_real_guide(void)
 int main(int argc, char **argv)
 {
     uw_test_init(&argc, &argv);
+    g_test_set_nonfatal_assertions();
     UW_TEST_ADD(cases, check_case);
     g_test_add_func("/notes/quote", test_quote);
     g_test_add_func("/notes/files", test_files);

@@ -38,6 +38,15 @@ static void read_names(GHashTable *files, GPtrArray *names)
         g_ptr_array_add(names, name);
 }
 
+static void read_homes(GHashTable *files, GPtrArray *urls)
+{
+    g_autoptr(UwDocument) manifest = read_manifest(files, NULL);
+    const UwNode *package = manifest != NULL ? uw_node_get(manifest->root, "package") : NULL;
+    for (const char *const *key = UW_STRV("repository", "homepage"); *key != NULL; key++)
+        if (uw_node_get_text(package, *key) != NULL)
+            g_ptr_array_add(urls, g_strdup(uw_node_get_text(package, *key)));
+}
+
 static UwShapeId write_features(const UwNode *manifest, UwDraft *draft)
 {
     UwShapeId module = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA);
@@ -179,6 +188,7 @@ const UwLanguageOps uw_rust_language = {
     .archive_depth = 1,
     .is_surface_file = is_surface_file,
     .read_names = read_names,
+    .read_homes = read_homes,
     .read_surface = read_surface,
     .classify = classify,
     .import_name = import_name,

@@ -163,6 +163,20 @@ static char *local_file(const UwImport *import, G_GNUC_UNUSED bool *is_guess)
     return g_strdup(import->specifier);
 }
 
+/* A module's path is its address: a host, an owner, a repository, a folder and a major. */
+static void read_homes(GHashTable *files, GPtrArray *urls)
+{
+    GBytes *manifest = g_hash_table_lookup(files, "go.mod");
+    g_autofree char *text = manifest != NULL ? uw_text_dup(manifest) : g_strdup("");
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^module\\s+\"?([^/\\s]+/[^/\\s]+/[^/\\s\"]+)([^\\s\"]*?)(/v\\d+)?\"?(\\s|$)",
+                    G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (g_regex_match(pattern, text, 0, &match))
+        g_ptr_array_add(urls,
+                        g_match_info_expand_references(match, "https://\\1/tree/HEAD\\2", NULL));
+}
+
 static char *unit(UwTree *tree, const char *path, GBytes *text)
 {
     size_t start = 0;
@@ -175,6 +189,7 @@ static char *unit(UwTree *tree, const char *path, GBytes *text)
 const UwLanguageOps uw_go_language = {
     .is_surface_file = uw_go_is_surface_file,
     .unpack = uw_go_unpack,
+    .read_homes = read_homes,
     .read_surface = uw_go_read_surface,
     .classify = classify,
     .import_name = import_name,

@@ -20,6 +20,17 @@ static bool is_surface_file(const char *path)
            strcmp(uw_path_name(path), "package.json") == 0;
 }
 
+static void read_homes(GHashTable *files, GPtrArray *urls)
+{
+    GBytes *text = g_hash_table_lookup(files, "package.json");
+    g_autoptr(UwDocument) manifest = text != NULL ? uw_json_read(text, NULL) : NULL;
+    const UwNode *node = manifest != NULL ? uw_node_get(manifest->root, "repository") : NULL;
+    const char *url = uw_node_text(uw_node_is(node, UW_NODE_MAP) ? uw_node_get(node, "url") : node);
+    const char *folder = uw_node_get_text(node, "directory");
+    if (url != NULL)
+        g_ptr_array_add(urls, g_strconcat(url, folder ? "/tree/HEAD/" : NULL, folder, NULL));
+}
+
 static bool is_in_folder(const char *path, const char *const *folders)
 {
     g_autofree char *rooted = g_strconcat("/", path, NULL);
@@ -256,6 +267,7 @@ static const char *const *ambient_members(const char *type)
 const UwLanguageOps uw_npm_language = {
     .archive_depth = 1,
     .is_surface_file = is_surface_file,
+    .read_homes = read_homes,
     .read_surface = uw_js_read_surface,
     .classify = classify,
     .import_name = uw_js_import_name,

@@ -114,6 +114,19 @@ static bool is_package(GHashTable *files, const char *path, size_t length)
     return g_hash_table_contains(files, code) || g_hash_table_contains(files, stub);
 }
 
+void uw_py_read_homes(GHashTable *files, GPtrArray *urls)
+{
+    GBytes *metadata = g_hash_table_lookup(files, "METADATA");
+    g_autofree char *text = metadata != NULL ? uw_text_dup(metadata) : NULL;
+    for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line && *line != '\r';) {
+        char *url = strstr(line, "http");
+        g_autofree char *label = url != NULL ? g_ascii_strdown(line, url - line) : g_strdup("");
+        bool is_source = strstr(label, "source") != NULL || strstr(label, "repo") != NULL;
+        if (g_str_has_prefix(label, "project-url:") || g_str_has_prefix(label, "home-page:"))
+            g_ptr_array_insert(urls, is_source ? 0 : -1, g_strchomp(g_strdup(url)));
+    }
+}
+
 void uw_py_read_names(GHashTable *files, GPtrArray *names)
 {
     g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

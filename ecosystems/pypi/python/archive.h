@@ -12,5 +12,6 @@ GHashTable *uw_py_unpack(GBytes *archive, bool (*wanted)(const char *path), GErr
 char *uw_py_module_at(const char *path);
 /* Adds the top-level modules, and in place of a namespace package what the release puts in it. */
 void uw_py_read_names(GHashTable *files, GPtrArray *names);
+void uw_py_read_homes(GHashTable *files, GPtrArray *urls);
 /* Maps the likely import name of each dependency to "NAME RANGE". The caller owns the table. */
 GHashTable *uw_py_read_requirements(GHashTable *files);

@@ -88,6 +88,7 @@ const UwLanguageOps uw_pypi_language = {
     .is_surface_file = uw_py_is_surface_file,
     .unpack = uw_py_unpack,
     .read_names = uw_py_read_names,
+    .read_homes = uw_py_read_homes,
     .read_surface = uw_py_read_surface,
     .classify = classify,
     .declares_globals = declares_globals,

@@ -42,6 +42,19 @@ bool uw_ruby_is_surface_file(const char *path)
     return g_str_has_suffix(path, ".rb") || uw_ruby_is_native_source(path);
 }
 
+void uw_ruby_read_homes(GHashTable *files, GPtrArray *urls)
+{
+    GBytes *text = g_hash_table_lookup(files, METADATA);
+    g_autoptr(UwDocument) document = text != NULL ? uw_yaml_read(text, NULL) : NULL;
+    const UwNode *root = document != NULL ? document->root : NULL;
+    const UwNode *homes[] = {uw_node_at(root, "metadata", "source_code_uri"),
+                             uw_node_at(root, "metadata", "changelog_uri"),
+                             uw_node_get(root, "homepage")};
+    for (size_t i = 0; i < G_N_ELEMENTS(homes); i++)
+        if (uw_node_text(homes[i]) != NULL)
+            g_ptr_array_add(urls, g_strdup(uw_node_text(homes[i])));
+}
+
 static void add_companion(UwRubySpec *spec, const UwNode *dependency)
 {
     const char *name = uw_node_get_text(dependency, "name");

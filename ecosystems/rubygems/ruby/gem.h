@@ -5,6 +5,7 @@
 
 /* As UwLanguageOps.unpack. */
 GHashTable *uw_ruby_unpack(GBytes *archive, bool (*wanted)(const char *path), GError **error);
+void uw_ruby_read_homes(GHashTable *files, GPtrArray *urls);
 bool uw_ruby_is_surface_file(const char *path);
 /* Source of an extension, in C or another language. */
 bool uw_ruby_is_native_source(const char *path);

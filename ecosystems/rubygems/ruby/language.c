@@ -111,6 +111,7 @@ const UwLanguageOps uw_ruby_language = {
     .is_surface_file = uw_ruby_is_surface_file,
     .unpack = uw_ruby_unpack,
     .read_names = uw_ruby_read_names,
+    .read_homes = uw_ruby_read_homes,
     .read_surface = uw_ruby_read_surface,
     .classify = classify,
     .mentions = mentions,

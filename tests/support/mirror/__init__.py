@@ -7,15 +7,19 @@ Every module here but `shelf` and `__main__` is an ecosystem, named as Upwright 
 `path` is decoded and relative to `shelf.url`, the value of that ecosystem's UPWRIGHT_REGISTRY_*.
 `serve` runs on many threads at once. It gets what it lacks through `shelf.keep`, by name and with
 the ecosystem's own client. None and `Missing` are answered with 404, and `Failed` with 502.
+
+Where SOURCE_CLONES names a folder of clones, release notes are served from those too.
 """
 
 import hashlib
 import importlib
+import os
 import pkgutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from support.github_clones import Clones
 from support.mirror.shelf import Failed, Missing, Shelf
 from support.server import Request, Response, Server
 
@@ -34,14 +38,19 @@ class Mirror(Server):
             name: (serve, Shelf(folder / name, f"{self.url}/{name}"))
             for name, serve in ecosystems().items()
         }
+        clones = os.environ.get("SOURCE_CLONES")
+        self._clones = Clones(Path(clones)) if clones else None
 
     @property
     def env(self) -> dict[str, str]:
         shelves = self._ecosystems.items()
-        return {f"UPWRIGHT_REGISTRY_{name.upper()}": shelf.url for name, (_, shelf) in shelves}
+        env = {f"UPWRIGHT_REGISTRY_{name.upper()}": shelf.url for name, (_, shelf) in shelves}
+        return env | ({"UPWRIGHT_NOTES_URL": self.url} if self._clones else {})
 
     def _serve(self, request: Request) -> Response | None:
         name, _, path = request.path.removeprefix("/").partition("/")
+        if name == "repos" and self._clones:
+            return self._clones.serve(request)
         if name not in self._ecosystems:
             return None
         serve, shelf = self._ecosystems[name]

@@ -404,7 +404,9 @@ static UwTerm *lower_reference(UwJvmCode at, TSNode node)
         owner = uw_jvm_part(at, object, owner, UW_ROLE_INSTANCE);
     at = uw_jvm_enter_function(at, node);
     if (!uw_syntax_has(node, "new")) {
-        UwTerm *method = uw_jvm_member(at, name, owner, uw_jvm_word(at, name), 0);
+        UwTerm *class = owner != NULL && owner->role == UW_ROLE_INSTANCE ? owner->of : NULL;
+        UwTerm *method = uw_jvm_member(at, name, uw_jvm_join(at, name, owner, class),
+                                       uw_jvm_word(at, name), class != NULL ? UW_TERM_FOLLOWED : 0);
         owner =
             uw_jvm_term(at, name, (UwTerm){UW_TERM_CALL, UW_ROLE_CALL, UW_TERM_OPEN, .of = method});
     } else if (owner != NULL && owner->role == UW_ROLE_INSTANCE) {

@@ -114,6 +114,12 @@ static GPtrArray *lineage(UwJvmReader *reader, UwJvmClass *class)
     return all;
 }
 
+/* Nothing inherits an interface's static methods. */
+static bool is_interface_only(const UwJvmClass *class, const UwJvmItem *item)
+{
+    return item->is_static && class->file != NULL && class->file->self.access & UW_ACC_INTERFACE;
+}
+
 /* The signatures of a name, with those that are inherited and not overridden. */
 static GPtrArray *overloads(const GPtrArray *classes, const char *name)
 {
@@ -126,6 +132,7 @@ static GPtrArray *overloads(const GPtrArray *classes, const char *name)
         UW_EACH (UwJvmItem, item, items) {
             const UwJvmItem *nearer = g_hash_table_lookup(keys, item->key);
             if (item->member.role == UW_ROLE_CALL && !item->is_hidden &&
+                (class == classes->pdata[0] || !is_interface_only(class, item)) &&
                 (nearer == NULL || (nearer->is_hidden && !class->is_public)))
                 g_ptr_array_add(all, item);
         }
@@ -180,8 +187,13 @@ static void add_name(UwJvmReader *reader, const GPtrArray *classes, const char *
         has_function = true; /* the value would hide a method that is inherited */
     }
     g_autoptr(GPtrArray) signatures = has_function ? overloads(classes, name) : NULL;
-    add_function(reader->draft, class->instance, signatures, false);
-    add_function(reader->draft, class->statics, signatures, true);
+    bool is_own = false, is_all_own = true;
+    UW_EACH (const UwJvmItem, item, signatures) {
+        is_own |= is_interface_only(class, item);
+        is_all_own &= is_interface_only(class, item);
+    }
+    add_function(reader->draft, class->instance, is_all_own ? NULL : signatures, false);
+    add_function(reader->draft, is_own ? class->object : class->statics, signatures, true);
     UW_EACH (const UwJvmItem, item,
              reader->for_kotlin && strcmp(name, "invoke") == 0 ? signatures : NULL)
         uw_draft_link(reader->draft, class->instance, UW_ROLE_CALL, item->member.shape);

@@ -5,6 +5,7 @@
 #include "core/checks.h"
 #include "impact/calls.h"
 #include "impact/names.h"
+#include "impact/noted.h"
 #include "impact/pair.h"
 #include "impact/review.h"
 #include "impact/spread.h"
@@ -169,8 +170,9 @@ static bool read_modules(const UwSpread *run, UwPair **pair, GHashTable *keys)
     return uw_pair_read(*pair, sorted);
 }
 
-static void walk(UwSpread *run, UwDiff *diff)
+static void walk(UwSpread *run, UwPair *pair)
 {
+    UwDiff *diff = &pair->diff;
     const UwSearch *search = run->search;
     run->flow->diff = diff;
     start_imports(run, diff);
@@ -185,6 +187,7 @@ static void walk(UwSpread *run, UwDiff *diff)
     uw_review_flow(review);
     if (names != NULL)
         uw_names_review(names, review);
+    uw_noted_review(review, pair->notes->mentions);
     check_unseen_importers(run, review);
     UW_EACH (const UwAdvisory, advisory, search->finding->change->advisories)
         uw_calls_find(run->flow, advisory, search->finding->calls);
@@ -214,7 +217,7 @@ void uw_search_run(const UwSearch *search)
         search->finding->is_used |= run.imports->len > 0;
         if (!read_modules(&run, &pair, keys))
             return;
-        walk(&run, &pair->diff);
+        walk(&run, pair);
     }
 }
 

@@ -147,11 +147,12 @@ bool uw_words_break(const GArray *words)
 bool uw_heading_kind(const GArray *words, UwNoteKind *kind)
 {
     bool is_mild = uw_words_have(words, "non-breaking|nonbreaking|non|no");
-    if (!is_mild && uw_words_have(words, "breaking*|incompatib*|backwards-incompatib*|major|"
-                                         "backward-incompatib*|removed|removal*|expired"))
+    if (!is_mild &&
+        uw_words_have(words, "breaking*|incompatib*|backwards-incompatib*|major|"
+                             "backward-incompatib*|remove|removed|removal*|deleted|expired"))
         *kind = UW_NOTE_BREAKING;
     else if (uw_words_have(words, "add|added|addition*|feat*|new|minor|deprecat*|enhance*|"
-                                  "improve*|changed|non-breaking"))
+                                  "improve*|change|changed|non-breaking"))
         *kind = UW_NOTE_MINOR;
     else if (uw_words_have(words, "fix*|bug*|patch*|security|doc|docs|documentation|chore*|perf*|"
                                   "depend*|internal*|refactor*|misc*|maintenance|test*|revert*"))

@@ -100,11 +100,13 @@ static void add_table(Walk *walk, cmark_node *table, unsigned depth)
     }
 }
 
-static void add_heading(Walk *walk, cmark_node *node)
+/* One inside a list is a part of its item. */
+static void add_heading(Walk *walk, cmark_node *node, unsigned depth)
 {
     int line = cmark_node_get_start_line(node);
     g_autofree char *text = source_of(walk, line, cmark_node_get_start_column(node), line);
-    add(walk, UW_BLOCK_HEADING, (unsigned)cmark_node_get_heading_level(node), line,
+    add(walk, depth > 0 ? UW_BLOCK_TEXT : UW_BLOCK_HEADING,
+        depth > 0 ? depth : (unsigned)cmark_node_get_heading_level(node), line,
         g_strdup(text + strspn(text, "#")));
 }
 
@@ -125,7 +127,7 @@ static void add_children(Walk *walk, cmark_node *parent, unsigned depth, unsigne
         cmark_node_type type = cmark_node_get_type(node);
         walk->starts_item |= type == CMARK_NODE_ITEM;
         if (type == CMARK_NODE_HEADING)
-            add_heading(walk, node);
+            add_heading(walk, node, depth);
         else if (type == CMARK_NODE_PARAGRAPH && line > 0)
             add(walk, UW_BLOCK_TEXT, depth, line,
                 source_of(walk, line, cmark_node_get_start_column(node),

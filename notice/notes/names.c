@@ -11,9 +11,10 @@ static const char keywords[] =
     "never|number|object|optional|private|promise|protected|public|readonly|required|static|str|"
     "string|type|uint8array|unknown|var|void";
 static const char prose[] =
-    "it|them|that|these|those|the|file*|folder*|variable*|method*|function*|"
+    "has|have|is|was|been|it|them|that|these|those|the|file*|folder*|variable*|method*|function*|"
     "option*|package*|project|repo*|test*|master|lowercase|uppercase|"
     "camelcase|pascalcase|snake_case";
+static const char declarers[] = "fn|func|fun|def|class|struct|enum|trait";
 static const char file_types[] = "cjs|md|mjs|js|jsx|py|rb|rs|rst|toml|ts|tsx|txt|yaml|yml";
 
 bool uw_word_is_code_like(const UwWord *word)
@@ -65,7 +66,13 @@ static const char *read_dotted(const char *at, GString *name)
 
 static char *text_of(const UwWord *word)
 {
-    return g_strstrip(g_strndup(word->text, word->length <= MAX_NAME_BYTES ? word->length : 0));
+    GString *text =
+        g_string_new_len(word->text, word->length <= MAX_NAME_BYTES ? (gssize)word->length : 0);
+    g_string_replace(text, "\\_", "_", 0);
+    size_t first = strcspn(text->str, " ");
+    if (text->str[first] == ' ' && uw_word_is(&(UwWord){text->str, first}, declarers))
+        g_string_erase(text, 0, (gssize)first);
+    return g_strstrip(g_string_free(text, false));
 }
 
 UwName uw_name_read(const UwWord *word, UwClaim claim)
@@ -83,8 +90,9 @@ UwName uw_name_read(const UwWord *word, UwClaim claim)
 
     const char *dot = strrchr(name->str, '.');
     bool is_shell_variable = text[0] == '$' && (text[1] == '(' || g_ascii_isupper(text[1]));
-    bool is_other = text_is(name->str, values) || (dot != NULL && text_is(dot + 1, file_types)) ||
-                    (claim != UW_CLAIM_RENAME && text_is(name->str, keywords));
+    bool is_other =
+        (dot != NULL && text_is(dot + 1, file_types)) ||
+        (claim != UW_CLAIM_RENAME && (text_is(name->str, keywords) || text_is(name->str, values)));
     if (is_shell_variable || (is_other && !is_call))
         return (UwName){0};
     return (UwName){g_strdup(name->str),
@@ -151,14 +159,18 @@ static bool is_called_alike(const UwName *from, const UwName *to, UwClaim claim)
 bool uw_names_read(const UwStatement *statement, UwRename *rename)
 {
     UwClaim claim = statement->claim;
-    g_auto(UwName) from = uw_name_read(statement->old_word, claim);
+    g_auto(UwName) from =
+        uw_name_read(statement->old_word, claim == UW_CLAIM_IMPLIED ? claim : UW_CLAIM_RENAME);
     g_auto(UwName) to = uw_name_read(statement->new_word, claim);
     g_auto(UwName) owner =
         statement->owner != NULL ? uw_name_read(statement->owner, claim) : (UwName){0};
+    g_autofree char *old_home =
+        claim == UW_CLAIM_MOVE && statement->owner != NULL ? read_path(statement->owner) : NULL;
+    if (statement->owner != NULL && owner.dotted == NULL && old_home == NULL)
+        return false;
     if (from.dotted == NULL || to.dotted == NULL)
         return read_paths(statement, from.dotted, rename);
-    if (!is_called_alike(&from, &to, claim) ||
-        (statement->owner != NULL && owner.dotted == NULL && claim != UW_CLAIM_MOVE))
+    if (!is_called_alike(&from, &to, claim))
         return false;
     g_autofree char *old_name = owner.dotted != NULL && strchr(from.dotted, '.') == NULL
                                     ? g_strconcat(owner.dotted, ".", from.dotted, NULL)

@@ -87,7 +87,7 @@ static Section describe(const Reader *reader, const GArray *words, unsigned leve
     section.is_inward |=
         words->len <= 2 && uw_words_have(words, "doc|docs|documentation|chore*|internal*|test*|ci");
     section.lists_renames = uw_words_have(words, "renam*");
-    section.lists_removals = uw_words_have(words, "removed|removal*");
+    section.lists_removals = uw_words_have(words, "remove|removed|removal*|deleted");
     return section;
 }
 
@@ -305,6 +305,16 @@ static void read_block(Reader *reader, size_t index)
     }
 }
 
+static bool has_guide_title(const GArray *blocks)
+{
+    const UwBlock *first = blocks->len > 0 ? &g_array_index(blocks, UwBlock, 0) : NULL;
+    if (first == NULL || first->kind != UW_BLOCK_HEADING)
+        return false;
+    g_autoptr(GArray) words = uw_words_read(first->text, (UwSpan){0, strlen(first->text)});
+    return uw_words_have(words, "migrating|migration*|upgrade|upgrading") &&
+           !uw_words_have(words, "changelog|history");
+}
+
 void uw_notes_read(UwNotes *notes, const UwNotesFile *file, const UwNotesRange *range)
 {
     UwFormat format = file->version != NULL ? UW_FORMAT_MARKDOWN : uw_format_of(file->source);
@@ -319,7 +329,8 @@ void uw_notes_read(UwNotes *notes, const UwNotesFile *file, const UwNotesRange *
         .range = range,
         .blocks = blocks,
         .format = format,
-        .is_guide = file->version == NULL && uw_notes_role(source) == UW_NOTES_GUIDE,
+        .is_guide = file->version == NULL &&
+                    (uw_notes_role(source) == UW_NOTES_GUIDE || has_guide_title(blocks)),
         .file_version = file->version != NULL ? g_strdup(file->version)
                                               : uw_notes_path_version(range->versioning, source),
         .sections = g_array_set_size(sections, 1),

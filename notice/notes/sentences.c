@@ -18,6 +18,7 @@ typedef enum {
     STEP_RUN, /* none, or up to MAX_RUN */
     STEP_OLD,
     STEP_NEW,
+    STEP_NOUN,  /* a plain word for what the code after it is */
     STEP_OWNER, /* optional: one of the choices, and the name of what holds the old one */
 } StepKind;
 
@@ -49,6 +50,8 @@ static const struct Pattern {
     {UW_CLAIM_RENAME, STEPS(OLD, RUN(AUXILIARIES), WORD("renamed"), RUN("to|as|into"), NEW)},
     {UW_CLAIM_RENAME, STEPS(WE, WORD("rename|renamed|renames|renaming"), RUN(":|from"),
                             OLD, WORD("to|as|into|" UW_ARROWS), NEW)},
+    {UW_CLAIM_RENAME, STEPS(WE, WORD("rename|renamed"), RUN("the"), {STEP_NOUN}, OLD,
+                            WORD("to|" UW_ARROWS), NEW)},
     {UW_CLAIM_RENAME, STEPS(NEW, RUN(AUXILIARIES), WORD("renamed"), WORD("from"), OLD)},
     {UW_CLAIM_RENAME, STEPS(OLD, WORD("is"), WORD("now"), WORD("called|named"), NEW)},
     {UW_CLAIM_RENAME, STEPS(OLD, WORD("is"), WORD("now"), WORD("known|exported|available"),
@@ -106,6 +109,8 @@ static const char doubts[] =
 static const char caveats[] = "docs|docs(*|readme|example*|test|tests|test(*|chore|chore(*|takes|"
                               "accepts|expects|requires|returns|signature|differ*";
 static const char other_subjects[] = "default*|return*|value*|bump*|deps|dependenc*|throw*";
+static const char no_symbols[] = "feature*|file*|folder*|director*|branch*|flag*|command*|test*|"
+                                 "variable*|private|event*|header*|label*|script*|job*|workflow*";
 /* After anything else, such as "with" or "plus", the new name is not the whole replacement. */
 static const char afterwords[] =
     PAUSES "|instead|for|to|in|on|which|because|since|so|as|and|but|by|see|thanks|across|"
@@ -156,6 +161,12 @@ static bool follow(const GArray *words, const Step *steps, Match *match)
         if (step->kind == STEP_RUN || step->kind == STEP_OWNER) {
             at = step->kind == STEP_RUN ? skip(words, at, step->choices)
                                         : take_owner(words, at, step->choices, match);
+            continue;
+        }
+        if (step->kind == STEP_NOUN) {
+            if (!is_code(words, at + 1) || is_code(words, at) || is(words, at, no_symbols))
+                return false;
+            at++;
             continue;
         }
         if (step->kind == STEP_WORD ? !is(words, at, step->choices)
@@ -272,6 +283,31 @@ static size_t read_clause(const GArray *words, size_t at, GArray *statements)
     return at;
 }
 
+/* "`a`, `b` and `c` have moved to `d`". Returns as read_clause does. */
+static size_t read_moves(const GArray *words, size_t at, GArray *statements)
+{
+    size_t first = skip(words, at, UW_MODIFIERS), last = first;
+    for (size_t next = first; is_code(words, next) && next - first < MAX_SENTENCE_WORDS;
+         next = skip(words, last + 1, ",|and")) {
+        if (next == last + 1)
+            return at;
+        last = next;
+    }
+    unsigned count = statements->len;
+    size_t end = last > first ? read_clause(words, last, statements) : last;
+    if (end == last || g_array_index(statements, UwStatement, count).claim != UW_CLAIM_MOVE) {
+        g_array_set_size(statements, count);
+        return at;
+    }
+    g_array_index(statements, UwStatement, count).quote.start = uw_words_at(words, at)->span.start;
+    for (size_t i = first; i < last; i = skip(words, i + 1, ",|and")) {
+        UwStatement statement = g_array_index(statements, UwStatement, count);
+        statement.old_word = uw_words_at(words, i);
+        g_array_insert_val(statements, statements->len - 1, statement);
+    }
+    return end;
+}
+
 /* Returns where "`a` to `b`" ends if the paragraph starts with that, and else 0. */
 static size_t read_item(const GArray *words, GArray *statements)
 {
@@ -289,6 +325,7 @@ GArray *uw_sentences_read(const GArray *words, bool lists_renames)
     for (size_t at = start; at < words->len;) {
         bool may_start = follows_statement || starts_clause(words, at);
         size_t end = may_start ? read_clause(words, at, statements) : at;
+        end = may_start && end == at ? read_moves(words, at, statements) : end;
         follows_statement = end > at || (follows_statement && is(words, at, ",|and"));
         at = MAX(end, at + 1);
     }

@@ -8,10 +8,10 @@
 #define UW_MODULES "module|submodule|package|crate|import|namespace"
 #define UW_KINDS                                                                                   \
     UW_KEYS                                                                                        \
-        "|" UW_MODULES                                                                             \
-        "|function|functions|fn|method|methods|class|classes|property|prop|export|type|interface|" \
-        "constant|enum|field|hook|helper|api|attribute|component|decorator|annotation|alias|"      \
-        "getter|constructor|utility|macro|trait|struct|variant|exception|setting"
+    "|" UW_MODULES                                                                                 \
+    "|function|functions|fn|fns|method|methods|class|classes|property|prop|export|type|interface|" \
+    "constant|enum|field|hook|helper|api|attribute|component|decorator|annotation|alias|"          \
+    "getter|constructor|utility|macro|trait|struct|variant|exception|setting"
 #define UW_MODIFIERS                                                                           \
     "the|a|an|new|old|deprecated|legacy|existing|exported|named|static|public|equivalent|top-" \
     "level|instance|main|config|configuration|previously|" UW_KINDS

@@ -11,6 +11,7 @@ typedef struct {
     size_t at, end;
     bool starts_line;
     GArray *words;
+    size_t link_end; /* the backtick that closes the link being read */
 } Reader;
 
 static bool is_one_of(char c, const char *set)
@@ -48,7 +49,14 @@ static void read_code(Reader *reader)
 {
     size_t fence = looks_at(reader, reader->at, "``") ? 2 : 1;
     size_t close = find(reader, reader->at + fence, "``", fence);
-    if (close == 0)
+    /* The text of reStructuredText's links, "`text <address>`_", is no code. */
+    if (fence == 1 && looks_at(reader, reader->at, "`_") && reader->at == reader->link_end &&
+        reader->at > 0)
+        reader->at += 2 + looks_at(reader, reader->at, "`__");
+    else if (fence == 1 && close > 0 && looks_at(reader, close - 1, ">`_")) {
+        reader->link_end = close;
+        reader->at++;
+    } else if (close == 0)
         add(reader, UW_WORD_MARK, reader->at + 1, 0);
     else
         add(reader, UW_WORD_CODE, close + fence, fence);
@@ -151,6 +159,8 @@ static void read_next(Reader *reader)
         reader->at++;
     } else if (c == '`')
         read_code(reader);
+    else if (c == '<' && reader->at < reader->link_end)
+        reader->at = reader->link_end;
     else if (c == ']')
         skip_link_target(reader);
     else if (arrow > 0)

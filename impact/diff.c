@@ -102,7 +102,7 @@ bool uw_diff_is_loose(const UwDiff *diff, const UwValue *value)
            uw_view_has(value->old, UW_SHAPE_UNTYPED, NULL) != NULL;
 }
 
-const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark)
+UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark)
 {
     UwRuleKind kind = mark->flags & UW_MEMBER_RAISES ? UW_RULE_NOW_RAISES : UW_RULE_DEPRECATED;
     UwRule *rule = uw_diff_rule(diff, kind, symbol, NULL);
@@ -210,16 +210,6 @@ static UwRuleKind removal_kind(const UwDiff *diff, const UwValue *value, const c
                                                                            : UW_RULE_REMOVED_EXPORT;
 }
 
-/* Whether a plain value gave way to a function, so that a new name alone would not call it. */
-static bool became_function(UwDiff *diff, const UwValue *owner, const UwValue *member)
-{
-    bool is_seen = uw_diff_unseen(diff, member->old, member->label) == NULL;
-    bool is_field = !owner->is_module && uw_view_has(member->old, UW_SHAPE_UNTYPED, NULL) != NULL;
-    return (is_seen || is_field) && uw_view_find(member->old, UW_ROLE_CALL, NULL).view == NULL &&
-           uw_view_instance(member->old) == NULL &&
-           uw_view_find(member->new, UW_ROLE_CALL, NULL).view != NULL;
-}
-
 /* The one type of the target that has most of the members of a type that is gone, or NULL. Code
  * will take it, and so its uses are compared with it. */
 static const UwView *find_heir(const UwView *module, const UwView *gone)
@@ -268,10 +258,6 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
         return needs_note ? (UwEffect){.doubt = unseen}
                           : (UwEffect){uw_diff_value(diff, next), rule};
     next.new = uw_view_find(value->new, query.role, rule->replacement).view;
-    if (rule->declined == NULL && kind != UW_RULE_REMOVED_KEY &&
-        became_function(diff, value, &next))
-        rule->declined =
-            g_strdup_printf("`%s` is a function, and this was none", rule->replacement);
     return (UwEffect){uw_diff_value(diff, next), rule};
 }
 
@@ -344,6 +330,7 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     UwValue next = {old.view, new.view, uw_diff_label(diff, value, old.owner, name),
                     value->resolved};
     UwRuleKind kind = removal_kind(diff, value, name, is_key);
+    const UwRenameQuery query = {role, name, old.owner, is_key};
     if (old.view == NULL && role == UW_ROLE_TYPE) {
         /* A package without types declares none, but its classes can be named as types. */
         next.new = instance_of(value->new, name);
@@ -366,19 +353,20 @@ static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     if (next.new == NULL && is_shared(next.old))
         next.new = uw_view_empty(next.old); /* only the package's part of it is gone */
     if (next.new == NULL)
-        return lose_member(diff, value, next, (UwRenameQuery){role, name, old.owner}, kind);
+        return lose_member(diff, value, next, query, kind);
     /* What a module assigns is still the module when it is imported as the default. */
     next.is_module = kind == UW_RULE_REMOVED_DEFAULT && uw_view_is_part(next.old, value->old);
+    const UwRule *retired = uw_renames_retire(diff, value, query, &next);
     UwEffect step = {uw_diff_value(diff, next)};
     if (new.needs != NULL && old.needs == NULL)
         step.rule = uw_diff_rule(diff, UW_RULE_FEATURE_OFF, next.label,
                                  uw_diff_say(diff, "`%s`", new.needs));
     else if (old.spelling != NULL && new.spelling != NULL &&
              step.value != NULL &&strcmp(old.spelling, new.spelling) != 0 &&
-             became_function(diff, value, step.value))
+             uw_renames_became_function(diff, value, step.value))
         step.rule = uw_diff_rule(diff, kind, next.label, "a function has its name");
-    else if (uw_mark_is_graver(new.deprecation, old.deprecation))
-        step.rule = uw_diff_deprecation(diff, next.label, new.deprecation);
+    else if (retired != NULL)
+        step.rule = retired;
     else if (old.flags & UW_MEMBER_SPELT &&
              new.flags &UW_MEMBER_UNSPELT &&kind != UW_RULE_REMOVED_DEFAULT)
         step.rule = uw_diff_rule(diff, UW_RULE_ONLY_DECLARED, next.label, NULL);

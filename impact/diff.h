@@ -26,15 +26,20 @@ typedef struct {
     bool is_absent;    /* the installed release does not have it */
 } UwEffect;
 
+typedef struct UwBetween UwBetween;
+
 typedef struct {
     const UwEcosystem *ecosystem;
     const char *package, *import_name, *from, *to;
     const UwSurface *old, *new;
     const GPtrArray *renames; /* UwRename, from the target's notes */
+    const GPtrArray *noted;   /* UwNotedRelease, likewise */
     UwViewer *viewer;
     const char *new_name; /* that the target is imported by, where it is another */
     bool is_whole;        /* all is compared, whatever the code uses */
     bool is_same_text;    /* the declarations are, so what they leave unclear has not changed */
+
+    UwBetween *between; /* set only while the code's own uses are followed, as it downloads */
 
     GHashTable *loose_names; /* the only members that an escape can reach; NULL for all. Owned. */
 
@@ -130,7 +135,9 @@ const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label);
 bool uw_mark_is_graver(const UwMember *new, const UwMember *old);
 /* Whether nothing is known of the value, and its uses are left to impact/names.h. */
 bool uw_diff_is_loose(const UwDiff *diff, const UwValue *value);
-const UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark);
+/* A mark, if each of the UwSignature has one; else NULL. */
+const UwMember *uw_signatures_mark(const GArray *signatures);
+UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *mark);
 typedef enum {
     UW_IS_AWAITED = 1 << 0,
     UW_WAS_OPTIONAL = 1 << 1

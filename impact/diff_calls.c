@@ -221,7 +221,7 @@ static const UwRule *reordered(UwDiff *diff, const UwOverloads *chosen, const Uw
     return NULL;
 }
 
-static const UwMember *common_deprecation(const GArray *signatures)
+const UwMember *uw_signatures_mark(const GArray *signatures)
 {
     const UwMember *mark = NULL;
     for (unsigned i = 0; i < signatures->len; i++)
@@ -241,7 +241,7 @@ static UwMemberRole role_of(const UwDiff *diff, const UwView *callee, const UwTe
 static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *call)
 {
     bool is_single = chosen->old->len == 1 && chosen->new->len == 1;
-    bool is_all_deprecated = common_deprecation(chosen->new) != NULL;
+    bool is_all_deprecated = uw_signatures_mark(chosen->new) != NULL;
     bool did_fit = narrow(chosen->old, call, fits_count),
          fits = narrow(chosen->new, call, fits_count);
     narrow(chosen->old, call, fits_names);
@@ -250,8 +250,8 @@ static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *cal
     narrow(chosen->new, call, fits_literals);
     if (diff->ecosystem->language->has_classes)
         uw_diff_keep_twins(chosen);
-    const UwMember *mark = common_deprecation(chosen->new);
-    bool is_marked = uw_mark_is_graver(mark, common_deprecation(chosen->old));
+    const UwMember *mark = uw_signatures_mark(chosen->new);
+    bool is_marked = uw_mark_is_graver(mark, uw_signatures_mark(chosen->old));
     bool raises = is_marked && mark->flags & UW_MEMBER_RAISES;
     if (did_fit && !fits && !raises)
         return miscounted(diff, chosen, call);

@@ -1,5 +1,7 @@
 #include "impact/pair.h"
 
+#include "impact/between.h"
+
 #include <string.h>
 
 UwPair *uw_pair_new(const UwSearch *search)
@@ -49,6 +51,8 @@ bool uw_pair_read(UwPair *pair, const char *const *keys)
     for (bool again = true; again; request.ignore_declarations = true) {
         if (!read_releases(pair, &request))
             return false;
+        uw_between_free(pair->between);
+        pair->between = uw_between_new(pair->search, &request);
         again = false;
         diff->is_same_text = true;
         const UwShape *modules = uw_surface_modules(apis[0].surface);
@@ -69,6 +73,7 @@ bool uw_pair_read(UwPair *pair, const char *const *keys)
         pair->notes = uw_notes_find(search->context, search->ecosystem, search->move, search->from,
                                     search->finding->unread);
     diff->renames = pair->notes->renames;
+    diff->noted = pair->notes->releases;
     return true;
 }
 
@@ -78,6 +83,7 @@ void uw_pair_free(UwPair *pair)
         return;
     uw_diff_clear(&pair->diff);
     uw_viewer_free(pair->diff.viewer);
+    uw_between_free(pair->between);
     uw_linker_free(pair->linker);
     uw_release_api_clear(&pair->apis[0]);
     uw_release_api_clear(&pair->apis[1]);

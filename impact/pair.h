@@ -12,7 +12,8 @@ typedef struct {
     UwLinker *linker;
     UwReleaseApi apis[2];
     UwNotes *notes;
-    UwDiff diff; /* has its surfaces once they are read */
+    UwBetween *between; /* once they are read */
+    UwDiff diff;        /* has its surfaces once they are read */
 } UwPair;
 
 /* Borrows the search. What cannot be read goes to its finding. */

@@ -1,108 +1,147 @@
 #include "impact/renames.h"
 
-#include "notice/notes.h"
+#include "impact/successors.h"
 
 #include <string.h>
 
-#define CHAIN_LIMIT 8
-
-typedef struct {
-    UwDiff *diff;
-    const UwValue *value;
-    const UwRenameQuery *query;
-    GPtrArray *successors; /* names that the target defines */
-    const UwRename *first; /* the first note that is about the member */
-    const UwRename *proof; /* the one that leads to the first successor */
-    GHashTable *seen;
-} Search;
-
-static const char *last_part(const char *name)
+static bool has(const UwView *view, UwMemberRole role)
 {
-    const char *dot = strrchr(name, '.');
-    return dot != NULL ? dot + 1 : name;
+    return uw_view_find(view, role, NULL).view != NULL;
 }
 
-/* Whether `word` is the part of `name` before its last, but for letter case and punctuation. */
-static bool is_qualifier(const char *name, const char *word)
+static bool is_plain(UwDiff *diff, const UwValue *owner, const UwView *view)
 {
-    const char *end = last_part(name) - 1, *start = end;
-    while (start > name && start[-1] != '.')
-        start--;
-    for (; start < end || *word != '\0'; word++)
-        if (*word == '\0' ||
-            (g_ascii_isalnum(*word) &&
-             (start == end || g_ascii_tolower(*start++) != g_ascii_tolower(*word))))
-            return false;
-    return true;
+    bool is_field = !owner->is_module && uw_view_has(view, UW_SHAPE_UNTYPED, NULL) != NULL;
+    return (is_field || uw_diff_unseen(diff, view, "") == NULL) && !has(view, UW_ROLE_CALL) &&
+           uw_view_instance(view) == NULL;
 }
 
-/* "Client.get" says nothing of any other `get`. */
-static bool fits_owner(const Search *search, const char *name)
+bool uw_renames_became_function(UwDiff *diff, const UwValue *owner, const UwValue *member)
 {
-    if (strchr(name, '.') == NULL)
-        return true;
-    g_autoptr(GString) plain = g_string_new(name);
-    g_string_replace(plain, ".prototype.", ".", 1);
-    const char *package = strrchr(search->diff->import_name, '/');
-    package = package != NULL ? package + 1 : search->diff->import_name;
-    return is_qualifier(plain->str, search->query->owner) ||
-           is_qualifier(plain->str,
-                        search->value->is_module ? package : last_part(search->value->label));
+    return is_plain(diff, owner, member->old) && has(member->new, UW_ROLE_CALL);
 }
 
-static bool is_in_range(const UwDiff *diff, const UwRename *rename)
+const char *uw_renames_lost_member(const UwView *old, const UwView *new)
 {
-    const UwVersioning *versioning = diff->ecosystem->versioning;
-    return rename->version == NULL || (versioning->compare(diff->from, rename->version) < 0 &&
-                                       versioning->compare(rename->version, diff->to) <= 0);
+    g_autoptr(GPtrArray) names = uw_view_names(old, UW_ROLE_VALUE);
+    UW_EACH (const char, name, old == new || uw_view_is_vague(new) ? NULL : names)
+        if (g_ascii_isalpha(*name) && uw_view_find(new, UW_ROLE_VALUE, name).view == NULL &&
+            uw_view_find(old, UW_ROLE_VALUE, name).deprecation == NULL)
+            return name;
+    return NULL;
 }
 
-static bool is_name(const char *text)
+/* One bit for each negation or unit among the words of a name. */
+static unsigned senses_of(const char *name)
 {
-    for (const char *c = text; *c != '\0'; c++)
-        if (!g_ascii_isalnum(*c) && *c != '_' && *c != '$')
-            return false;
-    return *text != '\0' && !g_ascii_isdigit(*text);
-}
-
-/* One release may rename what an earlier one renamed. `start` is the note that began the chain. */
-static void follow(Search *search, const char *name, const UwRename *start, unsigned depth)
-{
-    UW_EACH (const UwRename, rename, search->diff->renames) {
-        const char *next = last_part(rename->new_name);
-        if (strcmp(last_part(rename->old_name), name) != 0 || !is_name(next) ||
-            !is_in_range(search->diff, rename) || !fits_owner(search, rename->old_name) ||
-            !fits_owner(search, rename->new_name) || !g_hash_table_add(search->seen, (void *)next))
-            continue;
-        search->first = search->first != NULL ? search->first : rename;
-        if (uw_view_find(search->value->new, search->query->role, next).view != NULL) {
-            g_ptr_array_add(search->successors, (void *)next);
-            search->proof = search->proof != NULL ? search->proof : start != NULL ? start : rename;
-        } else if (depth < CHAIN_LIMIT) {
-            follow(search, next, start != NULL ? start : rename, depth + 1);
-        }
+    static const char *const senses[] = {
+        " no not non disable disabled skip ignore exclude without hide hidden insecure deny omit ",
+        " ms millis milliseconds ",
+        " sec secs seconds ",
+        " nanos nanoseconds ",
+        " minutes ",
+        " bytes ",
+        " kb ",
+        " mb ",
+        " percent "};
+    unsigned found = 0;
+    for (const char *start = name, *end = name; *start != '\0'; start = end + (*end == '_')) {
+        for (end = start + 1;
+             *end != '\0' && *end != '_' && !(g_ascii_isupper(*end) && g_ascii_islower(end[-1]));)
+            end++;
+        g_autofree char *word = g_strdup_printf(" %.*s ", (int)(end - start), start);
+        g_autofree char *lower = g_ascii_strdown(word, -1);
+        for (size_t i = 0; i < G_N_ELEMENTS(senses); i++)
+            found ^= (unsigned)(strstr(senses[i], lower) != NULL) << i;
     }
+    return found;
+}
+
+/* Code that goes on using a deprecated type works, so its successor must be as good everywhere. */
+static const char *judge_type(UwDiff *diff, const UwView *kept, const UwView *next,
+                              const char *name)
+{
+    if (kept != next && diff->ecosystem->language->has_static_types)
+        return uw_diff_say(diff, "`%s` is another type", name);
+    const char *lost =
+        uw_renames_lost_member(uw_view_instance(kept) ?: kept, uw_view_instance(next) ?: next);
+    return lost != NULL ? uw_diff_say(diff, "`%s` has no `%s`", name, lost) : NULL;
+}
+
+/* Why a new name alone would not do, or NULL. */
+static const char *judge(UwDiff *diff, const UwValue *value, const UwRenameQuery *query,
+                         const UwRule *rule)
+{
+    const char *name = rule->replacement;
+    if (rule->kind == UW_RULE_UNDECLARED)
+        return uw_diff_say(diff, "%s may still have `%s`", diff->to, query->name);
+    if (senses_of(name) != senses_of(query->name) && strstr(rule->quote.text, "enam") == NULL)
+        return uw_diff_say(diff, "`%s` may have the opposite sense, or another unit", name);
+    UwFound next = uw_view_find(value->new, query->role, name);
+    if (next.needs != NULL)
+        return uw_diff_say(diff, "`%s` needs the feature `%s`", name, next.needs);
+    const UwView *kept = uw_view_find(value->new, query->role, query->name).view;
+    const UwView *old = uw_view_find(value->old, query->role, query->name).view ?: kept;
+    if (old == NULL)
+        return NULL; /* any name was taken */
+    const UwValue pair = {query->remains && diff->ecosystem->language->has_static_types ? kept
+                                                                                        : old,
+                          next.view, name};
+    /* What the code supplies must be taken, and what it receives must be as expected. */
+    if (query->is_key)
+        return uw_diff_retyped(diff, &(UwValue){next.view, old, name}, UW_WAS_OPTIONAL) != NULL
+                   ? uw_diff_say(diff, "`%s` takes another type", name)
+                   : NULL;
+    if (query->role == UW_ROLE_TYPE || (has(old, UW_ROLE_INSTANCE) && !has(old, UW_ROLE_CALL)))
+        return query->remains ? judge_type(diff, kept, next.view, name) : NULL;
+    if (uw_renames_became_function(diff, value, &pair))
+        return uw_diff_say(diff, "`%s` is a function, and this was none", name);
+    if (has(old, UW_ROLE_CALL))
+        return is_plain(diff, value, next.view) && !diff->ecosystem->language->matches_names
+                   ? uw_diff_say(diff, "`%s` is no function, and this was one", name)
+                   : NULL;
+    if (uw_diff_retyped(diff, &pair, UW_WAS_OPTIONAL) != NULL ||
+        (query->remains && uw_renames_lost_member(kept, next.view) != NULL))
+        return uw_diff_say(diff, "`%s` has another type", name);
+    return NULL;
 }
 
 void uw_renames_apply(UwDiff *diff, const UwValue *value, const UwRenameQuery *query, UwRule *rule)
 {
-    g_autoptr(GPtrArray) successors = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    Search search = {diff, value, query, successors, .seen = seen};
-    follow(&search, query->name, NULL, 0);
-    if (search.first == NULL)
-        return;
-    rule->quote = uw_quote_copy(search.proof != NULL ? &search.proof->quote : &search.first->quote);
-    if (successors->len == 0) {
-        rule->declined = g_strdup_printf("%s does not define `%s` there", diff->to,
-                                         last_part(search.first->new_name));
-    } else if (successors->len > 1) {
-        g_autofree char *names = uw_strings_join(successors, "` and `");
-        rule->declined = g_strdup_printf("the notes name both `%s`", names);
-        rule->needs_choice = true;
-    } else {
-        rule->replacement = g_strdup(successors->pdata[0]);
-        if (rule->kind == UW_RULE_UNDECLARED)
-            rule->declined = g_strdup_printf("%s may still have `%s`", diff->to, query->name);
+    g_auto(UwSuccessors) found = uw_successors_find(diff, value, query);
+    if (found.quote.text != NULL && (found.names->len > 0 || rule->quote.text == NULL)) {
+        uw_quote_clear(&rule->quote);
+        rule->quote = uw_quote_copy(&found.quote);
     }
+    if (found.names->len == 0) {
+        rule->declined = g_strdup(found.objection);
+        rule->has_no_successor = found.objection == NULL && rule->kind == UW_RULE_REMOVED_KEY;
+    } else if (found.names->len > 1) {
+        g_autofree char *names = uw_strings_join(found.names, "` and `");
+        rule->declined = g_strdup_printf("both `%s` may take its place", names);
+        rule->needs_choice = !query->remains;
+    } else {
+        rule->replacement = g_strdup(found.names->pdata[0]);
+        rule->declined = g_strdup(judge(diff, value, query, rule));
+    }
+}
+
+const UwRule *uw_renames_retire(UwDiff *diff, const UwValue *value, UwRenameQuery query,
+                                UwValue *member)
+{
+    UwFound old = uw_view_find(value->old, query.role, query.name),
+            new = uw_view_find(value->new, query.role, query.name);
+    /* A mark on the ways to call a name counts for the name only once it has a successor. */
+    bool is_on_name = uw_mark_is_graver(new.deprecation, old.deprecation);
+    const UwMember *mark =
+        is_on_name || diff->is_whole ? new.deprecation : uw_found_mark(diff, new);
+    if (!is_on_name && (mark == NULL || !uw_mark_is_graver(mark, uw_found_mark(diff, old))))
+        return NULL;
+    UwRule *rule = uw_diff_deprecation(diff, member->label, mark);
+    query.remains = rule->kind == UW_RULE_DEPRECATED;
+    uw_renames_apply(diff, value, &query, rule);
+    bool is_proved = rule->replacement != NULL && rule->declined == NULL;
+    if (is_proved && (!is_on_name || !query.remains))
+        member->new = uw_view_find(value->new, query.role, rule->replacement).view;
+    return is_on_name || is_proved ? rule : NULL;
 }

@@ -1,15 +1,27 @@
-/* The gate for renames: a release note proposes one, and the two surfaces must bear it out. */
+/* The gate for renames: impact/successors.h proposes one, and the two surfaces must bear it out.
+ * impact/fit.h then judges each call. */
 #pragma once
 
 #include "impact/diff.h"
 
-/* A member that the installed release declares and the target does not. */
+/* A member that the installed release declares, and that the target lacks or deprecates. */
 typedef struct {
     UwMemberRole role;
     const char *name;
-    const char *owner; /* the type that declared it; may be empty */
+    const char *owner;       /* the type that declared it; may be empty */
+    bool is_key;             /* the code supplies it */
+    bool remains;            /* the target has it, and it works */
+    const GArray *overloads; /* UwSignature of the target's, if only those are meant; or NULL */
 } UwRenameQuery;
 
-/* Gives `rule` the quote of a note about that member of `value`, and the replacement if that is
- * proved, or else the reason that it is not. */
+/* Gives `rule` the quote that names a successor of that member of `value`, and the replacement if
+ * that is proved, or else the reason that it is not. */
 void uw_renames_apply(UwDiff *diff, const UwValue *value, const UwRenameQuery *query, UwRule *rule);
+/* The rule for a member that the target newly marks, or NULL. Where the uses are to be compared
+ * with its successor, that becomes `member->new`. */
+const UwRule *uw_renames_retire(UwDiff *diff, const UwValue *value, UwRenameQuery query,
+                                UwValue *member);
+/* Whether a plain value gave way to a function, so that a new name alone would not call it. */
+bool uw_renames_became_function(UwDiff *diff, const UwValue *owner, const UwValue *member);
+/* A public member of `old` that `new` lacks, or NULL. Borrowed. */
+const char *uw_renames_lost_member(const UwView *old, const UwView *new);

@@ -2,6 +2,7 @@
 
 #include "core/inventory.h"
 #include "impact/classes.h"
+#include "impact/fit.h"
 
 #include <string.h>
 
@@ -35,6 +36,7 @@ void uw_review_free(UwReview *review)
     g_hash_table_unref(review->escaped);
     g_ptr_array_unref(review->removed);
     g_hash_table_unref(review->foreseen);
+    g_clear_pointer(&review->overridden, g_hash_table_unref);
     g_free(review);
 }
 
@@ -67,7 +69,9 @@ UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwRe
     site->span = term->span;
     site->resolved = resolved;
     site->joiner =
-        term->kind != UW_TERM_IMPORT && term->detail != NULL ? g_intern_string(term->detail) : NULL;
+        term->kind != UW_TERM_IMPORT && term->kind != UW_TERM_CALL && term->detail != NULL
+            ? g_intern_string(term->detail)
+            : NULL;
     g_hash_table_insert(review->placed, g_steal_pointer(&key), site);
     return site;
 }
@@ -134,6 +138,7 @@ static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
     g_autofree char *key = foreseen_key(use, site->replacement);
     if (g_hash_table_contains(review->foreseen, key))
         decline(site, "the file already allows for both names");
+    decline(site, uw_fit_overrides(review, use, site->replacement));
 }
 
 static bool is_used(const UwTerm *member)
@@ -276,7 +281,8 @@ static void check_member(UwReview *review, const UwUse *use)
         follow_retyped(review, use, step.rule);
     if (site->replacement != NULL)
         gate_use(review, use, site);
-    if (step.rule->kind != UW_RULE_RETYPED && step.rule->kind != UW_RULE_DEPRECATED)
+    if (step.rule->kind != UW_RULE_RETYPED &&
+        (step.rule->kind != UW_RULE_DEPRECATED || step.rule->replacement != NULL))
         g_ptr_array_add(review->removed, (void *)use);
     if (is_split)
         decline(site, "the name is still used in another sense");
@@ -306,7 +312,11 @@ static void check_call(UwReview *review, const UwUse *use)
     UwEffect step = uw_diff_call(review->flow->diff, use->value, use->term, &chosen);
     if (step.rule == NULL && review->flow->diff->ecosystem->language->has_static_types)
         step.rule = uw_diff_arguments(review->flow->diff, &chosen, use->term, uw_flow_values);
+    /* A call's rule is made for that call alone. */
+    if (step.rule != NULL && step.rule->kind == UW_RULE_DEPRECATED)
+        uw_fit_overloads(review, use->term, &chosen, (UwRule *)step.rule);
     uw_review_step(review, use->term, step, resolution(use));
+    uw_fit_keywords(review, use->term, &chosen);
     if (use->term->keywords != NULL && uw_diff_keywords(review->flow->diff, &chosen) == NULL)
         uw_review_escape(review, use->term->keywords);
     if (is_uncallable(step.rule))
@@ -634,9 +644,9 @@ static void follow_removed(UwReview *review)
             call->term->kind == UW_TERM_CALL ? g_hash_table_lookup(origins, call->term->of) : NULL;
         if (use == NULL)
             continue;
-        g_auto(UwOverloads) chosen = {0};
-        if (is_uncallable(uw_diff_call(review->flow->diff, call->value, call->term, &chosen).rule))
-            decline(site_at(review, use, use->term), "the successor cannot be called as this is");
+        const UwRule *rule =
+            uw_diff_member(review->flow->diff, use->value, use->term->role, use->term->name).rule;
+        decline(site_at(review, use, use->term), uw_fit_call(review, use, rule, call->term));
         site_at(review, use, call->term->of);
     }
     UW_EACH (const UwTerm, term, terms) {

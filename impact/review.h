@@ -14,9 +14,10 @@ typedef struct {
     GPtrArray *doubts;   /* UwDoubt */
     GHashTable *placed;  /* a place and a rule's id to the site there */
     GHashTable *escaped; /* terms */
-    GPtrArray *removed;  /* UwUse, of members that the target lacks under that name */
+    GPtrArray *removed;  /* UwUse, of members that the target lacks, or that have a successor */
     GHashTable
         *foreseen; /* the members that a file names though the installed release lacks them */
+    GHashTable *overridden; /* the names that the code's subclasses declare; NULL until needed */
 } UwReview;
 
 UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites);

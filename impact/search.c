@@ -176,7 +176,9 @@ static void walk(UwSpread *run, UwPair *pair)
     const UwSearch *search = run->search;
     run->flow->diff = diff;
     start_imports(run, diff);
+    diff->between = pair->between;
     uw_spread_follow(run);
+    diff->between = NULL;
     g_autoptr(UwNames) names = run->language->matches_names ? uw_names_new(run) : NULL;
     if (run->slices->overflowed)
         return;

@@ -164,7 +164,7 @@ def test_a_site_carries_its_quote_or_the_reason_for_no_edit(upgrade):
     assert [(site["replacement"], site["declined"]) for site in document["sites"]] == [
         ("welcome", None),
         (None, "2.0.0 does not define `missing` there"),
-        (None, "the notes name both `one` and `two`"),
+        (None, "both `one` and `two` may take its place"),
         (None, None),
     ]
     assert document["sites"][0]["quote"] == {

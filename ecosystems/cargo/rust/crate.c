@@ -356,6 +356,7 @@ static void read_item(Place place, TSNode node, Marks marks)
 {
     UwItem *item = &marks.item;
     UwItemKind owner = place.owner->kind;
+    item->file = place.file;
     node = uw_syntax_is(node, "expression_statement") ? uw_syntax_child(node, 0) : node;
     item->parent = place.owner;
     item->syntax = place.syntax;

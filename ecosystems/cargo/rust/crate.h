@@ -33,7 +33,7 @@ struct UwItem {
     TSNode node;
     bool is_public, is_non_exhaustive;
     const char *needs;       /* a feature that is not on */
-    const char *note, *file; /* its deprecation mark, and where that is */
+    const char *note, *file; /* its deprecation mark, and where it is written */
     unsigned line;
     const char *derives; /* the traits' names, among other words */
     const char *source;  /* of a macro, its text; of a made item, a hash of what makes it */

@@ -1,3 +1,4 @@
+#include "core/synonym.h"
 #include "ecosystems/cargo/rust/types.h"
 
 #include <string.h>
@@ -396,6 +397,20 @@ typedef struct {
     GHashTable *seen;
 } Exports;
 
+/* `pub use b as a` and `pub type A = B`. */
+static void add_synonym(UwRustWriter *writer, UwShapeId module, const UwItem *child,
+                        const UwItem *target)
+{
+    const UwItem *written = target->kind == UW_ITEM_ALIAS ? target : child;
+    TSNode type =
+        target->kind == UW_ITEM_ALIAS ? uw_syntax_field(target->node, "type") : (TSNode){0};
+    g_autofree char *aliased =
+        uw_syntax_is(type, "type_identifier") ? uw_syntax_text(target->syntax, type) : NULL;
+    uw_draft_add_synonym(writer->draft, module,
+                         (UwSynonym){child->name, aliased ?: target->name, written->file,
+                                     written->syntax, written->node});
+}
+
 static void export_child(Surface *surface, Exports *exports, UwItem *child, const char *needs)
 {
     UwRustWriter *writer = &surface->writer;
@@ -414,6 +429,7 @@ static void export_child(Surface *surface, Exports *exports, UwItem *child, cons
             g_hash_table_insert(exports->taken[role], (void *)child->name, child->parent);
         if (strcmp(child->name, "_") != 0)
             add_member(writer, exports->module, target, &through, role);
+        add_synonym(writer, exports->module, child, target);
         if (g_hash_table_contains(surface->extending, target))
             uw_draft_link(writer->draft, exports->methods, UW_ROLE_BASE,
                           uw_rust_reference(writer, target));

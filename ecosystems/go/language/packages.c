@@ -1,6 +1,7 @@
 /* The packages of a module's zip, and what their names refer to. */
 #include "core/base/archive.h"
 #include "core/base/path.h"
+#include "core/synonym.h"
 #include "ecosystems/go/language/constraint.h"
 #include "ecosystems/go/language/reader.h"
 
@@ -276,6 +277,19 @@ void uw_go_add(UwGoPlace at, UwShapeId owner, UwDraftMember member, const UwGoMa
     uw_draft_add(at.reader->draft, owner, member);
 }
 
+/* `type A = B` and `var A = B`. */
+static void add_synonym(UwGoPlace at, UwShapeId module, const UwGoDeclaration *declaration)
+{
+    TSNode node = declaration->node;
+    TSNode value = uw_syntax_is(node, "type_alias")
+                       ? uw_syntax_field(node, "type")
+                       : uw_syntax_child(uw_syntax_field(node, "value"), declaration->index);
+    if (uw_go_is_any(value, UW_STRV("identifier", "type_identifier")))
+        uw_draft_add_synonym(at.reader->draft, module,
+                             (UwSynonym){declaration->name, uw_go_word(at, value), at.file->path,
+                                         at.file->outline->syntax, node});
+}
+
 static void export_declaration(UwGoReader *reader, UwShapeId module, UwGoDeclaration *declaration)
 {
     const UwGoPlace at = {reader, declaration->file};
@@ -283,6 +297,7 @@ static void export_declaration(UwGoReader *reader, UwShapeId module, UwGoDeclara
                             uw_go_declared_value(at, declaration).shape,
                             at.file->is_usual ? 0 : UW_MEMBER_OPTIONAL};
     uw_go_add(at, module, member, declaration->mark);
+    add_synonym(at, module, declaration);
     if (!uw_go_declares_type(declaration))
         return;
     member.role = UW_ROLE_TYPE;

@@ -320,6 +320,17 @@ static void add_jar(const Walk *walk, const Artifact *artifact, GVariantBuilder 
                           g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, jar, true));
 }
 
+/* Many releases have none, and all that is lost then is the words of their deprecation marks. */
+static void add_sources(const Walk *walk, const Artifact *artifact, GVariantBuilder *jars)
+{
+    g_autoptr(GError) error = NULL;
+    GBytes *jar = uw_maven_fetch_file(walk->reader->reading, walk->sources, artifact->name,
+                                      artifact->version, UW_JARS_SOURCES, &error);
+    if (jar != NULL)
+        g_variant_builder_add(jars, "(sb@ay)", UW_JARS_SOURCES, false,
+                              g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, jar, true));
+}
+
 GBytes *uw_jvm_download(UwAsker *asker, const UwArchiveQuery *query, GError **error)
 {
     if (query->dependency == NULL)
@@ -340,6 +351,9 @@ GBytes *uw_jvm_download(UwAsker *asker, const UwArchiveQuery *query, GError **er
     UW_EACH (const Artifact, artifact, walk.artifacts)
         if (artifact->extension != NULL)
             add_jar(&walk, artifact, &jars);
+    const Artifact *own = uw_each_at(walk.artifacts, 0);
+    if (own != NULL && own->extension != NULL)
+        add_sources(&walk, own, &jars);
     if (uw_asker_is_waiting(asker))
         return NULL;
     if (gaps->gaps->len > 0)

@@ -185,6 +185,13 @@ static bool index_entry(const char *path, const Entry *entry, void *data)
     return true;
 }
 
+static bool index_source(const char *path, const Entry *entry, void *sources)
+{
+    if (g_str_has_suffix(path, ".java"))
+        g_hash_table_insert(sources, g_strdup(path), g_memdup2(entry, sizeof *entry));
+    return true;
+}
+
 UwJars *uw_jars_open(GHashTable *files, GError **error)
 {
     g_autoptr(UwJars) jars = g_new(UwJars, 1);
@@ -194,6 +201,7 @@ UwJars *uw_jars_open(GHashTable *files, GError **error)
         g_hash_table_new(g_str_hash, g_str_equal),
         g_hash_table_new(g_str_hash, g_str_equal),
         g_hash_table_new(g_str_hash, g_str_equal),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
         g_string_chunk_new(64 * UW_KIB)};
     g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
@@ -203,7 +211,9 @@ UwJars *uw_jars_open(GHashTable *files, GError **error)
             continue;
         Indexing indexing = {jars, *mark == '+', g_hash_table_size(jars->own) == 0,
                              g_str_has_suffix(key, ".aar")};
-        if (!each_entry(g_hash_table_lookup(files, key), index_entry, &indexing))
+        if (g_str_has_suffix(key, UW_JARS_SOURCES))
+            each_entry(g_hash_table_lookup(files, key), index_source, jars->sources);
+        else if (!each_entry(g_hash_table_lookup(files, key), index_entry, &indexing))
             return uw_fail_null(error, UW_ERROR_MALFORMED, "check the repository or its mirror",
                                 "the archive %s is damaged", mark + 1);
     }
@@ -216,6 +226,12 @@ GBytes *uw_jars_read(const UwJars *jars, const char *name)
     return entry != NULL ? extract(entry, CLASS_LIMIT) : NULL;
 }
 
+GBytes *uw_jars_read_source(const UwJars *jars, const char *path)
+{
+    const Entry *entry = g_hash_table_lookup(jars->sources, path);
+    return entry != NULL ? extract(entry, CLASS_LIMIT) : NULL;
+}
+
 void uw_jars_free(UwJars *jars)
 {
     if (jars == NULL)
@@ -225,6 +241,7 @@ void uw_jars_free(UwJars *jars)
     g_hash_table_unref(jars->moving);
     g_hash_table_unref(jars->own);
     g_hash_table_unref(jars->capitalised);
+    g_hash_table_unref(jars->sources);
     g_ptr_array_unref(jars->held);
     g_string_chunk_free(jars->strings);
     g_free(jars);

@@ -7,6 +7,8 @@
 /* A class path as one archive: each jar's name, whether the upgrade decides its version, and its
  * bytes. */
 #define UW_JARS_TYPE "a(sbay)"
+/* Ends the name of a jar that only documents another, and whose damage is no harm. */
+#define UW_JARS_SOURCES "-sources.jar"
 
 typedef struct {
     GHashTable *entries;     /* each class's binary name, as in "a/b/C$D", to where it is */
@@ -14,6 +16,7 @@ typedef struct {
     GHashTable *moving;      /* the packages of the jars that the upgrade decides */
     GHashTable *own;         /* those of the first jar that has any class */
     GHashTable *capitalised; /* the packages that are named like classes, or lie in such a one */
+    GHashTable *sources;     /* the path of each Java file in a sources jar, to where it is */
     GPtrArray *held;
     GStringChunk *strings;
 } UwJars;
@@ -24,5 +27,7 @@ GHashTable *uw_jars_unpack(GBytes *archive, bool (*wanted)(const char *path), GE
 UwJars *uw_jars_open(GHashTable *files, GError **error);
 /* NULL if the class is absent or damaged. The caller owns it. */
 GBytes *uw_jars_read(const UwJars *jars, const char *name);
+/* Likewise, of a Java file. */
+GBytes *uw_jars_read_source(const UwJars *jars, const char *path);
 void uw_jars_free(UwJars *jars);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwJars, uw_jars_free)

@@ -1,5 +1,6 @@
 #include "ecosystems/maven/jvm/reader.h"
 
+#include "ecosystems/maven/jvm/javadoc.h"
 #include "ecosystems/maven/jvm/names.h"
 
 #include <string.h>
@@ -86,6 +87,8 @@ static UwJvmClass *read_class(UwJvmReader *reader, UwJvmClass *class)
         return class;
     class->is_read = true;
     bool is_whole = class->file != NULL;
+    if (is_whole)
+        uw_javadoc_read(reader->jars, class->name, class->source, class->file, reader->strings);
     if (is_whole && reader->for_kotlin && class->file->kotlin_kind != 0)
         is_whole = uw_jvm_read_metadata(reader, class);
     else if (is_whole)

@@ -2,6 +2,7 @@
 #include "ecosystems/npm/js/reader.h"
 
 #include "core/base/path.h"
+#include "core/syntax/comment.h"
 #include "core/syntax/json.h"
 
 #include <string.h>
@@ -54,32 +55,10 @@ void uw_js_mark_open(UwJsPlace at, UwShapeId object, const char *why)
     uw_draft_link(at.draft, object, UW_ROLE_BASE, uw_js_leaf(at, UW_SHAPE_OPEN, reason));
 }
 
-/* The rest of the line from `@deprecated`, in a comment that ends just before `node`. */
-static char *deprecation_mark(const UwSyntax *syntax, TSNode node, unsigned *line)
-{
-    const char *text = g_bytes_get_data(syntax->text, NULL);
-    const char *next = text + ts_node_start_byte(node), *end = next;
-    while (end > text && g_ascii_isspace(end[-1]))
-        end--;
-    if (end - text < 4 || memcmp(end -= 2, "*/", 2) != 0)
-        return NULL;
-    const char *start = end - 2;
-    while (start > text && memcmp(start, "/*", 2) != 0)
-        start--;
-    const char *mark = memmem(start, end - start, "@deprecated", strlen("@deprecated"));
-    if (mark == NULL)
-        return NULL;
-    *line = ts_node_start_point(node).row + 1;
-    for (const char *c = mark; c < next; c++)
-        *line -= *c == '\n';
-    const char *stop = memchr(mark, '\n', end - mark);
-    return g_strchomp(g_strndup(mark, (stop != NULL ? stop : end) - mark));
-}
-
 void uw_js_add(UwJsPlace at, UwShapeId owner, TSNode node, UwDraftMember member)
 {
     g_autofree char *mark =
-        ts_node_is_null(node) ? NULL : deprecation_mark(at.syntax, node, &member.line);
+        ts_node_is_null(node) ? NULL : uw_comment_deprecation(at.syntax, node, &member.line);
     member.note = mark;
     member.file = mark != NULL ? at.file->path : NULL;
     uw_draft_add(at.draft, owner, member);

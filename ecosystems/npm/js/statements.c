@@ -1,4 +1,5 @@
 /* The statements of a package's files: what they declare, import and export. */
+#include "core/synonym.h"
 #include "ecosystems/npm/js/reader.h"
 
 #include <string.h>
@@ -195,6 +196,8 @@ static void read_export_list(UwJsPlace at, TSNode node)
         g_autofree char *alias = uw_js_key(at.syntax, uw_syntax_field(item, "alias"));
         add_alias(at, at.space->exports, item, alias != NULL ? alias : name,
                   is_local ? UW_SHAPE_NAME : UW_SHAPE_PATH, name, from);
+        uw_draft_add_synonym(at.draft, at.space->exports,
+                             (UwSynonym){alias, name, at.file->path, at.syntax, item});
     }
     if (!ts_node_is_null(whole)) {
         g_autofree char *name = uw_js_key(at.syntax, uw_syntax_child(whole, 0));

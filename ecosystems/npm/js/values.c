@@ -1,5 +1,6 @@
 /* JavaScript's expressions as shapes. Top-level code is followed in order, far enough to see what
  * it stores in its exports. An object that reaches code which is not followed is marked open. */
+#include "core/synonym.h"
 #include "ecosystems/npm/js/reader.h"
 
 #include <string.h>
@@ -71,6 +72,24 @@ void uw_js_expose(UwJsPlace at, TSNode node)
     ts_tree_cursor_delete(&cursor);
 }
 
+static char *accessed_name(UwJsPlace at, TSNode access)
+{
+    return uw_syntax_is(access, "member_expression")
+               ? uw_syntax_text(at.syntax, uw_syntax_field(access, "property"))
+               : uw_js_string(at.syntax, uw_syntax_field(access, "index"));
+}
+
+/* `a.b = c`, `a.b = a.c`, `a.b = a.c = d` and `{b: c}` make `b` another name for `c`. */
+static void add_synonym(UwJsPlace at, UwShapeId object, TSNode node, const char *name)
+{
+    TSNode value = uw_syntax_field(node, uw_syntax_is(node, "pair") ? "value" : "right");
+    value = uw_syntax_is(value, "assignment_expression") ? uw_syntax_field(value, "left") : value;
+    g_autofree char *original = uw_syntax_is(value, "identifier") ? uw_syntax_text(at.syntax, value)
+                                                                  : accessed_name(at, value);
+    uw_draft_add_synonym(at.draft, object,
+                         (UwSynonym){name, original, at.file->path, at.syntax, node});
+}
+
 static void store(UwJsPlace at, UwShapeId object, TSNode node, const char *name, UwShapeId value)
 {
     if (!is_object(at, object))
@@ -84,14 +103,8 @@ static void store(UwJsPlace at, UwShapeId object, TSNode node, const char *name,
     } else {
         uw_js_remember(at, object, name, value);
         uw_js_add(at, object, node, (UwDraftMember){UW_ROLE_VALUE, name, value});
+        add_synonym(at, object, node, name);
     }
-}
-
-static char *accessed_name(UwJsPlace at, TSNode access)
-{
-    return uw_syntax_is(access, "member_expression")
-               ? uw_syntax_text(at.syntax, uw_syntax_field(access, "property"))
-               : uw_js_string(at.syntax, uw_syntax_field(access, "index"));
 }
 
 static UwShapeId read_name(UwJsPlace at, TSNode node)

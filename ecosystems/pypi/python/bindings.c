@@ -195,7 +195,7 @@ static void collect_import(UwPyPlace at, TSNode node)
     UW_SYNTAX_EACH (item, node) {
         if (source != NULL && ts_node_eq(item, from))
             continue;
-        UwPyBinding import = {UW_PY_IMPORT, .at = at, .module = source};
+        UwPyBinding import = {UW_PY_IMPORT, .at = at, .node = item, .module = source};
         if (uw_syntax_is(item, "wildcard_import")) {
             g_ptr_array_add(at.scope->links, uw_py_binding_new(import));
             continue;

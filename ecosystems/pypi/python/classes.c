@@ -306,6 +306,7 @@ static void add_member(UwPyBinding *class, UwPyBinding *binding, const GPtrArray
         member.flags |= UW_MEMBER_ABSTRACT;
     member = uw_py_marked(member, uw_py_mark(binding));
     uw_draft_add(draft, class->result, member);
+    uw_py_add_synonym(binding, binding->name, class->result);
     if (binding->is_attribute)
         return;
     if (target->kind == UW_PY_FUNCTION && g_str_has_prefix(binding->name, "__"))

@@ -100,6 +100,7 @@ const UwLanguageOps uw_pypi_language = {
     .local_file = uw_py_local_file,
     .may_load = uw_py_may_load,
     .calls_classes = true,
+    .drops_keywords = true,
     .universal_members = UW_STRV("__class__", "__dict__", "__doc__", "__eq__", "__file__",
                                  "__hash__", "__init__", "__module__", "__name__", "__ne__",
                                  "__new__", "__path__", "__qualname__", "__repr__", "__str__"),

@@ -11,6 +11,23 @@ UwTerm *uw_py_call(UwPyCode at, TSNode node, UwTerm *callee)
     return call;
 }
 
+/* Literals, names and their attributes, and displays of those. */
+static bool is_inert(TSNode value, unsigned depth)
+{
+    if (uw_py_is_any(value, UW_STRV("identifier", "integer", "float", "true", "false", "none",
+                                    "ellipsis", "string_start", "string_content", "string_end")))
+        return true;
+    if (depth > UW_PY_DEPTH_LIMIT ||
+        !uw_py_is_any(value,
+                      UW_STRV("attribute", "string", "concatenated_string", "list", "tuple", "set",
+                              "dictionary", "pair", "unary_operator", "parenthesized_expression")))
+        return false;
+    UW_SYNTAX_EACH (part, value)
+        if (!is_inert(part, depth + 1))
+            return false;
+    return true;
+}
+
 /* Passes the arguments of `node` but for the first `skipped`. */
 static UwTerm *pass_arguments(UwPyCode at, TSNode node, UwTerm *call, unsigned skipped)
 {
@@ -25,6 +42,7 @@ static UwTerm *pass_arguments(UwPyCode at, TSNode node, UwTerm *call, unsigned s
         if (uw_syntax_is(argument, "keyword_argument")) {
             UwTerm *field = uw_py_field(at, call->keywords, uw_syntax_field(argument, "name"));
             field->stored = uw_py_lower_field(at, argument, "value");
+            field->flags |= is_inert(uw_syntax_field(argument, "value"), 0) ? UW_TERM_INERT : 0;
             uw_term_flow(field->stored, field);
         } else if (uw_syntax_is(argument, "dictionary_splat")) {
             uw_term_flow(uw_py_lower(at, uw_syntax_child(argument, 0)),

@@ -1,9 +1,12 @@
 /* Deprecations: decorators, warnings, and code that only raises. */
+#include "core/synonym.h"
 #include "ecosystems/pypi/python/reader.h"
 
 #include <string.h>
 
 #define NOTE_LIMIT 600
+/* Parts of the names of what warns or raises. */
+#define HELPERS UW_STRV("warn", "raise", "removed", "fail", "renamed", "replaced", "obsolete")
 
 static bool spells_any(UwPyPlace at, TSNode node, const char *const *parts)
 {
@@ -36,15 +39,25 @@ static bool is_about_arguments(UwPyPlace at, TSNode node)
                       UW_STRV("arg", "param", "kw", "keyword", "option", "positional", "alias"));
 }
 
+/* The call, or else the statement just before it that sets its message. */
+static TSNode with_message(UwPyPlace at, TSNode call)
+{
+    TSNode message = uw_py_argument(call, 0);
+    if (!uw_syntax_is(message, "identifier"))
+        return call;
+    g_autofree char *name = uw_syntax_text(at.syntax, message);
+    TSNode before = uw_syntax_child(ts_node_prev_named_sibling(ts_node_parent(call)), 0);
+    return uw_syntax_equals(at.syntax, uw_syntax_field(before, "left"), name) ? before : call;
+}
+
 static UwPyMark call_mark(UwPyPlace at, TSNode call)
 {
     TSNode name = uw_py_last_name(call);
     if (uw_py_is_named(at.syntax, call, UW_STRV("warn", "warn_explicit"))) {
         bool deprecates = spells_any(at, call, UW_STRV("eprecat", "FutureWarning", "RemovedIn"));
-        return deprecates ? quote(at, call, false) : (UwPyMark){0};
+        return deprecates ? quote(at, with_message(at, call), false) : (UwPyMark){0};
     }
-    if (!names_deprecation(at, call) &&
-        !spells_any(at, name, UW_STRV("warn", "raise", "removed", "fail")))
+    if (!names_deprecation(at, call) && !spells_any(at, name, HELPERS))
         return (UwPyMark){0};
     /* A helper of the package's does it, and the call has the words. */
     UwPyBinding *helper = uw_py_resolve(at, uw_syntax_field(call, "function"));
@@ -66,7 +79,7 @@ static bool is_placeholder(UwPyPlace at, TSNode statement)
 UwPyMark uw_py_block_mark(UwPyPlace at, TSNode block)
 {
     UwPyMark mark = {0};
-    if (!spells_any(at, block, UW_STRV("raise", "warn", "eprecat", "removed", "fail")))
+    if (!spells_any(at, block, HELPERS) && !uw_py_spells(at.syntax, block, "eprecat"))
         return mark;
     bool may_have_left = false;
     UW_SYNTAX_EACH (statement, block) {
@@ -164,6 +177,20 @@ static char *asked_argument(UwPyPlace at, TSNode condition, const GArray *parame
     return NULL;
 }
 
+/* The key of `a = kwargs.pop("a", None)`, where the `if` right after it asks for `a`; or NULL. */
+static char *popped_argument(UwPyPlace at, TSNode before, TSNode condition)
+{
+    TSNode assignment = uw_syntax_child(before, 0), call = uw_syntax_field(assignment, "right");
+    bool compares = uw_syntax_is(uw_syntax_field(condition, "operators"), "is not");
+    g_autofree char *asked =
+        uw_syntax_text(at.syntax, compares ? uw_syntax_child(condition, 0) : condition);
+    if (asked == NULL || !uw_syntax_is(call, "call") ||
+        !uw_py_is_named(at.syntax, call, UW_STRV("pop", "get")) ||
+        !uw_syntax_equals(at.syntax, uw_syntax_field(assignment, "left"), asked))
+        return NULL;
+    return uw_py_string(at.syntax, uw_py_argument(call, 0));
+}
+
 void uw_py_keyword_marks(UwPyBinding *function, GHashTable *marks)
 {
     UwPyPlace at = function->at;
@@ -190,9 +217,32 @@ void uw_py_keyword_marks(UwPyBinding *function, GHashTable *marks)
             continue;
         TSNode block = uw_syntax_field(statement, "consequence");
         UwPyMark mark = uw_py_block_mark(at, block);
-        if (mark.note != NULL &&
-            (!mark.raises || spells_any(at, block, UW_STRV("emoved", "eprecat", "no longer"))))
-            add_mark(marks, at,
-                     asked_argument(at, uw_syntax_field(statement, "condition"), parameters), mark);
+        if (mark.note == NULL ||
+            (mark.raises && !spells_any(at, block, UW_STRV("emoved", "eprecat", "no longer"))))
+            continue;
+        TSNode condition = uw_syntax_field(statement, "condition");
+        char *name = asked_argument(at, condition, parameters);
+        if (name == NULL && parameters->len > 0 &&
+            g_array_index(parameters, UwPyParameter, parameters->len - 1).passing ==
+                (UW_PY_BY_NAME | UW_PY_REST))
+            name = popped_argument(at, ts_node_prev_named_sibling(statement), condition);
+        add_mark(marks, at, name, mark);
     }
+}
+
+void uw_py_add_synonym(UwPyBinding *binding, const char *name, UwShapeId owner)
+{
+    UwPyBinding *target = uw_py_follow(binding);
+    if ((target->kind != UW_PY_FUNCTION && target->kind != UW_PY_CLASS) ||
+        strcmp(name, target->name) == 0)
+        return;
+    /* The assignment may be in the module that this one imports the name from. */
+    UwPyBinding *written = uw_py_find(target->at.scope->owner, name);
+    written = written != NULL && uw_py_follow(written) == target ? written : binding;
+    if (!ts_node_is_null(written->node))
+        uw_draft_add_synonym(binding->at.reader->draft, owner,
+                             (UwSynonym){name, target->name, written->at.path, written->at.syntax,
+                                         written->kind == UW_PY_VALUE
+                                             ? ts_node_parent(written->node)
+                                             : written->node});
 }

@@ -69,6 +69,7 @@ static void add_name(Listing *listing, const char *name, UwPyBinding *binding)
         mark = (UwPyMark){0};
     UwDraftMember member = {UW_ROLE_VALUE, name, uw_py_shape(binding), UW_MEMBER_OPTIONAL};
     uw_draft_add(binding->at.reader->draft, listing->shape, uw_py_marked(member, mark));
+    uw_py_add_synonym(binding, name, listing->shape);
 }
 
 static void add_names(Listing *listing, UwPyBinding *source)

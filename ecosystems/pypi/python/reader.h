@@ -164,6 +164,8 @@ void uw_py_fill_class(UwPyBinding *class);
 
 /* marks.c */
 UwPyMark uw_py_mark(UwPyBinding *binding);
+/* Adds to `owner` what says that `name` is only an alias, if it is. */
+void uw_py_add_synonym(UwPyBinding *binding, const char *name, UwShapeId owner);
 /* That of the statements of a block, or of a module, which always run. */
 UwPyMark uw_py_block_mark(UwPyPlace at, TSNode block);
 /* Adds to `marks`, by name, a UwPyMark for each argument that the function warns of. */

@@ -237,7 +237,7 @@ static void read_definition(UwRubyPlace at, TSNode node)
 
 static void read_alias(UwRubyPlace at, TSNode node)
 {
-    uw_ruby_alias(at, uw_ruby_text(at, uw_syntax_field(node, "name")),
+    uw_ruby_alias(at, node, uw_ruby_text(at, uw_syntax_field(node, "name")),
                   uw_ruby_text(at, uw_syntax_field(node, "alias")));
 }
 

@@ -105,10 +105,11 @@ static void read_visibility(const Call *call)
     }
 }
 
-void uw_ruby_alias(UwRubyPlace at, const char *name, const char *original)
+void uw_ruby_alias(UwRubyPlace at, TSNode code, const char *name, const char *original)
 {
     UwRubyMethod *method = original != NULL ? uw_ruby_find(at.target, original) : NULL;
-    UwRubyMethod alias = {UW_RUBY_LOOSE, .original = method};
+    UwRubyMethod alias = {UW_RUBY_LOOSE, .node = code, .original = method,
+                          .original_name = original};
     if (method != NULL) {
         alias.is_private = method->is_private;
         alias.mark = method->mark;
@@ -121,7 +122,8 @@ void uw_ruby_alias(UwRubyPlace at, const char *name, const char *original)
 
 static void read_alias(const Call *call)
 {
-    uw_ruby_alias(call->at, word(call, argument(call, 0)), word(call, argument(call, 1)));
+    uw_ruby_alias(call->at, call->node, word(call, argument(call, 0)),
+                  word(call, argument(call, 1)));
 }
 
 static void read_removal(const Call *call)

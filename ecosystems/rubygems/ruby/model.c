@@ -260,6 +260,12 @@ void uw_ruby_deprecate(UwRubyPlace at, UwRubyMethod *method, TSNode mark)
     UwSpan span = uw_syntax_span(mark);
     TSNode last = ts_node_next_named_sibling(mark);
     span.end = uw_syntax_is(last, "heredoc_body") ? ts_node_end_byte(last) : span.end;
+    /* A tag goes on over the lines of the comment that are indented. */
+    for (; uw_syntax_is(mark, "comment") && uw_syntax_is(last, "comment") &&
+           uw_text_find(at.file->syntax->text, uw_syntax_span(last), "#  ").end ==
+               ts_node_start_byte(last) + 3;
+         last = ts_node_next_named_sibling(last))
+        span.end = ts_node_end_byte(last);
     span.end = MIN(span.end, span.start + NOTE_LIMIT);
     const char *note = uw_ruby_keep(at.reader->strings, at.file->syntax, span);
     g_autofree char *valid = g_strchomp(g_utf8_make_valid(note != NULL ? note : "", -1));

@@ -96,7 +96,8 @@ struct UwRubyMethod {
     const char *variable;
     UwRubySpace *space;
     UwRubyMethod *other;    /* an earlier definition, which may be the one that runs */
-    UwRubyMethod *original; /* of an alias */
+    UwRubyMethod *original; /* of an alias, which `node` makes */
+    const char *original_name;
     bool is_private;
     bool is_guess; /* a macro names it, and may or may not define it */
     UwDraftMember mark;
@@ -138,7 +139,7 @@ UwRubyMethod *uw_ruby_read_method(UwRubyPlace at, UwRubySide *side, const char *
 /* macros.c */
 void uw_ruby_read_call(UwRubyPlace at, TSNode node);
 /* A name is NULL where it is computed. */
-void uw_ruby_alias(UwRubyPlace at, const char *name, const char *original);
+void uw_ruby_alias(UwRubyPlace at, TSNode code, const char *name, const char *original);
 
 /* results.c. Both give NULL where the code does not tell. */
 UwRubySide *uw_ruby_result(UwRubyMethod *method);

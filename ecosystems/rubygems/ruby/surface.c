@@ -1,4 +1,5 @@
 /* Writes a gem's classes down as shapes. */
+#include "core/synonym.h"
 #include "ecosystems/rubygems/ruby/reader.h"
 
 #include <string.h>
@@ -161,6 +162,10 @@ static void add_member(const Writer *writer, UwShapeId owner, const char *name, 
     member.shape = shape;
     member.flags |= UW_MEMBER_OPTIONAL;
     uw_draft_add(writer->draft, owner, member);
+    if (method->original != NULL)
+        uw_draft_add_synonym(writer->draft, owner,
+                             (UwSynonym){name, method->original_name, method->at.file->path,
+                                         method->at.file->syntax, method->node});
 }
 
 static void write_side(const Writer *writer, UwRubySide *side)

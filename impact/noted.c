@@ -70,6 +70,11 @@ static bool is_about(const Noted *noted, const UwMention *mention, const UwValue
     return false;
 }
 
+static bool is_removal(const UwMention *mention)
+{
+    return mention->kind == UW_MENTION_REMOVED || mention->kind == UW_MENTION_NO_SUCCESSOR;
+}
+
 static void add_to(GHashTable *table, const void *key, const UwMention *mention)
 {
     GPtrArray *list = g_hash_table_lookup(table, key);
@@ -114,8 +119,7 @@ static void explain_site(const Noted *noted, UwSite *site)
         bool fits = *qualifier == '\0' ? *owner == '\0' || is_key || is_distinctive(word)
                     : *owner == '\0'   ? stands_for(qualifier, noted->diff->import_name)
                                        : stands_for(qualifier, owner);
-        if (!fits || (mention->key != NULL && !is_key) ||
-            is_gone != (mention->kind != UW_MENTION_CHANGED))
+        if (!fits || (mention->key != NULL && !is_key) || is_gone != (is_removal(mention)))
             continue;
         if (site->quote.text == NULL || mention->kind == UW_MENTION_NO_SUCCESSOR) {
             uw_quote_clear(&site->quote);
@@ -144,7 +148,7 @@ static void review_member(Noted *noted, const UwUse *use)
         const char *label = uw_diff_label(noted->diff, use->value, "", term->name);
         if (step.rule != NULL)
             continue;
-        if (mention->kind != UW_MENTION_CHANGED) {
+        if (is_removal(mention)) {
             if (uw_view_find(use->value->new, term->role, term->name).view == NULL)
                 add_site(noted, term, label, mention, use->value->resolved);
         } else if (step.value != NULL && can_be_called(step.value->old)) {
@@ -165,11 +169,31 @@ static bool passes(const UwTerm *call, const char *string)
     return false;
 }
 
+/* A stricter check of arguments is aimed at other calls than `status(404)`. */
+static bool passes_only_numbers(const UwTerm *call)
+{
+    UW_EACH (const UwTerm, argument, call->parts) {
+        if (!uw_flow_is_sure(argument) || uw_flow_values(argument) != NULL)
+            return false;
+        UW_EACH (const UwTerm, local, uw_flow_locals(argument))
+            if (local->kind != UW_TERM_LITERAL || local->detail != NULL)
+                return false;
+    }
+    return call->keywords == NULL || call->keywords->parts == NULL;
+}
+
+static bool is_meant(const UwTerm *call, const UwMention *mention)
+{
+    if (mention->argument != NULL)
+        return passes(call, mention->argument);
+    return mention->kind != UW_MENTION_STRICTER || !passes_only_numbers(call);
+}
+
 static void review_call(Noted *noted, const UwUse *use)
 {
     const UwTerm *call = use->term;
     UW_EACH (const UwMention, mention, g_hash_table_lookup(noted->callees, use->value))
-        if (!is_taken(noted, call->of) && (!mention->argument || passes(call, mention->argument)))
+        if (!is_taken(noted, call->of) && is_meant(call, mention))
             add_site(noted, call, use->value->label, mention, use->value->resolved);
 }
 
@@ -183,7 +207,7 @@ static void review_key(Noted *noted, const UwOffer *offer, const UwTerm *field)
                       uw_view_find(offer->value->old, UW_ROLE_VALUE, field->name).view != NULL
                 : stands_for(taker, offer->value->label) ||
                       (offer->taker && g_strcmp0(offer->taker->name, taker) == 0);
-        bool is_belied = mention->kind != UW_MENTION_CHANGED &&
+        bool is_belied = is_removal(mention) &&
                          uw_view_find(offer->value->new, UW_ROLE_VALUE, field->name).view != NULL;
         if (mention->key != NULL && fits && !is_belied)
             add_site(noted, field, uw_diff_label(noted->diff, offer->value, "", field->name),

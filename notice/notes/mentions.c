@@ -174,7 +174,7 @@ static void add(const UwNotesPlace *place, const UwBlock *block, const Sentence 
         } else {
             mention.name = owner.dotted != NULL ? g_strconcat(owner.dotted, ".", name.dotted, NULL)
                                                 : g_steal_pointer(&name.dotted);
-            mention.key = kind == UW_MENTION_CHANGED ? narrowing_key(sentence) : NULL;
+            mention.key = kind < UW_MENTION_REMOVED ? narrowing_key(sentence) : NULL;
         }
         /* The name stays; one way to call it does not. */
         if (mention.argument != NULL)
@@ -204,7 +204,8 @@ static void read_sentence(const UwNotesPlace *place, const UwBlock *block, Sente
             denies_successor(sentence->words) ? UW_MENTION_NO_SUCCESSOR : UW_MENTION_REMOVED);
     else if (!removes && !has(sentence, rest, "deprecat*|renamed|moved|replace*") &&
              is_change(sentence, setting))
-        add(place, block, sentence, UW_MENTION_CHANGED);
+        add(place, block, sentence,
+            has(sentence, rest, "accept|accepts") ? UW_MENTION_STRICTER : UW_MENTION_CHANGED);
 }
 
 void uw_mentions_read(const UwNotesPlace *place, const UwBlock *block, const GArray *words,

@@ -21,10 +21,9 @@ typedef struct {
     unsigned level;
     bool has_kind;
     UwNoteKind kind;
-    bool is_denied;     /* as under "Reverts" */
-    bool is_inward;     /* as under "Documentation" */
-    bool lists_renames; /* as under "Renamed" */
-    bool lists_removals;
+    bool is_denied; /* as under "Reverts" */
+    bool is_inward; /* as under "Documentation" */
+    UwListing listing;
 } Section;
 
 typedef struct {
@@ -86,8 +85,9 @@ static Section describe(const Reader *reader, const GArray *words, unsigned leve
     section.is_denied |= uw_sentences_deny(words) && !uw_words_have(words, "longer");
     section.is_inward |=
         words->len <= 2 && uw_words_have(words, "doc|docs|documentation|chore*|internal*|test*|ci");
-    section.lists_renames = uw_words_have(words, "renam*");
-    section.lists_removals = uw_words_have(words, "remove|removed|removal*|deleted");
+    section.listing = uw_words_have(words, "renam*")                            ? UW_LISTS_RENAMES
+                      : uw_words_have(words, "remove|removed|removal*|deleted") ? UW_LISTS_REMOVALS
+                                                                                : UW_LISTS_ANYTHING;
     return section;
 }
 
@@ -160,7 +160,7 @@ static void read_statements(Reader *reader, const UwBlock *block, const GArray *
     const Section *section = is_led ? &reader->lead_in : section_of(reader);
     if (section->is_denied)
         return;
-    g_autoptr(GArray) statements = uw_sentences_read(words, section->lists_renames);
+    g_autoptr(GArray) statements = uw_sentences_read(words, section->listing);
     for (size_t i = 0; i < statements->len; i++)
         uw_place_add_rename(&reader->place, block, &g_array_index(statements, UwStatement, i));
     if (reader->note == NULL || section->is_inward)
@@ -171,7 +171,7 @@ static void read_statements(Reader *reader, const UwBlock *block, const GArray *
     UwSetting setting = {.is_filed_as_break =
                              section->has_kind && section->kind == UW_NOTE_BREAKING,
                          .is_filed_as_fix = section->has_kind && section->kind == UW_NOTE_PATCH,
-                         .lists_removals = section->lists_removals,
+                         .lists_removals = section->listing == UW_LISTS_REMOVALS,
                          .breaks = breaks};
     if (statements->len == 0)
         uw_mentions_read(&reader->place, block, words, &setting);

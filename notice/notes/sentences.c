@@ -5,6 +5,7 @@
 /* A statement is judged by its whole sentence, so one in a longer sentence is passed over. */
 #define MAX_SENTENCE_WORDS 150
 #define MAX_RUN 6
+#define MAX_LIST 30
 
 #define AUXILIARIES "is|was|has|have|been|got|now|also|being|finally"
 #define RETIRED "removed|deprecated|dropped|deleted|gone|obsolete"
@@ -92,7 +93,10 @@ static const struct Pattern {
 };
 /* What may follow a statement: "renamed a to b, c to d and e to f". */
 static const Step *const sequel = STEPS(WORD(",|and"), RUN("and"), OLD, WORD("to|" UW_ARROWS), NEW);
-static const Step *const item = STEPS(OLD, WORD("to"), NEW);
+static const Step *const items[] = {
+    [UW_LISTS_RENAMES] = STEPS(OLD, WORD("to"), NEW),
+    [UW_LISTS_REMOVALS] = STEPS(OLD, USE, NEW),
+};
 /* clang-format on */
 
 /* Every pattern holds one of these, and few paragraphs do. */
@@ -283,49 +287,87 @@ static size_t read_clause(const GArray *words, size_t at, GArray *statements)
     return at;
 }
 
-/* "`a`, `b` and `c` have moved to `d`". Returns as read_clause does. */
-static size_t read_moves(const GArray *words, size_t at, GArray *statements)
+/* Adds the indices of "`a`, `b` and `c`" to `names`, and returns where that ends. */
+static size_t read_list(const GArray *words, size_t at, GArray *names)
 {
-    size_t first = skip(words, at, UW_MODIFIERS), last = first;
-    for (size_t next = first; is_code(words, next) && next - first < MAX_SENTENCE_WORDS;
-         next = skip(words, last + 1, ",|and")) {
-        if (next == last + 1)
-            return at;
-        last = next;
+    size_t end = at = skip(words, at, UW_MODIFIERS);
+    while (is_code(words, at) && names->len < MAX_LIST) {
+        g_array_append_val(names, at);
+        end = at + 1;
+        at = is(words, end, ",|and") ? skip(words, end, ",|and") : words->len;
     }
-    unsigned count = statements->len;
-    size_t end = last > first ? read_clause(words, last, statements) : last;
-    if (end == last || g_array_index(statements, UwStatement, count).claim != UW_CLAIM_MOVE) {
-        g_array_set_size(statements, count);
-        return at;
-    }
-    g_array_index(statements, UwStatement, count).quote.start = uw_words_at(words, at)->span.start;
-    for (size_t i = first; i < last; i = skip(words, i + 1, ",|and")) {
-        UwStatement statement = g_array_index(statements, UwStatement, count);
-        statement.old_word = uw_words_at(words, i);
-        g_array_insert_val(statements, statements->len - 1, statement);
+    return skip(words, end, UW_KINDS);
+}
+
+static bool holds(const UwWord *whole, const UwWord *part)
+{
+    return memmem(whole->text, whole->length, part->text, part->length) != NULL;
+}
+
+/* Two lists pair off in order if the note says so, or if each new name is spelt with its old one.
+ */
+static bool pair_off(const GArray *words, const GArray *old, const GArray *new, size_t end)
+{
+    bool is_told = range_has(words, end, end + 3, "respectively");
+    for (size_t i = 0; !is_told && i < MIN(old->len, new->len); i++)
+        if (!holds(uw_words_at(words, g_array_index(new, size_t, i)),
+                   uw_words_at(words, g_array_index(old, size_t, i))))
+            return false;
+    return old->len == new->len;
+}
+
+/* "`a` and `b` moved to `c`"; "Removed `a` and `b`. Use `aError` and `bError`". Returns as
+ * read_clause does. */
+static size_t read_lists(const GArray *words, size_t start, GArray *statements)
+{
+    size_t at = skip(words, start, "we|have|also");
+    bool has_verb = is(words, at, RETIRE "|rename|renamed|move|moved");
+    if (!is(words, skip(words, at + has_verb, UW_MODIFIERS) + 1, ",|and"))
+        return start;
+    g_autoptr(GArray) old = g_array_new(false, false, sizeof(size_t));
+    g_autoptr(GArray) new = g_array_new(false, false, sizeof(size_t));
+    size_t link = read_list(words, at + has_verb, old);
+    size_t rest = skip(words, skip(words, link, AUXILIARIES "|are|were|renamed|moved|" RETIRED),
+                       ".|,|;|please");
+    bool is_advice = is(words, rest, "use");
+    bool moves = is(words, at, "move|moved") || range_has(words, link, rest, "moved");
+    bool renames = is(words, at, "rename*") || range_has(words, link, rest, "renamed");
+    if (old->len < 2 || !(is_advice ? !moves && (has_verb || range_has(words, link, rest, RETIRED))
+                                    : is(words, rest, "to") && (moves || renames)))
+        return start;
+    size_t end = read_list(words, rest + 1, new);
+    if ((moves ? new->len != 1 : !pair_off(words, old, new, end)) ||
+        !is(words, end, PAUSES "|instead|respectively") || range_has(words, start, end + 1, doubts))
+        return start;
+    for (size_t i = 0; i < old->len; i++) {
+        UwStatement statement = {
+            uw_words_at(words, g_array_index(old, size_t, i)),
+            uw_words_at(words, g_array_index(new, size_t, moves ? 0 : i)),
+            moves ? UW_CLAIM_MOVE : UW_CLAIM_SUCCESSOR,
+            {uw_words_at(words, start)->span.start, uw_words_at(words, end - 1)->span.end}};
+        g_array_append_val(statements, statement);
     }
     return end;
 }
 
-/* Returns where "`a` to `b`" ends if the paragraph starts with that, and else 0. */
-static size_t read_item(const GArray *words, GArray *statements)
+/* Returns where such an item ends if the paragraph starts with one, and else 0. */
+static size_t read_item(const GArray *words, const Step *item, GArray *statements)
 {
     Match match = {.start = skip(words, 0, "-|+"), .claim = UW_CLAIM_IMPLIED};
     return follow(words, item, &match) && add_statement(words, &match, statements) ? match.end : 0;
 }
 
-GArray *uw_sentences_read(const GArray *words, bool lists_renames)
+GArray *uw_sentences_read(const GArray *words, UwListing listing)
 {
     GArray *statements = g_array_new(false, false, sizeof(UwStatement));
-    size_t start = lists_renames ? read_item(words, statements) : 0;
+    size_t start = items[listing] != NULL ? read_item(words, items[listing], statements) : 0;
     if (start == 0 && !uw_words_have(words, cues))
         return statements;
     bool follows_statement = false;
     for (size_t at = start; at < words->len;) {
         bool may_start = follows_statement || starts_clause(words, at);
         size_t end = may_start ? read_clause(words, at, statements) : at;
-        end = may_start && end == at ? read_moves(words, at, statements) : end;
+        end = may_start && end == at ? read_lists(words, at, statements) : end;
         follows_statement = end > at || (follows_statement && is(words, at, ",|and"));
         at = MAX(end, at + 1);
     }

@@ -16,8 +16,14 @@
     "the|a|an|new|old|deprecated|legacy|existing|exported|named|static|public|equivalent|top-" \
     "level|instance|main|config|configuration|previously|" UW_KINDS
 
-/* The UwStatement elements of a paragraph. The caller owns the array. In a list of renames,
- * "`a` to `b`" is one too. */
-GArray *uw_sentences_read(const GArray *words, bool lists_renames);
+/* What the heading or the lead-in above a paragraph announces. */
+typedef enum {
+    UW_LISTS_ANYTHING,
+    UW_LISTS_RENAMES,  /* "`a` to `b`" is a statement */
+    UW_LISTS_REMOVALS, /* "`a`: use `b`" is */
+} UwListing;
+
+/* The UwStatement elements of a paragraph. The caller owns the array. */
+GArray *uw_sentences_read(const GArray *words, UwListing listing);
 /* Whether a heading or a lead-in takes back, or only considers, what is listed under it. */
 bool uw_sentences_deny(const GArray *words);

@@ -19,11 +19,11 @@ json_t *uw_document_sites(const GPtrArray *sites)
     UW_EACH (const UwSite, site, sites)
         json_array_append_new(
             list,
-            json_pack("{so si si so so so so so ss ss sb so}", "file", uw_json_string(site->file),
+            json_pack("{so si si so so so so so so ss ss sb so}", "file", uw_json_string(site->file),
                       "line", site->position.line, "column", site->position.column, "symbol",
                       uw_json_string(site->symbol), "message", uw_json_string(site->message),
                       "rule", uw_json_string(site->rule), "replacement",
-                      uw_json_string(site->replacement), "quote", spell_quote(&site->quote),
+                      uw_json_string(site->replacement), "home", uw_json_string(site->home), "quote", spell_quote(&site->quote),
                       "severity", uw_severity_name(site->severity), "resolved",
                       uw_resolution_name(site->resolved), "edited", site->edited, "declined",
                       uw_json_string(site->declined)));

@@ -4,7 +4,7 @@
 
 #include "core/ecosystem.h"
 #include "core/graph.h"
-#include "core/syntax/source.h"
+#include "core/imports.h"
 
 typedef enum {
     UW_FILE_OTHER,
@@ -83,11 +83,8 @@ struct UwLanguageOps {
      * same. */
     bool (*may_load)(const char *specifier, const char *path);
 
-    /* Optional, where a release can have another name than its package: an import that is
-     * `written` so, of `specifier` instead. `name` is NULL, or the local name that must be kept.
-     * The caller owns it. The span of an UW_TERM_IMPORT is what is written. */
-    char *(*spell_import)(const char *written, const char *specifier, const char *name);
-    /* With that: the text, of the same length, with the imports of `specifiers` where the
+    const UwImportOps *imports;
+    /* Optional: the text, of the same length, with the imports of `specifiers` where the
      * language's formatter puts them. The caller owns it. */
     GBytes *(*order_imports)(const UwSyntax *syntax, const GPtrArray *specifiers);
 

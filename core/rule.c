@@ -89,6 +89,7 @@ UwSite *uw_rule_add_site(const UwRule *rule, GPtrArray *sites, const char *file)
     site->home = g_strdup(rule->home);
     site->declined = g_strdup(rule->declined);
     site->is_import = rule->kind == UW_RULE_MOVED_MODULE;
+    site->is_module = rule->is_module;
     site->kept_name = rule->kept_name;
     site->needs_choice = rule->needs_choice;
     site->quote = uw_quote_copy(&rule->quote);

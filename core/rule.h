@@ -54,7 +54,8 @@ typedef struct {
      * spells it in full ("pkg/sub", "pkg.sub", "pkg::sub", "Pkg::Sub"). The name may be the same.
      */
     char *home;
-    const char *kept_name; /* interned: what an import was called, where that would change */
+    const char *kept_name; /* interned: what an import must be called; or the name of `home` */
+    bool is_module;        /* `replacement` is a module inside `home` */
     char *declined;        /* why the replacement is not proved */
     bool needs_choice;     /* there are several successors */
     bool has_no_successor; /* of a keyword: nothing takes its place, so it may be dropped */

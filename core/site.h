@@ -24,12 +24,14 @@ typedef enum {
 } UwResolution;
 
 typedef struct UwSite UwSite;
+typedef struct UwEdit UwEdit;
 
 /* Every string is owned. */
 struct UwSite {
     char *file;
     UwSpan span;  /* the name that is hit */
-    UwSpan moved; /* `span` after the rules' edits; empty until they are made */
+    UwSpan moved; /* `span` after the edits to its file; empty if there are none */
+    unsigned moved_line; /* likewise; else 0 */
     UwPosition position;
     char *symbol;
     char *message;
@@ -47,10 +49,14 @@ struct UwSite {
 
     /* For the editor. */
     bool is_import;        /* the span is a whole import, and the replacement its specifier */
-    const char *kept_name; /* interned: the name that such an import must be given; may be NULL */
+    bool is_binding;       /* the span is the local name of a module, or of its default export */
+    bool is_bare;          /* no import or qualifier names it: it is in scope with its owner */
+    bool is_module;        /* see UwRule */
+    const char *kept_name; /* likewise */
     const char *joiner;    /* interned: where the name also names a local, what joins new and old */
     bool frees_name;       /* that local can take the new name, with every site that follows it */
     const UwSite *follows; /* of a local's use: the site that binds it. Borrowed */
+    UwEdit *edit; /* that mended it; may be NULL. Borrowed */
 };
 
 typedef enum {
@@ -59,7 +65,7 @@ typedef enum {
 } UwEditor;
 
 /* Every string is owned. */
-typedef struct {
+struct UwEdit {
     char *file;
     unsigned line; /* after the edit; 0 for a whole file, such as a lockfile */
     UwEditor by;
@@ -67,7 +73,7 @@ typedef struct {
     char *summary;  /* "`a` became `b`" */
     char *decision; /* what a reviewer must agree to, as it may change behaviour; may be NULL */
     UwQuote quote;
-} UwEdit;
+};
 
 /* Lists that own their elements. A new element is zeroed but for its file, and borrowed. */
 GPtrArray *uw_sites_new(void);

@@ -72,6 +72,7 @@ typedef enum {
     UW_MEMBER_MIXIN = 1 << 13,      /* an owner that a class of any package may inherit from */
     UW_MEMBER_FINAL = 1 << 20,      /* cannot be overridden or set; an instance, extended */
     UW_MEMBER_PROTECTED = 1 << 21,  /* only for subclasses */
+    UW_MEMBER_INCIDENTAL = 1 << 24, /* a module only imports it for its own use */
 } UwMemberFlags;
 
 /* Among the keywords: the last parameter, for a block that follows the call's parentheses. */

@@ -1,5 +1,6 @@
 #include "impact/diff.h"
 
+#include "impact/homes.h"
 #include "impact/renames.h"
 
 #include <string.h>
@@ -116,7 +117,7 @@ UwRule *uw_diff_deprecation(UwDiff *diff, const char *symbol, const UwMember *ma
 static const UwRule *move_module(UwDiff *diff, const char *specifier, const UwShape *old,
                                  const UwShape *new)
 {
-    if (diff->new_name == NULL || diff->ecosystem->language->spell_import == NULL ||
+    if (diff->new_name == NULL || !diff->ecosystem->language->imports->names_modules ||
         !g_str_has_prefix(specifier, diff->import_name))
         return NULL;
     char *moved = g_strconcat(diff->new_name, specifier + strlen(diff->import_name), NULL);
@@ -136,7 +137,7 @@ UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
             .is_absent = true,
             .doubt = uw_diff_say(diff, "%s has no module `%s` to compare", diff->from, specifier)};
     if (new == NULL)
-        return (UwEffect){.rule = uw_diff_rule(diff, UW_RULE_REMOVED_MODULE, specifier, NULL)};
+        return uw_homes_seek_module(diff, key, &(UwValue){uw_view_of(diff->viewer, old->shape), NULL, specifier, UW_RESOLVED_IMPORT, true, old->flags & UW_MEMBER_OWN_DEFAULT});
     const UwValue module = {uw_view_of(diff->viewer, old->shape),
                             uw_view_of(diff->viewer, new->shape),
                             specifier,
@@ -146,7 +147,7 @@ UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
                             new->flags &UW_MEMBER_OWN_DEFAULT};
     UwEffect step = {uw_diff_value(diff, module),
                      move_module(diff, specifier, old->shape, new->shape)};
-    if (step.rule == NULL && diff->ecosystem->language->spell_import != NULL &&
+    if (step.rule == NULL && diff->ecosystem->language->imports->names_modules &&
         strcmp(old->shape->name, new->shape->name) != 0)
         step.doubt = uw_diff_say(diff, "`%s` is imported as `%s` in %s", specifier,
                                  new->shape->name, diff->to);
@@ -251,6 +252,14 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
     UwRule *rule = uw_diff_rule(diff, may_remain ? UW_RULE_UNDECLARED : kind, next.label, NULL);
     if (kind != UW_RULE_REMOVED_DEFAULT && kind != UW_RULE_REMOVED_INDEX)
         uw_renames_apply(diff, value, &query, rule);
+    if (kind == UW_RULE_REMOVED_DEFAULT)
+        rule->replacement = g_strdup(uw_homes_named_default(diff, value));
+    const UwView *moved = rule->replacement == NULL && rule->declined == NULL && !may_remain && kind != UW_RULE_REMOVED_KEY
+            ? uw_homes_seek(diff, value, query.role, query.name, rule) : NULL;
+    if (moved != NULL) {
+        next.new = moved;
+        return (UwEffect){uw_diff_value(diff, next), rule};
+    }
     if (rule->replacement == NULL && query.role == UW_ROLE_TYPE &&
         diff->ecosystem->language->implements_implicitly && !diff->is_whole)
         next.new = find_heir(value->new, next.old);

@@ -27,6 +27,7 @@ typedef struct {
 } UwEffect;
 
 typedef struct UwBetween UwBetween;
+typedef struct UwHomes UwHomes;
 
 typedef struct {
     const UwEcosystem *ecosystem;
@@ -35,6 +36,8 @@ typedef struct {
     const GPtrArray *renames; /* UwRename, from the target's notes */
     const GPtrArray *noted;   /* UwNotedRelease, likewise */
     UwViewer *viewer;
+    UwHomes *homes;
+    bool ignores_declarations; /* as the surfaces were read */
     const char *new_name; /* that the target is imported by, where it is another */
     bool is_whole;        /* all is compared, whatever the code uses */
     bool is_same_text;    /* the declarations are, so what they leave unclear has not changed */

@@ -1,6 +1,7 @@
 #include "impact/pair.h"
 
 #include "impact/between.h"
+#include "impact/homes.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ UwPair *uw_pair_new(const UwSearch *search)
                                                                    : search->import_name,
                               search->from, search->move->to,
                               .viewer = uw_viewer_new(uw_linker_link, linker),
-                              .new_name = uw_move_new_name(search->move)}};
+                              .homes = uw_homes_new(search), .new_name = uw_move_new_name(search->move)}};
     uw_diff_init(&pair->diff);
     return pair;
 }
@@ -54,6 +55,7 @@ bool uw_pair_read(UwPair *pair, const char *const *keys)
         uw_between_free(pair->between);
         pair->between = uw_between_new(pair->search, &request);
         again = false;
+        diff->ignores_declarations = request.ignore_declarations;
         diff->is_same_text = true;
         const UwShape *modules = uw_surface_modules(apis[0].surface);
         for (const UwMember *old = modules->members; old < modules->members + modules->count;
@@ -84,6 +86,7 @@ void uw_pair_free(UwPair *pair)
     uw_diff_clear(&pair->diff);
     uw_viewer_free(pair->diff.viewer);
     uw_between_free(pair->between);
+    uw_homes_free(pair->diff.homes);
     uw_linker_free(pair->linker);
     uw_release_api_clear(&pair->apis[0]);
     uw_release_api_clear(&pair->apis[1]);

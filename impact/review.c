@@ -3,6 +3,7 @@
 #include "core/inventory.h"
 #include "impact/classes.h"
 #include "impact/fit.h"
+#include "impact/homes.h"
 
 #include <string.h>
 
@@ -61,7 +62,7 @@ UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwRe
         g_strdup_printf("%p %zu %s %s", (void *)term->graph, term->span.start, step.rule->id, part);
     UwSite *site = g_hash_table_lookup(review->placed, key);
     if (site != NULL) {
-        if (g_strcmp0(site->replacement, step.rule->replacement) != 0)
+        if (g_strcmp0(site->replacement, step.rule->replacement) != 0 || g_strcmp0(site->home, step.rule->home) != 0)
             decline(site, "what stands here has several types, which changed differently");
         return site;
     }
@@ -131,10 +132,16 @@ static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
     UW_EACH (const UwValue, value, uw_flow_values(operand)) {
         const UwRule *rule =
             uw_diff_member(review->flow->diff, value, use->term->role, use->term->name).rule;
-        is_sure &= rule != NULL && g_strcmp0(rule->replacement, site->replacement) == 0;
+        is_sure &= rule != NULL && g_strcmp0(rule->replacement, site->replacement) == 0 && g_strcmp0(rule->home, site->home) == 0;
     }
     if (!is_sure)
         decline(site, "the object here may also be something else");
+    if (site->home != NULL && use->term->flags & UW_TERM_STORES)
+        decline(site, "the code assigns to it");
+    const UwTerm *reader = use->term->targets != NULL ? use->term->targets->data : NULL;
+    site->is_bare |= reader != NULL && reader->kind == UW_TERM_NAME && reader->span.start == site->span.start;
+    site->is_binding |= use->term->variable != NULL && site->span.start == use->term->variable->span.start &&
+        use->term->detail == NULL && g_strcmp0(use->term->name, review->flow->diff->ecosystem->language->default_export) == 0;
     g_autofree char *key = foreseen_key(use, site->replacement);
     if (g_hash_table_contains(review->foreseen, key))
         decline(site, "the file already allows for both names");
@@ -290,12 +297,35 @@ static void check_member(UwReview *review, const UwUse *use)
         follow_binding(review, term, step.rule, site);
 }
 
+/* A variable that goes from a module to one of its exports must find the same members there. */
+static void gate_binding(UwReview *review, const UwTerm *variable, const UwValue *module, UwSite *site)
+{
+    const UwView *successor = uw_view_find(module->new, UW_ROLE_VALUE, site->replacement).view;
+    site->is_binding = true;
+    if (!uw_flow_is_sole(variable))
+        decline(site, "the variable may also be something else");
+    UW_EACH (const UwUse, use, review->flow->uses)
+        if (use->value == module && use->term->kind == UW_TERM_MEMBER && use->term->name != NULL &&
+            use->term->of->variable == variable &&
+            uw_view_find(module->new, use->term->role, use->term->name).view != NULL &&
+            uw_view_find(successor, use->term->role, use->term->name).view == NULL)
+            decline(site, "the code also takes other exports from this variable");
+}
+
 /* The import that a callee comes from, where that is bound to its very name. */
-static void check_binding(UwReview *review, const UwUse *use, const UwRule *rule)
+static void check_binding(UwReview *review, const UwUse *use, const UwRule *rule, UwSite *call)
 {
     const UwTerm *variable = use->term->of->variable;
-    if (variable != NULL && variable->stored != NULL && use->value->is_module)
-        uw_review_step(review, variable, (UwEffect){.rule = rule}, UW_RESOLVED_IMPORT);
+    if (variable == NULL || variable->stored == NULL || !use->value->is_module)
+        return;
+    UwRule named = *rule;
+    named.replacement = (char *)uw_homes_named_default(review->flow->diff, use->value);
+    UwSite *site = uw_review_step(review, variable, (UwEffect){.rule = &named}, UW_RESOLVED_IMPORT);
+    if (site->replacement == NULL)
+        return;
+    if (!site->is_binding)
+        gate_binding(review, variable, use->value, site);
+    call->follows = site;
 }
 
 static bool is_uncallable(const UwRule *rule)
@@ -315,12 +345,12 @@ static void check_call(UwReview *review, const UwUse *use)
     /* A call's rule is made for that call alone. */
     if (step.rule != NULL && step.rule->kind == UW_RULE_DEPRECATED)
         uw_fit_overloads(review, use->term, &chosen, (UwRule *)step.rule);
-    uw_review_step(review, use->term, step, resolution(use));
+    UwSite *site = uw_review_step(review, use->term, step, resolution(use));
     uw_fit_keywords(review, use->term, &chosen);
     if (use->term->keywords != NULL && uw_diff_keywords(review->flow->diff, &chosen) == NULL)
         uw_review_escape(review, use->term->keywords);
     if (is_uncallable(step.rule))
-        check_binding(review, use, step.rule);
+        check_binding(review, use, step.rule, site);
     if (step.leaks || use->term->flags & UW_TERM_OPEN)
         doubt_whole(review, use->term, use->value, false);
     for (unsigned i = 0; use->term->parts != NULL && i < use->term->parts->len; i++)

@@ -356,7 +356,8 @@ bool uw_proof_covers(const UwSite *site)
 static void oblige_site(File *file, const UwSite *site)
 {
     UwSpan span = site->moved.end > 0 ? site->moved : site->span;
-    Slice slice = slice_lines(&file->after, site->position.line, 1);
+    const unsigned line = site->moved_line ?: site->position.line;
+    Slice slice = slice_lines(&file->after, line, 1);
     while (slice.start < slice.end && token_at(&file->after, slice.start)->span.end <= span.start)
         slice.start++;
     bool is_code =
@@ -364,7 +365,7 @@ static void oblige_site(File *file, const UwSite *site)
     slice.end = slice.start + 1;
     UwObligation *obligation = is_code && has_code(slice)
                                    ? oblige(file, slice, true)
-                                   : add_obligation(file, site->position.line, NULL);
+                                   : add_obligation(file, line, NULL);
     obligation->by_compiler = site->severity != UW_SEVERITY_BEHAVIOR &&
                               site->resolved != UW_RESOLVED_NAME &&
                               file->ops->is_type_checked(file->after.text, span);
@@ -388,7 +389,7 @@ static void oblige_claim(File *file, const UwClaim *claim)
             continue;
         oblige_site(file, site);
         if (site->edited)
-            g_hash_table_add(edited_lines, GUINT_TO_POINTER(site->position.line));
+            g_hash_table_add(edited_lines, GUINT_TO_POINTER(site->moved_line ?: site->position.line));
     }
     UW_EACH (const UwEdit, edit, claim->edits)
         if (edit->by != UW_BY_MANAGER && g_str_equal(edit->file, file->path) &&

@@ -50,6 +50,8 @@ static void show_line(const UwSite *site, GBytes *content, const UwLines *lines,
     uw_print(stdout, style, "%*s%s", width_of(before) + (first > line.start), "", carets);
     if (site->replacement != NULL)
         uw_print(stdout, style, " %s `%s`", site->edited ? "changed to" : "now", site->replacement);
+    if (site->home != NULL && *site->home != '\0')
+        uw_print(stdout, style, " in `%s`", site->home);
     uw_print(stdout, UW_STYLE_PLAIN, "\n");
 }
 

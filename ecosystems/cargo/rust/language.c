@@ -2,6 +2,7 @@
 
 #include "core/base/path.h"
 #include "core/syntax/toml.h"
+#include "ecosystems/cargo/rust/imports.h"
 #include "ecosystems/cargo/rust/lower.h"
 #include "ecosystems/cargo/rust/modules.h"
 #include "ecosystems/cargo/rust/types.h"
@@ -195,6 +196,7 @@ const UwLanguageOps uw_rust_language = {
     .mentions = mentions,
     .guess_imports = uw_rust_guess_imports,
     .parse = parse,
+    .imports = &uw_rust_imports,
     .lower = lower,
     .module_key = uw_rust_module_key,
     .local_file = uw_rust_local_file,

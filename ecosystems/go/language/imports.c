@@ -5,13 +5,42 @@
 
 #include <string.h>
 
-char *uw_go_spell_import(const char *written, const char *path, const char *name)
+static bool read_imports(const UwSyntax *syntax, TSNode node, GArray *items)
 {
-    const int alias = (int)strcspn(written, "\"`");
-    if (alias == 0 && name != NULL)
-        return g_strdup_printf("%s \"%s\"", name, path);
-    return g_strdup_printf("%.*s\"%s\"", alias, written, path);
+    if (!uw_syntax_is(node, "import_spec"))
+        return false;
+    TSNode parent = ts_node_parent(node), alias = uw_syntax_field(node, "name");
+    const bool is_listed = uw_syntax_is(parent, "import_spec_list");
+    g_autofree char *path = uw_go_import_path(syntax, node);
+    g_autofree char *name = uw_go_guess_name(path);
+    UwImportItem item = {
+        uw_syntax_is(alias, "dot") ? UW_IMPORT_ALL : UW_IMPORT_MODULE,
+        is_listed ? node : parent,
+        .entry = uw_syntax_span(node),
+        .alias = uw_syntax_span(alias),
+        .implied = g_intern_string(name),
+        .module_form = g_intern_static_string(is_listed ? "\"%m\"" : "import \"%m\""),
+        .alias_form = g_intern_static_string(is_listed ? "%n \"%m\"" : "import %n \"%m\""),
+    };
+    if (!uw_import_set_quoted(&item, uw_syntax_field(node, "path")))
+        return false;
+    g_array_append_val(items, item);
+    return true;
 }
+
+/* A key is a folder. */
+static char *home(const char *key, const char *package)
+{
+    return strcmp(key, ".") == 0 ? g_strdup(package) : g_strconcat(package, "/", key, NULL);
+}
+
+const UwImportOps uw_go_imports = {
+    .read = read_imports,
+    .separator = ".",
+    .names_modules = true,
+    .home = home,
+    .whole_key = uw_import_any_key,
+};
 
 typedef struct {
     char *key; /* the path, and then the spec */

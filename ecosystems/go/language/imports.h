@@ -1,7 +1,8 @@
-/* Edits to a file's imports: see `spell_import` and `order_imports` in core/language.h. */
+/* Go's imports, and their order: see `order_imports` in core/language.h. */
 #pragma once
 
-#include "core/syntax/source.h"
+#include "core/imports.h"
 
-char *uw_go_spell_import(const char *written, const char *path, const char *name);
+extern const UwImportOps uw_go_imports;
+
 GBytes *uw_go_order_imports(const UwSyntax *syntax, const GPtrArray *paths);

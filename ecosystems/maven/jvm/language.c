@@ -1,5 +1,6 @@
 #include "ecosystems/maven/jvm/language.h"
 
+#include "ecosystems/maven/jvm/imports.h"
 #include "ecosystems/maven/jvm/classpath.h"
 #include "ecosystems/maven/jvm/lower.h"
 #include "ecosystems/maven/jvm/names.h"
@@ -169,6 +170,7 @@ const UwLanguageOps uw_jvm_language = {
     .declares_globals = declares_globals,
     .guess_imports = guess_imports,
     .parse = parse,
+    .imports = &uw_jvm_imports,
     .lower = lower,
     .module_key = module_key,
     .local_file = local_file,

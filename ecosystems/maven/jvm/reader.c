@@ -370,8 +370,17 @@ bool uw_jvm_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError
     g_autoptr(UwJars) jars = uw_jars_open(request->files, error);
     if (jars == NULL)
         return false;
-    g_autofree const char **own = (const char **)g_hash_table_get_keys_as_array(jars->own, NULL);
-    const char *const *keys = g_strcmp0(request->modules[0], "*") == 0 ? own : request->modules;
+    g_autoptr(GPtrArray) asked = uw_strings_new();
+    g_autofree char **own = (char **)g_hash_table_get_keys_as_array(jars->own, NULL);
+    for (const char *const *key = request->modules; *key != NULL; key++) {
+        const bool is_all = g_strv_contains(UW_STRV("*", UW_JVM_KOTLIN "*"), *key);
+        for (char **package = own; is_all && *package != NULL; package++)
+            g_ptr_array_add(asked, g_strconcat(**key == '*' ? "" : UW_JVM_KOTLIN, *package, NULL));
+        if (!is_all)
+            g_ptr_array_add(asked, g_strdup(*key));
+    }
+    g_ptr_array_add(asked, NULL);
+    const char *const *keys = (const char *const *)asked->pdata;
     read_modules(jars, keys, draft, false);
     read_modules(jars, keys, draft, true);
     return true;

@@ -3,6 +3,7 @@
 
 #include "core/base/path.h"
 #include "core/syntax/json.h"
+#include "ecosystems/npm/js/imports.h"
 #include "ecosystems/npm/js/component.h"
 #include "ecosystems/npm/js/reader.h"
 
@@ -275,6 +276,7 @@ const UwLanguageOps uw_npm_language = {
     .mentions = mentions,
     .guess_imports = guess_imports,
     .parse = parse,
+    .imports = &uw_js_imports,
     .lower = uw_js_lower_file,
     .module_key = module_key,
     .local_file = local_file,

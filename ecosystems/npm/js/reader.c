@@ -263,14 +263,16 @@ static void add_module(UwJsReader *reader, const char *key, bool ignore_declarat
     uw_draft_add(reader->draft, UW_DRAFT_MODULES, module);
 }
 
-static void add_public_modules(UwJsReader *reader, bool ignore_declarations)
+static void add_public_modules(UwJsReader *reader, const char *all, bool ignore_declarations)
 {
-    add_module(reader, "import .", ignore_declarations);
+    const int mode = (int)strcspn(all, " ");
+    g_autofree char *top = g_strdup_printf("%.*s .", mode, all);
+    add_module(reader, top, ignore_declarations);
     UW_NODE_EACH (entry, uw_node_get(reader->package.manifest, "exports")) {
         if (entry->key == NULL || !g_str_has_prefix(entry->key, "./") ||
             strchr(entry->key, '*') != NULL)
             continue;
-        g_autofree char *key = g_strconcat("import ", entry->key, NULL);
+        g_autofree char *key = g_strdup_printf("%.*s %s", mode, all, entry->key);
         add_module(reader, key, ignore_declarations);
     }
 }
@@ -312,8 +314,8 @@ bool uw_js_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError 
         {request->files, manifest->root}, draft, spaces, unread, NULL, known, objects, digest};
     reader.global = uw_js_space(&reader, "");
     for (const char *const *key = request->modules; *key != NULL; key++)
-        if (strcmp(*key, "*") == 0)
-            add_public_modules(&reader, request->ignore_declarations);
+        if (strcmp(*key, "*") == 0 || g_str_has_suffix(*key, " *"))
+            add_public_modules(&reader, **key == '*' ? "import *" : *key, request->ignore_declarations);
         else
             add_module(&reader, *key, request->ignore_declarations);
     g_autoptr(GList) all = g_hash_table_get_values(spaces);

@@ -2,6 +2,7 @@
 #include "ecosystems/pypi/python/language.h"
 
 #include "core/base/path.h"
+#include "ecosystems/pypi/python/imports.h"
 #include "ecosystems/pypi/python/archive.h"
 #include "ecosystems/pypi/python/lower.h"
 #include "ecosystems/pypi/python/modules.h"
@@ -95,6 +96,7 @@ const UwLanguageOps uw_pypi_language = {
     .mentions = uw_py_mentions,
     .guess_imports = uw_py_guess_imports,
     .parse = parse,
+    .imports = &uw_py_imports,
     .lower = uw_py_lower_file,
     .module_key = uw_py_module_key,
     .local_file = uw_py_local_file,

@@ -1,6 +1,7 @@
 /* Modules, and the work list. A module's key is its dotted name. */
 #include "ecosystems/pypi/python/reader.h"
 
+#include "core/base/path.h"
 #include "ecosystems/pypi/python/archive.h"
 
 #include <string.h>
@@ -55,6 +56,19 @@ typedef struct {
     GHashTable *seen;
 } Listing;
 
+/* A package offers what it takes from below itself, and any module what its `__all__` lists. */
+static bool is_incidental(const Listing *listing, const char *name, UwPyBinding *binding)
+{
+    const UwPyBinding *module = listing->module;
+    const char *path = uw_py_follow(binding)->at.path;
+    if (path == NULL || module->at.path == NULL || uw_strings_has(module->inner->listed, name))
+        return false;
+    const size_t stem = strcspn(module->at.path, "."), folder = uw_path_name(module->at.path) - module->at.path;
+    const bool is_package = g_str_has_prefix(module->at.path + folder, "__init__.");
+    const bool is_private = *uw_path_name(path) == '_' && !g_str_has_prefix(uw_path_name(path), "__");
+    return strncmp(path, module->at.path, is_package ? folder : stem + 1) != 0 && !(is_package && is_private);
+}
+
 static void add_name(Listing *listing, const char *name, UwPyBinding *binding)
 {
     UW_EACH (const UwPyScope, scope, listing->path)
@@ -68,6 +82,7 @@ static void add_name(Listing *listing, const char *name, UwPyBinding *binding)
     if (mark.raises && uw_py_follow(binding)->kind == UW_PY_FUNCTION)
         mark = (UwPyMark){0};
     UwDraftMember member = {UW_ROLE_VALUE, name, uw_py_shape(binding), UW_MEMBER_OPTIONAL};
+    member.flags |= is_incidental(listing, name, binding) ? UW_MEMBER_INCIDENTAL : 0;
     uw_draft_add(binding->at.reader->draft, listing->shape, uw_py_marked(member, mark));
     uw_py_add_synonym(binding, name, listing->shape);
 }

@@ -1,6 +1,7 @@
 #include "ecosystems/rubygems/ruby/language.h"
 
 #include "core/base/path.h"
+#include "ecosystems/rubygems/ruby/imports.h"
 #include "ecosystems/rubygems/ruby/lower.h"
 #include "ecosystems/rubygems/ruby/reader.h"
 
@@ -117,6 +118,7 @@ const UwLanguageOps uw_ruby_language = {
     .mentions = mentions,
     .guess_imports = guess_imports,
     .parse = uw_ruby_parse,
+    .imports = &uw_ruby_imports,
     .lower = uw_ruby_lower_file,
     .module_key = module_key,
     .local_file = local_file,

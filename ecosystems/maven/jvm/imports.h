@@ -1,0 +1,6 @@
+/* The imports of Java and Kotlin. */
+#pragma once
+
+#include "core/imports.h"
+
+extern const UwImportOps uw_jvm_imports;

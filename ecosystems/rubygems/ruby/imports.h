@@ -1,0 +1,6 @@
+/* Ruby's namespaces. */
+#pragma once
+
+#include "core/imports.h"
+
+extern const UwImportOps uw_ruby_imports;

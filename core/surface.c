@@ -196,6 +196,48 @@ static bool unpack_members(UwSurface *surface, const Header *header, const char 
     return true;
 }
 
+/* One shape's use of another. Those of a shape are chained, and 0 ends the chain. */
+typedef struct {
+    guint32 user, next;
+    bool passes_self; /* a value has its own object for that */
+} Edge;
+
+static void add_edge(GArray *edges, guint32 *first, size_t user, bool passes_self)
+{
+    g_array_append_val(edges, ((Edge){user, *first, passes_self}));
+    *first = edges->len - 1;
+}
+
+/* Spreads `has_variable` and `has_self` from the shapes that are one to all that use them. */
+static void mark_dependence(UwShape *shapes, size_t count)
+{
+    g_autoptr(GArray) edges = g_array_set_size(g_array_new(false, true, sizeof(Edge)), 1);
+    g_autofree guint32 *firsts = g_new0(guint32, count);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++) {
+        UwShape *shape = &shapes[i];
+        shape->has_variable = shape->kind == UW_SHAPE_VARIABLE;
+        shape->has_self = shape->kind == UW_SHAPE_SELF;
+        if (shape->has_variable || shape->has_self)
+            g_ptr_array_add(pending, shape);
+        if (shape->kind != UW_SHAPE_NAME && shape->kind != UW_SHAPE_OBJECT)
+            add_edge(edges, &firsts[shape->of - shapes], i, true);
+        for (const UwMember *member = shape->members; shape->count > 0 && member < shape->members + shape->count; member++)
+            add_edge(edges, &firsts[member->shape - shapes], i, member->role != UW_ROLE_VALUE);
+    }
+    UW_EACH (const UwShape, used, pending) {
+        for (guint32 at = firsts[used - shapes]; at != 0; at = g_array_index(edges, Edge, at).next) {
+            const Edge *edge = &g_array_index(edges, Edge, at);
+            UwShape *user = &shapes[edge->user];
+            bool has_self = used->has_self && edge->passes_self;
+            if (used->has_variable > user->has_variable || has_self > user->has_self)
+                g_ptr_array_add(pending, user);
+            user->has_variable |= used->has_variable;
+            user->has_self |= has_self;
+        }
+    }
+}
+
 UwSurface *uw_surface_unpack(GBytes *packed, GError **error)
 {
     size_t size = 0;
@@ -212,8 +254,10 @@ UwSurface *uw_surface_unpack(GBytes *packed, GError **error)
         surface->members = g_new(UwMember, header.members + (size_t)1);
         surface->strings = g_memdup2(bytes + strings, header.strings);
         if (unpack_shapes(surface, &header, bytes + sizeof header) &&
-            unpack_members(surface, &header, bytes + members))
+            unpack_members(surface, &header, bytes + members)) {
+            mark_dependence(surface->shapes, header.shapes);
             return g_steal_pointer(&surface);
+        }
     }
     return uw_fail_null(error, UW_ERROR_MALFORMED, NULL, "the API surface is damaged");
 }

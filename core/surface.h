@@ -107,6 +107,8 @@ struct UwShape {
     const UwShape *of; /* never NULL: UW_SHAPE_DATA where there is none */
     const UwMember *members;
     unsigned count;
+    /* Whether what it comes to can depend on type arguments, or on the object that it is read from. */
+    bool has_variable, has_self;
 };
 
 typedef struct UwSurface UwSurface;

@@ -1,5 +1,7 @@
 #include "impact/view.h"
 
+#include "core/base/macros.h"
+
 #include <string.h>
 
 #define DEPTH_LIMIT 150
@@ -47,12 +49,21 @@ typedef struct {
     const char *needs;
 } Hit;
 
+/* What a view has in a role, or with another view in place of the name what both make together. */
+typedef struct {
+    const UwView *view;
+    const void *name; /* interned */
+    UwMemberRole role;
+    UwFound found;
+} Answer;
+
 struct UwViewer {
     UwLinkFunc link;
     void *data;
-    GHashTable *bindings; /* the GBytes of each Binding */
-    GHashTable *views;    /* the GBytes of the parts to the UwView */
-    GHashTable *known;    /* a Binding with only a shape and a scope to its UwView */
+    GHashTable *bindings, *views; /* sets of Binding and of UwView */
+    GHashTable *known;   /* a Binding with only a shape and a scope to its UwView */
+    GHashTable *answers; /* a set of Answer */
+    GStringChunk *names;
     unsigned depth, steps;
 };
 
@@ -65,14 +76,64 @@ static const UwShape not_linked = {UW_SHAPE_OPEN,
 static void flatten(UwViewer *viewer, Task task, GArray *parts);
 static void collect(const UwView *view, UwMemberRole role, const char *name, GArray *hits);
 
+static guint64 mix(guint64 hash, const void *pointer)
+{
+    hash = (hash ^ GPOINTER_TO_SIZE(pointer)) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 29);
+}
+
+static guint hash_binding(const void *data)
+{
+    const Binding *binding = data;
+    return mix(mix(mix(mix(mix(0, binding->key), binding->shape), binding->scope), binding->self), binding->next);
+}
+
+static gboolean equal_bindings(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(Binding)) == 0;
+}
+
+static guint hash_view(const void *data)
+{
+    const UwView *view = data;
+    guint64 hash = view->count;
+    for (const Part *part = view->parts; view->count > 0 && part < view->parts + view->count; part++)
+        hash = mix(mix(hash, part->shape), part->scope);
+    return hash;
+}
+
+static gboolean equal_views(const void *left, const void *right)
+{
+    const UwView *a = left, *b = right;
+    return a->count == b->count && (a->count == 0 || memcmp(a->parts, b->parts, a->count * sizeof(Part)) == 0);
+}
+
+static void free_view(void *view)
+{
+    g_free((void *)((UwView *)view)->parts);
+    g_free(view);
+}
+
+static guint hash_answer(const void *data)
+{
+    const Answer *answer = data;
+    return mix(mix(answer->role, answer->view), answer->name);
+}
+
+static gboolean equal_answers(const void *left, const void *right)
+{
+    const Answer *a = left, *b = right;
+    return a->view == b->view && a->name == b->name && a->role == b->role;
+}
+
 UwViewer *uw_viewer_new(UwLinkFunc link, void *data)
 {
-    GDestroyNotify unref = (GDestroyNotify)g_bytes_unref;
     UwViewer *viewer = g_new(UwViewer, 1);
-    *viewer =
-        (UwViewer){link, data, g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, NULL),
-                   g_hash_table_new_full(g_bytes_hash, g_bytes_equal, unref, g_free),
-                   g_hash_table_new(NULL, NULL)};
+    *viewer = (UwViewer){link, data, g_hash_table_new_full(hash_binding, equal_bindings, g_free, NULL),
+                   g_hash_table_new_full(hash_view, equal_views, free_view, NULL),
+                   g_hash_table_new(NULL, NULL),
+                   g_hash_table_new_full(hash_answer, equal_answers, g_free, NULL),
+                   g_string_chunk_new(4 * UW_KIB)};
     return viewer;
 }
 
@@ -80,31 +141,38 @@ void uw_viewer_free(UwViewer *viewer)
 {
     if (viewer == NULL)
         return;
-    g_hash_table_unref(viewer->bindings);
-    g_hash_table_unref(viewer->views);
-    g_hash_table_unref(viewer->known);
+    GHashTable *tables[] = {viewer->bindings, viewer->views, viewer->known, viewer->answers};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        g_hash_table_unref(tables[i]);
+    g_string_chunk_free(viewer->names);
     g_free(viewer);
+}
+
+/* The scope, unless the shape comes to the same in any. That keeps equal views equal. */
+static const Binding *scope_for(const UwShape *shape, const Binding *scope)
+{
+    return shape->has_variable || shape->has_self ? scope : NULL;
 }
 
 static const Binding *bind(UwViewer *viewer, Binding binding)
 {
-    g_autoptr(GBytes) key = g_bytes_new(&binding, sizeof binding);
-    GBytes *kept = g_hash_table_lookup(viewer->bindings, key);
+    if (binding.shape != NULL)
+        binding.scope = scope_for(binding.shape, binding.scope);
+    Binding *kept = g_hash_table_lookup(viewer->bindings, &binding);
     if (kept == NULL)
-        g_hash_table_add(viewer->bindings, kept = g_steal_pointer(&key));
-    return g_bytes_get_data(kept, NULL);
+        g_hash_table_add(viewer->bindings, kept = g_memdup2(&binding, sizeof binding));
+    return kept;
 }
 
 static const UwView *keep_view(UwViewer *viewer, const GArray *parts)
 {
-    g_autoptr(GBytes) key = g_bytes_new(parts->data, parts->len * sizeof(Part));
-    UwView *view = g_hash_table_lookup(viewer->views, key);
-    if (view == NULL) {
-        view = g_new(UwView, 1);
-        *view = (UwView){viewer, g_bytes_get_data(key, NULL), parts->len};
-        g_hash_table_insert(viewer->views, g_steal_pointer(&key), view);
+    UwView view = {viewer, (const void *)parts->data, parts->len};
+    UwView *kept = g_hash_table_lookup(viewer->views, &view);
+    if (kept == NULL) {
+        view.parts = g_memdup2(parts->data, parts->len * sizeof(Part));
+        g_hash_table_add(viewer->views, kept = g_memdup2(&view, sizeof view));
     }
-    return view;
+    return kept;
 }
 
 /* Each recursion goes through here. Pair a true answer with `viewer->depth--`. */
@@ -124,6 +192,7 @@ static bool add_part(GArray *parts, Part part)
         part = (Part){&too_deep};
     if (part.shape->count == 0)
         part.scope = part.filters = NULL;
+    part.scope = scope_for(part.shape, part.scope);
     for (size_t i = 0; i < parts->len; i++) {
         const Part *other = &g_array_index(parts, Part, i);
         if (other->shape == part.shape && other->scope == part.scope &&
@@ -177,12 +246,18 @@ const UwView *uw_view_join(const UwView *a, const UwView *b)
 {
     if (a == NULL || b == NULL || a == b)
         return a != NULL ? a : b;
-    g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
-    add_view(parts, a);
+    Answer asked = {a, b, UW_ROLES};
+    const Answer *known = g_hash_table_lookup(a->viewer->answers, &asked);
+    if (known != NULL)
+        return known->found.view;
+    g_autoptr(GArray) parts = g_array_sized_new(false, false, sizeof(Part), a->count + b->count);
+    g_array_append_vals(parts, a->parts, a->count);
     add_view(parts, b);
     for (size_t i = 0; i < parts->len; i++)
         g_array_index(parts, Part, i).is_alternative = true;
-    return keep_view(a->viewer, parts);
+    asked.found.view = keep_view(a->viewer, parts);
+    g_hash_table_add(a->viewer->answers, g_memdup2(&asked, sizeof asked));
+    return asked.found.view;
 }
 
 static Task with_shape(Task task, const UwShape *shape, const Binding *scope)
@@ -421,7 +496,7 @@ static void collect(const UwView *view, UwMemberRole role, const char *name, GAr
     }
 }
 
-UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
+static UwFound find(const UwView *view, UwMemberRole role, const char *name)
 {
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
     collect(view, role, name, hits);
@@ -436,7 +511,7 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
                      .is_abstract = true};
     for (const Hit *hit = first; hit < first + hits->len; hit++) {
         const Binding *scope = hit->scope;
-        if (role == UW_ROLE_VALUE)
+        if (role == UW_ROLE_VALUE && hit->member->shape->has_self)
             scope = bind(view->viewer, (Binding){.self = view, .next = scope});
         found.view = uw_view_join(found.view, view_in(view->viewer, hit->member->shape, scope));
         if (hit > first && found.view->count > JOIN_LIMIT)
@@ -448,6 +523,24 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
         found.deprecation = hit->deprecation != NULL ? found.deprecation : NULL;
     }
     return found;
+}
+
+UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
+{
+    unsigned count = 0;
+    for (size_t i = 0; count == 0 && i < view->count; i++)
+        uw_shape_members(view->parts[i].shape, role, name, &count);
+    if (count == 0)
+        return (UwFound){.owner = ""};
+    UwViewer *viewer = view->viewer;
+    Answer asked = {view, name != NULL ? g_string_chunk_insert_const(viewer->names, name) : NULL, role};
+    const Answer *known = g_hash_table_lookup(viewer->answers, &asked);
+    if (known != NULL)
+        return known->found;
+    asked.found = find(view, role, name);
+    if (viewer->depth == 0) /* deep inside, a limit may have cut it short */
+        g_hash_table_add(viewer->answers, g_memdup2(&asked, sizeof asked));
+    return asked.found;
 }
 
 GPtrArray *uw_view_names(const UwView *view, UwMemberRole role)
@@ -579,12 +672,6 @@ bool uw_view_always_has(const UwView *view, const char *name)
             return false;
     }
     return true;
-}
-
-static guint64 mix(guint64 hash, const void *pointer)
-{
-    hash = (hash ^ GPOINTER_TO_SIZE(pointer)) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
-    return hash ^ (hash >> 29);
 }
 
 /* The argument as it was written, through any variables that only pass it on. */

@@ -29,6 +29,7 @@ struct UwSurface {
     UwShape *shapes;
     UwMember *members;
     char *strings;
+    size_t shape_count;
 };
 
 static guint32 keep_string(UwDraft *draft, const char *text)
@@ -250,6 +251,7 @@ UwSurface *uw_surface_unpack(GBytes *packed, GError **error)
     g_autoptr(UwSurface) surface = g_new0(UwSurface, 1);
     if (size == strings + header.strings && header.shapes > UW_DRAFT_MODULES &&
         header.strings > 0 && bytes[size - 1] == '\0') {
+        surface->shape_count = header.shapes;
         surface->shapes = g_new(UwShape, header.shapes);
         surface->members = g_new(UwMember, header.members + (size_t)1);
         surface->strings = g_memdup2(bytes + strings, header.strings);
@@ -287,6 +289,12 @@ const UwMember *uw_shape_members(const UwShape *shape, UwMemberRole role, const 
     unsigned end = find_bound(shape, role, name, true);
     *count = end > first ? end - first : 0;
     return shape->members + first;
+}
+
+const UwShape *uw_surface_shapes(const UwSurface *surface, size_t *count)
+{
+    *count = surface->shape_count;
+    return surface->shapes;
 }
 
 const UwShape *uw_surface_modules(const UwSurface *surface)

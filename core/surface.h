@@ -119,6 +119,7 @@ UwSurface *uw_surface_unpack(GBytes *packed, GError **error);
 const UwMember *uw_surface_module(const UwSurface *surface, const char *key);
 /* The shape whose values are all of the modules. */
 const UwShape *uw_surface_modules(const UwSurface *surface);
+const UwShape *uw_surface_shapes(const UwSurface *surface, size_t *count);
 void uw_surface_free(UwSurface *surface);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwSurface, uw_surface_free)
 /* The run of `count` members that have `role`, and `name` unless that is NULL. */

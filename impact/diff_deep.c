@@ -24,10 +24,28 @@ typedef struct {
     const char *first_unseen;
 } Walk;
 
+static bool is_own(const UwSurface *surface, const UwShape *shape)
+{
+    size_t count = 0;
+    const UwShape *first = uw_surface_shapes(surface, &count);
+    return GPOINTER_TO_SIZE(shape) - GPOINTER_TO_SIZE(first) < count * sizeof(UwShape);
+}
+
 static void visit(Walk *walk, const UwValue *value, bool is_input)
 {
     if (value == NULL)
         return;
+    /* A whole diff is of declarations: each of the package's own, once. */
+    const UwShape *declared = walk->differences != NULL ? uw_view_has(value->old, UW_SHAPE_OBJECT, NULL) : NULL;
+    if (declared != NULL && !value->is_module && *declared->name != '\0') {
+        guint64 key = GPOINTER_TO_SIZE(declared) + is_input;
+        if (uw_view_is_choice(value->old) && uw_view_find(value->old, UW_ROLE_CALL, NULL).view == NULL)
+            return;
+        if ((value->resolved == UW_RESOLVED_IMPORT || is_own(walk->diff->old, declared)) &&
+            g_hash_table_add(walk->seen, g_memdup2(&key, sizeof key)))
+            g_array_append_val(walk->pairs, ((Pair){value, is_input, walk->module}));
+        return;
+    }
     guint64 old = uw_view_outline(value->old), new = uw_view_outline(value->new);
     /* One thing of a dependency that stays, though it was reached by two ways. */
     if (old == new &&uw_view_has(value->old, UW_SHAPE_OPEN, NULL) == NULL)

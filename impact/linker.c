@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-#define LINK_LIMIT 64
+#define LINK_LIMIT 64 /* packages, and readings of them */
+#define KEY_LIMIT 200 /* modules in one reading */
 
 struct UwLinker {
     UwContext *context;
@@ -12,21 +13,37 @@ struct UwLinker {
     const UwInventory *inventory;
     const GPtrArray *sources;
     GHashTable *modules;  /* each foreign shape to its module, or to NULL */
-    GHashTable *surfaces; /* "NAME VERSION KEY" to its UwSurface, or to NULL */
+    GHashTable *read;     /* "NAME VERSION KEY" to that module, or to NULL; and "NAME VERSION" */
+    GHashTable *packages; /* each requirement to its UwPackage, or to NULL */
+    GPtrArray *surfaces;  /* owned */
+    GPtrArray *expected;  /* the foreign shapes of all surfaces */
+    unsigned readings;
 };
+
+static void unref_package(void *package)
+{
+    if (package != NULL)
+        uw_package_unref(package);
+}
 
 UwLinker *uw_linker_new(UwContext *context, const UwEcosystem *ecosystem,
                         const UwInventory *inventory, const GPtrArray *sources)
 {
     UwLinker *linker = g_new(UwLinker, 1);
-    *linker = (UwLinker){
-        context,
-        ecosystem,
-        inventory,
-        sources,
-        g_hash_table_new(NULL, NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)uw_surface_free)};
+    *linker = (UwLinker){context, ecosystem, inventory, sources, g_hash_table_new(NULL, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_package),
+        g_ptr_array_new_with_free_func((GDestroyNotify)uw_surface_free), g_ptr_array_new()};
     return linker;
+}
+
+void uw_linker_expect(UwLinker *linker, const UwSurface *surface)
+{
+    size_t count = 0;
+    const UwShape *shapes = uw_surface_shapes(surface, &count);
+    for (size_t i = 0; i < count; i++)
+        if (shapes[i].kind == UW_SHAPE_FOREIGN)
+            g_ptr_array_add(linker->expected, (void *)&shapes[i]);
 }
 
 /* Where there are no ranges, a requirement is a minimum, and the highest one is installed. */
@@ -56,39 +73,67 @@ static const UwRelease *pick(const UwLinker *linker, const char *name, const UwP
     return NULL;
 }
 
-static const UwSurface *read_surface(UwLinker *linker, const char *requirement, const char *module)
+/* The release for "NAME RANGE", or NULL. */
+static const UwRelease *find_release(UwLinker *linker, const char *requirement, const char *name)
 {
-    g_auto(GStrv) parts = g_strsplit(requirement, " ", 2);
-    if (g_strv_length(parts) < 2 || linker->sources == NULL ||
-        g_hash_table_size(linker->modules) > LINK_LIMIT)
-        return NULL;
-    const char *version = linker->ecosystem->versioning->admits == NULL
-                              ? highest_minimum(linker, parts[0], parts[1])
-                              : NULL;
-    const UwLookUp query = {linker->ecosystem, parts[0], version, linker->sources};
-    g_autoptr(UwPackage) package = uw_registry_fetch(linker->context, &query, NULL);
-    UwReleaseApi api = {package != NULL ? pick(linker, parts[0], package, parts[1]) : NULL};
-    if (api.release == NULL)
-        return NULL;
-    g_autofree char *key = g_strjoin(" ", parts[0], api.release->version, module, NULL);
-    if (!g_hash_table_contains(linker->surfaces, key)) {
-        const UwSurfaceRequest request = {.modules = UW_STRV(module)};
-        uw_releases_read(linker->context, linker->ecosystem, &request, &api, 1);
-        g_hash_table_insert(linker->surfaces, g_strdup(key), g_steal_pointer(&api.surface));
-        uw_release_api_clear(&api);
+    const char *range = requirement + strlen(name) + 1;
+    if (!g_hash_table_contains(linker->packages, requirement)) {
+        if (g_hash_table_size(linker->packages) > LINK_LIMIT)
+            return NULL;
+        const char *version = linker->ecosystem->versioning->admits == NULL ? highest_minimum(linker, name, range) : NULL;
+        const UwLookUp query = {linker->ecosystem, name, version, linker->sources};
+        g_hash_table_insert(linker->packages, g_strdup(requirement), uw_registry_fetch(linker->context, &query, NULL));
     }
-    return g_hash_table_lookup(linker->surfaces, key);
+    const UwPackage *package = g_hash_table_lookup(linker->packages, requirement);
+    return package != NULL ? pick(linker, name, package, range) : NULL;
+}
+
+/* Each reading costs a process and an archive. So the first takes only the module that is asked for,
+ * and the next all that may be. */
+static void read_modules(UwLinker *linker, const UwShape *foreign, const UwRelease *release, const char *label)
+{
+    g_autoptr(GPtrArray) keys = uw_strings_new();
+    g_ptr_array_add(keys, g_strdup(foreign->name));
+    bool is_again = !g_hash_table_insert(linker->read, g_strdup(label), NULL);
+    size_t length = strcspn(label, " ") + 1;
+    UW_EACH (const UwShape, other, is_again ? linker->expected : NULL)
+        if (keys->len < KEY_LIMIT && strncmp(other->of->name, label, length) == 0)
+            uw_strings_add_once(keys, other->name);
+    uw_strings_sort(keys);
+    g_ptr_array_add(keys, NULL);
+    UwReleaseApi api = {release};
+    const UwSurfaceRequest request = {.modules = (const char *const *)keys->pdata};
+    uw_releases_read(linker->context, linker->ecosystem, &request, &api, 1);
+    UW_EACH (const char, key, keys) {
+        const UwMember *module = api.surface != NULL ? uw_surface_module(api.surface, key) : NULL;
+        g_hash_table_insert(linker->read, g_strjoin(" ", label, key, NULL), module != NULL ? (void *)module->shape : NULL);
+    }
+    if (api.surface != NULL) {
+        uw_linker_expect(linker, api.surface);
+        g_ptr_array_add(linker->surfaces, g_steal_pointer(&api.surface));
+    }
+    uw_release_api_clear(&api);
+}
+
+static void *find_module(UwLinker *linker, const UwShape *foreign)
+{
+    const char *requirement = foreign->of->name;
+    g_autofree char *name = g_strndup(requirement, strcspn(requirement, " "));
+    const UwRelease *release = linker->sources != NULL && strchr(requirement, ' ') != NULL ? find_release(linker, requirement, name) : NULL;
+    if (release == NULL)
+        return NULL;
+    g_autofree char *label = g_strjoin(" ", name, release->version, NULL);
+    g_autofree char *key = g_strjoin(" ", label, foreign->name, NULL);
+    if (!g_hash_table_contains(linker->read, key) && linker->readings++ < LINK_LIMIT)
+        read_modules(linker, foreign, release, label);
+    return g_hash_table_lookup(linker->read, key);
 }
 
 const UwShape *uw_linker_link(const UwShape *foreign, void *data)
 {
     UwLinker *linker = data;
-    if (!g_hash_table_contains(linker->modules, foreign)) {
-        const UwSurface *surface = read_surface(linker, foreign->of->name, foreign->name);
-        const UwMember *module = surface != NULL ? uw_surface_module(surface, foreign->name) : NULL;
-        g_hash_table_insert(linker->modules, (void *)foreign,
-                            module != NULL ? (void *)module->shape : NULL);
-    }
+    if (!g_hash_table_contains(linker->modules, foreign))
+        g_hash_table_insert(linker->modules, (void *)foreign, find_module(linker, foreign));
     return g_hash_table_lookup(linker->modules, foreign);
 }
 
@@ -97,6 +142,9 @@ void uw_linker_free(UwLinker *linker)
     if (linker == NULL)
         return;
     g_hash_table_unref(linker->modules);
-    g_hash_table_unref(linker->surfaces);
+    g_hash_table_unref(linker->read);
+    g_hash_table_unref(linker->packages);
+    g_ptr_array_unref(linker->surfaces);
+    g_ptr_array_unref(linker->expected);
     g_free(linker);
 }

@@ -68,6 +68,8 @@ bool uw_pair_read(UwPair *pair, const char *const *keys)
                 (old->flags & new->flags &UW_MEMBER_DECLARED) && strcmp(old->file, new->file) == 0;
         }
     }
+    uw_linker_expect(pair->linker, apis[0].surface);
+    uw_linker_expect(pair->linker, apis[1].surface);
     diff->old = apis[0].surface;
     diff->new = apis[1].surface;
     const UwSearch *search = pair->search;

@@ -51,7 +51,8 @@ typedef enum {
     UW_TERM_BY_NAME = 1 << 27,
     /* A field that says that it overrides; a member that is assigned to. */
     UW_TERM_OVERRIDES = 1 << 17,
-    UW_TERM_INERT = 1 << 29, /* a named argument whose evaluation does nothing */
+    UW_TERM_VISIBLE = 1 << 30, /* an import's variable, which other files can import in turn */
+    UW_TERM_INERT = 1 << 29,   /* a named argument whose evaluation does nothing */
 } UwTermFlags;
 
 typedef struct UwGraph UwGraph;

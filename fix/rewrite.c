@@ -23,13 +23,15 @@ static const UwSite *lead_of(const UwSite *site)
 static bool passes_gate(const UwSite *site)
 {
     const UwSite *lead = lead_of(site);
-    return !site->is_indirect && lead->replacement != NULL && lead->declined == NULL &&
-           !lead->edited && lead->resolved != UW_RESOLVED_NAME;
+    return !site->is_indirect && (lead->replacement != NULL || lead->decision != NULL) &&
+           lead->declined == NULL && !lead->edited && lead->resolved != UW_RESOLVED_NAME;
 }
 
 static char *summarise(const UwSite *site, const char *old)
 {
     const UwSite *lead = lead_of(site);
+    if (site->decision != NULL)
+        return g_strdup_printf("`%s` was dropped", old);
     if (site->home == NULL || *site->home == '\0' || site != lead)
         return g_strdup_printf("`%s` became `%s`",
                                site->is_import || site->is_binding ? site->symbol : old,
@@ -43,10 +45,11 @@ static void plan_site(Rewrite *rewrite, UwSite *site, const char *joiner)
 {
     g_autofree char *old = uw_source_file_text(rewrite->plan->file, site->span);
     const char *name = lead_of(site)->replacement;
-    joiner = strcmp(old, name) != 0 ? joiner : NULL;
+    joiner = g_strcmp0(old, name) != 0 ? joiner : NULL;
     g_autofree char *text = g_strconcat(name, joiner, old, NULL);
-    const char *obstacle = site->is_import
-                               ? uw_edit_plan_module(rewrite->plan, site)
+    const char *obstacle =
+        site->decision != NULL ? uw_edit_plan_drop(rewrite->plan, site, rewrite->sites)
+        : site->is_import      ? uw_edit_plan_module(rewrite->plan, site)
                                : uw_edit_plan_name(rewrite->plan, site, text, joiner != NULL);
     if (obstacle != NULL)
         uw_set_string(&site->declined, obstacle);
@@ -71,7 +74,9 @@ static void plan_sites(Rewrite *rewrite)
         UwSite *site = rewrite->sites->pdata[i];
         if (site->follows == NULL && !site->is_import)
             plan_site(rewrite, site,
-                      g_hash_table_lookup(locals, site->replacement) == site ? NULL : site->joiner);
+                      site->frees_name && g_hash_table_lookup(locals, site->replacement) == site
+                          ? NULL
+                          : site->joiner);
     }
     UW_EACH (UwSite, site, rewrite->sites) {
         const UwSite *lead = site->follows;
@@ -100,6 +105,7 @@ static void record(Rewrite *rewrite, GBytes *edited, GPtrArray *edits)
         site->edit = uw_edits_add(edits, site->file, site->moved_line, UW_BY_RULE);
         site->edit->rule = g_strdup(site->rule);
         site->edit->summary = g_strdup(g_hash_table_lookup(rewrite->summaries, site));
+        site->edit->decision = g_strdup(site->decision);
         site->edit->quote = uw_quote_copy(&site->quote);
     }
 }
@@ -139,7 +145,8 @@ static bool rewrite_file(Rewrite *rewrite, UwTree *tree, GPtrArray *edits, GErro
     plan_sites(rewrite);
     g_autoptr(GBytes) edited = uw_edit_plan_apply(plan, error);
     g_autoptr(UwSourceFile) after =
-        edited ? uw_source_file_read(rewrite->language, path, edited, "after the edit", error) : NULL;
+        edited ? uw_source_file_read(rewrite->language, path, edited, "after the edit", error)
+               : NULL;
     if (after == NULL)
         return false;
     if (after->comments->len != before->comments->len)
@@ -157,7 +164,8 @@ static void mend(UwTree *tree, const UwLanguageOps *language, GPtrArray *places,
         if (passes_gate(site))
             g_ptr_array_add(sites, site);
     g_autoptr(GHashTable) summaries = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Rewrite rewrite = {language, ((const UwSite *)places->pdata[0])->file, places, sites, summaries};
+    Rewrite rewrite = {language, ((const UwSite *)places->pdata[0])->file, places, sites,
+                       summaries};
     g_autoptr(GError) error = NULL;
     if (sites->len > 0 && !rewrite_file(&rewrite, tree, edits, &error))
         UW_EACH (UwSite, site, sites)

@@ -137,7 +137,10 @@ UwEffect uw_diff_module(UwDiff *diff, const char *key, const char *specifier)
             .is_absent = true,
             .doubt = uw_diff_say(diff, "%s has no module `%s` to compare", diff->from, specifier)};
     if (new == NULL)
-        return uw_homes_seek_module(diff, key, &(UwValue){uw_view_of(diff->viewer, old->shape), NULL, specifier, UW_RESOLVED_IMPORT, true, old->flags & UW_MEMBER_OWN_DEFAULT});
+        return uw_homes_seek_module(diff, key,
+                                    &(UwValue){uw_view_of(diff->viewer, old->shape), NULL,
+                                               specifier, UW_RESOLVED_IMPORT, true,
+                                               old->flags & UW_MEMBER_OWN_DEFAULT});
     const UwValue module = {uw_view_of(diff->viewer, old->shape),
                             uw_view_of(diff->viewer, new->shape),
                             specifier,
@@ -254,10 +257,12 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
         uw_renames_apply(diff, value, &query, rule);
     if (kind == UW_RULE_REMOVED_DEFAULT)
         rule->replacement = g_strdup(uw_homes_named_default(diff, value));
-    const UwView *moved = rule->replacement == NULL && rule->declined == NULL && !may_remain && kind != UW_RULE_REMOVED_KEY
-            ? uw_homes_seek(diff, value, query.role, query.name, rule) : NULL;
+    const UwView *moved = rule->replacement == NULL && rule->declined == NULL && !may_remain &&
+                                  kind != UW_RULE_REMOVED_KEY
+                              ? uw_homes_seek(diff, value, query.role, query.name, rule)
+                              : NULL;
     if (moved != NULL) {
-        next.new = moved;
+        next.new = uw_renames_follow_move(diff, value, query, moved, rule);
         return (UwEffect){uw_diff_value(diff, next), rule};
     }
     if (rule->replacement == NULL && query.role == UW_ROLE_TYPE &&
@@ -266,7 +271,7 @@ static UwEffect lose_member(UwDiff *diff, const UwValue *value, UwValue next, Uw
     if (rule->replacement == NULL)
         return needs_note ? (UwEffect){.doubt = unseen}
                           : (UwEffect){uw_diff_value(diff, next), rule};
-    next.new = uw_view_find(value->new, query.role, rule->replacement).view;
+    next.new = uw_renames_successor(diff, value, query.role, rule).view;
     return (UwEffect){uw_diff_value(diff, next), rule};
 }
 

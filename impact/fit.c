@@ -66,14 +66,14 @@ static bool is_promise(const UwView *view)
 static const UwValue *pair_of(UwDiff *diff, const UwUse *use, const UwRule *rule)
 {
     const UwTerm *term = use->term;
-    if (rule->kind != UW_RULE_DEPRECATED || rule->home != NULL)
+    if (rule->kind != UW_RULE_DEPRECATED)
         return uw_diff_member(diff, use->value, term->role, term->name).value;
     const UwView *before =
         diff->ecosystem->language->has_static_types ? use->value->new : use->value->old;
-    return uw_diff_value(
-        diff, (UwValue){uw_view_find(before, term->role, term->name).view,
-                        uw_view_find(use->value->new, term->role, rule->replacement).view,
-                        rule->replacement, UW_RESOLVED_TYPE});
+    return uw_diff_value(diff,
+                         (UwValue){uw_view_find(before, term->role, term->name).view,
+                                   uw_renames_successor(diff, use->value, term->role, rule).view,
+                                   rule->replacement, UW_RESOLVED_TYPE});
 }
 
 const char *uw_fit_call(UwReview *review, const UwUse *use, const UwRule *rule, const UwTerm *call)
@@ -204,4 +204,80 @@ const char *uw_fit_overrides(UwReview *review, const UwUse *use, const char *rep
             return uw_diff_say(review->flow->diff, "a subclass in the code defines its own `%s`",
                                *name);
     return NULL;
+}
+
+static bool is_spelt(UwReview *review, const char *name)
+{
+    if (review->spelt == NULL) {
+        review->spelt = g_hash_table_new(g_str_hash, g_str_equal);
+        UW_EACH (const UwGraph, graph, review->flow->graphs)
+            UW_EACH (const UwTerm, term, graph->terms)
+                if ((term->kind == UW_TERM_MEMBER || term->kind == UW_TERM_NAME) && term->name)
+                    g_hash_table_add(review->spelt, (void *)term->name);
+    }
+    return g_hash_table_contains(review->spelt, name);
+}
+
+static bool takes_as_many(const UwValue *member)
+{
+    g_autoptr(GArray) old = uw_view_signatures(member->old, UW_ROLE_CALL);
+    g_autoptr(GArray) new = uw_view_signatures(member->new, UW_ROLE_CALL);
+    const UwSignature *was = (void *)old->data, *is = (void *)new->data;
+    return old->len == 1 && new->len == 1 && was->required == is->required &&
+           was->most ==
+               is->most &&is_promise(uw_view_find(was->view, UW_ROLE_RESULT, NULL).view
+                                         ?: was->view) ==
+               is_promise(uw_view_find(is->view, UW_ROLE_RESULT, NULL).view ?: is->view);
+}
+
+static const char *why_not_overridden(UwReview *review, const UwOffer *offer, const UwTerm *field,
+                                      UwEffect step)
+{
+    UwDiff *diff = review->flow->diff;
+    const UwTerm *rival = uw_term_find(offer->term, UW_ROLE_VALUE, step.rule->replacement);
+    if (diff->ecosystem->language->implements_implicitly)
+        return "the method may also serve another interface";
+    if (field->flags & UW_TERM_PINNED || (rival != NULL && rival->flags & UW_TERM_DECLARED))
+        return "the class would have that member twice";
+    if (is_spelt(review, field->name))
+        return "the code also uses a member of this name";
+    if (step.value == NULL || !takes_as_many(step.value))
+        return "the successor has another signature";
+    g_auto(UwOverloads) chosen = {0};
+    uw_diff_call(diff, step.value, NULL, &chosen);
+    return diff->ecosystem->language->has_static_types &&
+                   uw_diff_override(diff, &chosen, g_array_index(chosen.old, UwSignature, 0).most)
+               ? "the successor has another signature"
+               : NULL;
+}
+
+const UwRule *uw_fit_override(UwReview *review, const UwOffer *offer, const UwTerm *field,
+                              UwEffect step)
+{
+    UwRule *rule = uw_diff_rule(review->flow->diff,
+                                field->flags & UW_TERM_OVERRIDES ? UW_RULE_REMOVED_MEMBER
+                                                                 : UW_RULE_REMOVED_OVERRIDE,
+                                step.rule->symbol, NULL);
+    rule->quote = uw_quote_copy(&step.rule->quote);
+    rule->replacement = g_strdup(step.rule->replacement);
+    rule->declined = g_strdup(step.rule->declined);
+    if (rule->replacement != NULL && rule->declined == NULL)
+        rule->declined = g_strdup(why_not_overridden(review, offer, field, step));
+    return rule;
+}
+
+bool uw_fit_is_imported(UwReview *review, const UwTerm *member)
+{
+    if (member->variable == NULL || !(member->variable->flags & UW_TERM_VISIBLE))
+        return false;
+    const char *path = member->graph->path;
+    g_autoptr(GHashTable) words = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(words, (void *)member->name);
+    UW_EACH (const char, importer,
+             uw_code_importers(review->code, uw_code_unit(review->code, path)))
+        if (strcmp(importer, path) != 0 && uw_code_spells(review->code, importer, words))
+            return true;
+    /* Wildcards pass it on through files that never spell it. */
+    const UwTerm *exported = uw_term_find(member->graph->exports, UW_ROLE_VALUE, member->name);
+    return exported != NULL && exported->targets != NULL;
 }

@@ -1,4 +1,4 @@
-/* The gate at a call: whether it still fits, once a name in it is changed or dropped. */
+/* The gate at a site: whether the code still fits, once a name in it is changed or dropped. */
 #pragma once
 
 #include "impact/review.h"
@@ -12,3 +12,8 @@ void uw_fit_overloads(UwReview *review, const UwTerm *call, const UwOverloads *c
 void uw_fit_keywords(UwReview *review, const UwTerm *call, const UwOverloads *chosen);
 /* Why a member cannot be renamed past the code's own classes, or NULL. */
 const char *uw_fit_overrides(UwReview *review, const UwUse *use, const char *replacement);
+/* The rule for a subclass's `field`, which overrides the member that `step` finds gone. */
+const UwRule *uw_fit_override(UwReview *review, const UwOffer *offer, const UwTerm *field,
+                              UwEffect step);
+/* Whether another file may use the variable that an import binds `member` to. */
+bool uw_fit_is_imported(UwReview *review, const UwTerm *member);

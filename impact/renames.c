@@ -1,5 +1,6 @@
 #include "impact/renames.h"
 
+#include "impact/homes.h"
 #include "impact/successors.h"
 
 #include <string.h>
@@ -68,6 +69,13 @@ static const char *judge_type(UwDiff *diff, const UwView *kept, const UwView *ne
     return lost != NULL ? uw_diff_say(diff, "`%s` has no `%s`", name, lost) : NULL;
 }
 
+UwFound uw_renames_successor(UwDiff *diff, const UwValue *value, UwMemberRole role,
+                             const UwRule *rule)
+{
+    const UwView *home = rule->home != NULL ? uw_homes_view(diff, value, rule->home) : NULL;
+    return uw_view_find(home ?: value->new, role, rule->replacement);
+}
+
 /* Why a new name alone would not do, or NULL. */
 static const char *judge(UwDiff *diff, const UwValue *value, const UwRenameQuery *query,
                          const UwRule *rule)
@@ -77,7 +85,12 @@ static const char *judge(UwDiff *diff, const UwValue *value, const UwRenameQuery
         return uw_diff_say(diff, "%s may still have `%s`", diff->to, query->name);
     if (senses_of(name) != senses_of(query->name) && strstr(rule->quote.text, "enam") == NULL)
         return uw_diff_say(diff, "`%s` may have the opposite sense, or another unit", name);
-    UwFound next = uw_view_find(value->new, query->role, name);
+    const UwShape *base = query->remains ? uw_view_ambient_base(value->new) : NULL;
+    const char *const *inherited =
+        base != NULL ? diff->ecosystem->language->ambient_members(base->name) : NULL;
+    if (inherited != NULL && g_strv_contains(inherited, query->name))
+        return uw_diff_say(diff, "the code may mean the `%s` of `%s`", query->name, base->name);
+    UwFound next = uw_renames_successor(diff, value, query->role, rule);
     if (next.needs != NULL)
         return uw_diff_say(diff, "`%s` needs the feature `%s`", name, next.needs);
     const UwView *kept = uw_view_find(value->new, query->role, query->name).view;
@@ -122,8 +135,26 @@ void uw_renames_apply(UwDiff *diff, const UwValue *value, const UwRenameQuery *q
         rule->needs_choice = !query->remains;
     } else {
         rule->replacement = g_strdup(found.names->pdata[0]);
+        if (found.home != NULL)
+            uw_homes_assign(diff, value, found.home, rule);
         rule->declined = g_strdup(judge(diff, value, query, rule));
     }
+}
+
+/* Bundlers drop the marks of the aliases that a rename leaves behind. */
+static const UwRule *retire_to_alias(UwDiff *diff, const UwValue *value, UwRenameQuery query,
+                                     const UwValue *member)
+{
+    const UwMember *alias = uw_view_synonym(value->new, query.name);
+    if (alias == NULL || diff->is_whole ||
+        uw_view_find(value->old, query.role, alias->spelling).view != NULL ||
+        uw_view_find(value->new, query.role, alias->spelling).view != member->new)
+        return NULL;
+    query.remains = query.needs_words = true;
+    UwRule *rule = uw_diff_rule(diff, UW_RULE_DEPRECATED, member->label,
+                                "it was renamed, and is kept only as an alias");
+    uw_renames_apply(diff, value, &query, rule);
+    return g_strcmp0(rule->replacement, alias->spelling) == 0 ? rule : NULL;
 }
 
 const UwRule *uw_renames_retire(UwDiff *diff, const UwValue *value, UwRenameQuery query,
@@ -136,12 +167,32 @@ const UwRule *uw_renames_retire(UwDiff *diff, const UwValue *value, UwRenameQuer
     const UwMember *mark =
         is_on_name || diff->is_whole ? new.deprecation : uw_found_mark(diff, new);
     if (!is_on_name && (mark == NULL || !uw_mark_is_graver(mark, uw_found_mark(diff, old))))
-        return NULL;
+        return mark == NULL ? retire_to_alias(diff, value, query, member) : NULL;
     UwRule *rule = uw_diff_deprecation(diff, member->label, mark);
     query.remains = rule->kind == UW_RULE_DEPRECATED;
     uw_renames_apply(diff, value, &query, rule);
     bool is_proved = rule->replacement != NULL && rule->declined == NULL;
     if (is_proved && (!is_on_name || !query.remains))
-        member->new = uw_view_find(value->new, query.role, rule->replacement).view;
+        member->new = uw_renames_successor(diff, value, query.role, rule).view;
     return is_on_name || is_proved ? rule : NULL;
+}
+
+const UwView *uw_renames_follow_move(UwDiff *diff, const UwValue *value, UwRenameQuery query,
+                                     const UwView *moved, UwRule *rule)
+{
+    UwValue there = *value;
+    there.new = rule->home != NULL ? uw_homes_view(diff, value, rule->home) : NULL;
+    const UwMember *mark =
+        there.new != NULL ? uw_view_find(there.new, query.role, query.name).deprecation : NULL;
+    if (mark == NULL)
+        return moved;
+    UwRule *next = uw_diff_deprecation(diff, rule->symbol, mark);
+    query.remains = true;
+    uw_renames_apply(diff, &there, &query, next);
+    if (next->replacement == NULL || next->declined != NULL || next->home != NULL)
+        return moved;
+    uw_set_string(&rule->replacement, next->replacement);
+    uw_quote_clear(&rule->quote);
+    rule->quote = uw_quote_copy(&next->quote);
+    return uw_view_find(there.new, query.role, rule->replacement).view;
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool is_key;             /* the code supplies it */
     bool remains;            /* the target has it, and it works */
     const GArray *overloads; /* UwSignature of the target's, if only those are meant; or NULL */
+    bool needs_words;        /* being an alias does not name a successor */
 } UwRenameQuery;
 
 /* Gives `rule` the quote that names a successor of that member of `value`, and the replacement if
@@ -21,6 +22,14 @@ void uw_renames_apply(UwDiff *diff, const UwValue *value, const UwRenameQuery *q
  * with its successor, that becomes `member->new`. */
 const UwRule *uw_renames_retire(UwDiff *diff, const UwValue *value, UwRenameQuery query,
                                 UwValue *member);
+/* What the `replacement` of a rule for a member of `value` stands for, in its home if it has one.
+ */
+UwFound uw_renames_successor(UwDiff *diff, const UwValue *value, UwMemberRole role,
+                             const UwRule *rule);
+/* For a rule that moves a member to `moved`. If that is deprecated, goes on to its successor.
+ * Returns what the rule leads to. */
+const UwView *uw_renames_follow_move(UwDiff *diff, const UwValue *value, UwRenameQuery query,
+                                     const UwView *moved, UwRule *rule);
 /* Whether a plain value gave way to a function, so that a new name alone would not call it. */
 bool uw_renames_became_function(UwDiff *diff, const UwValue *owner, const UwValue *member);
 /* A public member of `old` that `new` lacks, or NULL. Borrowed. */

@@ -15,10 +15,11 @@ static void free_doubt(void *data)
     g_free(data);
 }
 
-UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites)
+UwReview *uw_review_new(UwFlow *flow, UwCode *code, GPtrArray *sites)
 {
     UwReview *review = g_new(UwReview, 1);
     *review = (UwReview){flow,
+                         code,
                          sites,
                          g_ptr_array_new_with_free_func(free_doubt),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -38,6 +39,7 @@ void uw_review_free(UwReview *review)
     g_ptr_array_unref(review->removed);
     g_hash_table_unref(review->foreseen);
     g_clear_pointer(&review->overridden, g_hash_table_unref);
+    g_clear_pointer(&review->spelt, g_hash_table_unref);
     g_free(review);
 }
 
@@ -62,7 +64,8 @@ UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwRe
         g_strdup_printf("%p %zu %s %s", (void *)term->graph, term->span.start, step.rule->id, part);
     UwSite *site = g_hash_table_lookup(review->placed, key);
     if (site != NULL) {
-        if (g_strcmp0(site->replacement, step.rule->replacement) != 0 || g_strcmp0(site->home, step.rule->home) != 0)
+        if (g_strcmp0(site->replacement, step.rule->replacement) != 0 ||
+            g_strcmp0(site->home, step.rule->home) != 0)
             decline(site, "what stands here has several types, which changed differently");
         return site;
     }
@@ -121,6 +124,21 @@ static char *foreseen_key(const UwUse *use, const char *name)
                            name);
 }
 
+/* A compiler gives a member one meaning, whatever arrives at its receiver. And a bare name that two
+ * wildcards supplied would not compile. */
+static bool is_only_the_packages(const UwUse *use)
+{
+    const UwTerm *receiver = use->term->of;
+    UW_EACH (const UwTerm, object, uw_flow_locals(receiver)) {
+        const UwTerm *own = uw_term_find(object, use->term->role, use->term->name);
+        if (own != NULL && own->flags & UW_TERM_DECLARED)
+            return false;
+    }
+    return uw_flow_locals(use->term) == NULL &&
+           (uw_flow_is_sure(receiver) ||
+            (receiver->kind == UW_TERM_NAME && receiver->rival != NULL));
+}
+
 /* A rename is made only where every value that can arrive calls for it. */
 static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
 {
@@ -129,19 +147,27 @@ static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
     bool is_alone = operand == receiver || (objects->len == 1 && uw_flow_values(receiver) == NULL);
     bool is_sure = is_alone && uw_flow_is_sure(receiver) && uw_flow_is_sure(operand) &&
                    uw_flow_locals(operand) == NULL;
+    bool is_compiled = review->flow->diff->ecosystem->language->has_static_types;
+    is_sure |= is_compiled && is_only_the_packages(use);
     UW_EACH (const UwValue, value, uw_flow_values(operand)) {
-        const UwRule *rule =
-            uw_diff_member(review->flow->diff, value, use->term->role, use->term->name).rule;
-        is_sure &= rule != NULL && g_strcmp0(rule->replacement, site->replacement) == 0 && g_strcmp0(rule->home, site->home) == 0;
+        UwEffect step = uw_diff_member(review->flow->diff, value, use->term->role, use->term->name);
+        const UwRule *rule = step.rule;
+        if (is_compiled && step.is_absent)
+            continue; /* another of the receiver's bounds */
+        is_sure &= rule != NULL && g_strcmp0(rule->replacement, site->replacement) == 0 &&
+                   g_strcmp0(rule->home, site->home) == 0;
     }
     if (!is_sure)
         decline(site, "the object here may also be something else");
     if (site->home != NULL && use->term->flags & UW_TERM_STORES)
         decline(site, "the code assigns to it");
     const UwTerm *reader = use->term->targets != NULL ? use->term->targets->data : NULL;
-    site->is_bare |= reader != NULL && reader->kind == UW_TERM_NAME && reader->span.start == site->span.start;
-    site->is_binding |= use->term->variable != NULL && site->span.start == use->term->variable->span.start &&
-        use->term->detail == NULL && g_strcmp0(use->term->name, review->flow->diff->ecosystem->language->default_export) == 0;
+    site->is_bare |=
+        reader != NULL && reader->kind == UW_TERM_NAME && reader->span.start == site->span.start;
+    site->is_binding |=
+        use->term->variable != NULL && site->span.start == use->term->variable->span.start &&
+        use->term->detail == NULL &&
+        g_strcmp0(use->term->name, review->flow->diff->ecosystem->language->default_export) == 0;
     g_autofree char *key = foreseen_key(use, site->replacement);
     if (g_hash_table_contains(review->foreseen, key))
         decline(site, "the file already allows for both names");
@@ -166,7 +192,7 @@ static void follow_binding(UwReview *review, const UwTerm *member, const UwRule 
 {
     const UwLanguageOps *language = review->flow->diff->ecosystem->language;
     site->frees_name = site->replacement != NULL && site->joiner != NULL && !is_pinned(member) &&
-                       !is_pinned(member->twin) &&
+                       !is_pinned(member->twin) && !uw_fit_is_imported(review, member) &&
                        !g_hash_table_contains(member->graph->words, site->replacement) &&
                        !g_strv_contains(language->reserved_words, site->replacement);
     for (const GSList *use = member->variable ? member->variable->targets : NULL; use != NULL;
@@ -298,7 +324,8 @@ static void check_member(UwReview *review, const UwUse *use)
 }
 
 /* A variable that goes from a module to one of its exports must find the same members there. */
-static void gate_binding(UwReview *review, const UwTerm *variable, const UwValue *module, UwSite *site)
+static void gate_binding(UwReview *review, const UwTerm *variable, const UwValue *module,
+                         UwSite *site)
 {
     const UwView *successor = uw_view_find(module->new, UW_ROLE_VALUE, site->replacement).view;
     site->is_binding = true;
@@ -380,11 +407,12 @@ static void check_field(UwReview *review, const UwOffer *offer, const UwTerm *fi
     /* An instance of a class has members of its own. */
     if ((offer->is_subclass || offer->term->flags & UW_TERM_SUBCLASS) && step.is_absent)
         return;
-    if (offer->is_subclass && step.rule != NULL && step.rule->kind == UW_RULE_REMOVED_KEY)
-        step.rule = uw_diff_rule(diff,
-                                 field->flags & UW_TERM_OVERRIDES ? UW_RULE_REMOVED_MEMBER
-                                                                  : UW_RULE_REMOVED_OVERRIDE,
-                                 step.rule->symbol, NULL);
+    if (offer->is_subclass && step.rule != NULL && step.rule->kind == UW_RULE_REMOVED_KEY) {
+        uw_review_step(review, field,
+                       (UwEffect){.rule = uw_fit_override(review, offer, field, step)},
+                       UW_RESOLVED_TYPE);
+        return;
+    }
     UwSite *site = uw_review_step(review, field, step, UW_RESOLVED_TYPE);
     if (site == NULL || site->replacement == NULL)
         return;

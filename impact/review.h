@@ -1,6 +1,7 @@
 /* Turns what a settled flow found into sites and doubts. */
 #pragma once
 
+#include "impact/code.h"
 #include "impact/flow.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
 
 typedef struct {
     UwFlow *flow;
+    UwCode *code;
     GPtrArray *sites;    /* UwSite, without positions; borrowed */
     GPtrArray *doubts;   /* UwDoubt */
     GHashTable *placed;  /* a place and a rule's id to the site there */
@@ -18,9 +20,10 @@ typedef struct {
     GHashTable
         *foreseen; /* the members that a file names though the installed release lacks them */
     GHashTable *overridden; /* the names that the code's subclasses declare; NULL until needed */
+    GHashTable *spelt;      /* the members and bare names that the code uses; likewise */
 } UwReview;
 
-UwReview *uw_review_new(UwFlow *flow, GPtrArray *sites);
+UwReview *uw_review_new(UwFlow *flow, UwCode *code, GPtrArray *sites);
 /* Reports a step's rule or doubt at a term. Gives the site, or NULL. */
 UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwResolution resolved);
 /* For a term, which may be NULL, whose further uses are unknown. */

@@ -183,7 +183,7 @@ static void walk(UwSpread *run, UwPair *pair)
     if (run->slices->overflowed)
         return;
     uw_flow_settle(run->flow);
-    g_autoptr(UwReview) review = uw_review_new(run->flow, search->finding->sites);
+    g_autoptr(UwReview) review = uw_review_new(run->flow, search->code, search->finding->sites);
     UW_EACH (const UwImported, import, run->imports)
         uw_review_step(review, import->term, import->step, UW_RESOLVED_IMPORT);
     uw_review_flow(review);

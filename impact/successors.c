@@ -1,6 +1,7 @@
 #include "impact/successors.h"
 
 #include "impact/between.h"
+#include "impact/homes.h"
 #include "notice/marks.h"
 #include "notice/notes.h"
 
@@ -136,6 +137,56 @@ static void propose(Search *search, Link from, const char *name, const UwQuote *
     }
 }
 
+/* The target's module or namespace that `dotted` spells, in full or from the package's top. */
+static const char *find_home(Search *search, const char *dotted, const char *name)
+{
+    UwDiff *diff = search->diff;
+    const char *top = diff->new_name ?: diff->import_name, *word = last_word(top);
+    size_t first = strcspn(dotted, "./");
+    g_autofree char *start = g_strndup(dotted, first);
+    const char *below = g_strv_contains(UW_STRV("crate", word), start)
+                            ? dotted + first + (dotted[first] != '\0')
+                            : dotted;
+    for (const char *const *joint = UW_STRV(".", "::", "/"); *joint != NULL; joint++) {
+        g_autofree char *whole = g_strjoin(".", top, *below != '\0' ? below : NULL, NULL);
+        for (const char *const *form = UW_STRV(dotted, whole); *form != NULL; form++) {
+            size_t kept = g_str_has_prefix(*form, top) ? strlen(top) : 0;
+            g_autoptr(GString) rest = g_string_new(*form + kept);
+            g_string_replace(rest, ".", *joint, 0);
+            const char *home = uw_diff_say(diff, "%.*s%s", (int)kept, *form, rest->str);
+            const UwView *view = uw_homes_view(diff, search->value, home);
+            UwFound found =
+                view != NULL ? uw_view_find(view, search->query->role, name) : (UwFound){0};
+            if (found.view != NULL && uw_found_mark(diff, found) == NULL)
+                return home;
+        }
+    }
+    return NULL;
+}
+
+/* `dotted` is a successor in another module, or the module that the name has gone to. Looking there
+ * reads the whole release, so it is done only for the code's own uses. */
+static bool propose_elsewhere(Search *search, Link link, const char *dotted, const UwQuote *quote)
+{
+    UwDiff *diff = search->diff;
+    const char *name = last_part(dotted);
+    if (name == dotted || diff->between == NULL || search->query->is_key ||
+        search->query->overloads != NULL)
+        return false;
+    g_autofree char *qualifier = g_strndup(dotted, name - 1 - dotted);
+    const char *home = find_home(search, dotted, link.name);
+    name = home != NULL ? link.name : name;
+    home = home ?: find_home(search, qualifier, name);
+    if (home == NULL)
+        return false;
+    if (g_hash_table_add(search->seen, (void *)uw_diff_say(diff, "%s %s", home, name))) {
+        cite(search, link.quote ?: quote, true);
+        search->found.home = search->found.names->len == 0 ? home : search->found.home;
+        g_ptr_array_add(search->found.names, (void *)uw_diff_say(diff, "%s", name));
+    }
+    return true;
+}
+
 /* Whether the arguments that a mark shows are just the signature's own. */
 static bool passes_the_same(const UwAdvice *advice, const UwSignature *signature)
 {
@@ -166,12 +217,18 @@ static bool read_mark(Search *search, Link link, const UwMember *mark, const cha
     const UwQuote *quote = link.quote ?: &own;
     const char *name = advice.name != NULL ? last_part(advice.name) : NULL;
     bool is_here = name != NULL && fits_owner(search, advice.name);
+    bool fits = advice.arguments == NULL || passes_the_same(&advice, signature);
+    bool may_move = name != NULL && fits && advice.rival == NULL &&
+                    (!is_here || strcmp(name, link.name) == 0 ||
+                     uw_view_find(search->value->new, search->query->role, name).view == NULL ||
+                     strstr(mark->note, "oved to") != NULL);
+    if (may_move && propose_elsewhere(search, link, advice.name, quote))
+        return true;
     if (name == NULL || (is_here && strcmp(name, link.name) == 0)) {
         if (advice.advises)
             object(search, quote, "its mark asks for more than a new name");
         return false;
     }
-    bool fits = advice.arguments == NULL || passes_the_same(&advice, signature);
     if (is_here && fits) {
         propose(search, link, name, quote);
         if (advice.rival != NULL)
@@ -221,7 +278,7 @@ static bool is_in_range(const UwDiff *diff, const UwRename *rename)
 
 static bool fits_kind(const Search *search, const UwRename *rename)
 {
-    return rename->kind == UW_RENAME_SYMBOL ||
+    return rename->kind == UW_RENAME_SYMBOL || rename->kind == UW_RENAME_MOVE ||
            (rename->kind == UW_RENAME_KEY && !search->value->is_module);
 }
 
@@ -244,14 +301,20 @@ static void read_advice(Search *search, const char *name)
 
 static void read_notes(Search *search, Link link)
 {
-    UW_EACH (const UwRename, rename, search->diff->renames)
-        if (strcmp(last_part(rename->old_name), link.name) == 0 && fits_kind(search, rename) &&
-            is_name(last_part(rename->new_name)) && is_in_range(search->diff, rename) &&
-            fits_owner(search, rename->old_name) && fits_owner(search, rename->new_name))
-            propose(search, link, last_part(rename->new_name), &rename->quote);
+    UW_EACH (const UwRename, rename, search->diff->renames) {
+        const char *name = last_part(rename->new_name);
+        if (strcmp(last_part(rename->old_name), link.name) != 0 || !fits_kind(search, rename) ||
+            !is_name(name) || !is_in_range(search->diff, rename) ||
+            !fits_owner(search, rename->old_name))
+            continue;
+        if (rename->kind != UW_RENAME_MOVE && fits_owner(search, rename->new_name))
+            propose(search, link, name, &rename->quote);
+        else
+            propose_elsewhere(search, link, rename->new_name, &rename->quote);
+    }
 }
 
-static const UwMember *find_synonym(const UwView *owner, const char *name)
+const UwMember *uw_view_synonym(const UwView *owner, const char *name)
 {
     const UwShape *shape = NULL;
     for (unsigned i = 0; (shape = uw_view_shape(owner, i)) != NULL; i++) {
@@ -273,12 +336,12 @@ static void read_synonyms(Search *search, Link link)
     if (view == NULL || (query->role != UW_ROLE_TYPE && uw_view_instance(view) == NULL &&
                          uw_view_find(view, UW_ROLE_CALL, NULL).view == NULL))
         return;
-    const UwMember *own = find_synonym(owner, link.name);
+    const UwMember *own = uw_view_synonym(owner, link.name);
     const char *meant = own != NULL ? own->spelling : link.name;
     g_autoptr(GPtrArray) names = uw_view_names(owner, UW_ROLE_SYNONYM);
     g_ptr_array_insert(names, 0, (void *)meant);
     UW_EACH (const char, name, names) {
-        const UwMember *other = name == meant ? own : find_synonym(owner, name);
+        const UwMember *other = name == meant ? own : uw_view_synonym(owner, name);
         if (other == NULL || strcmp(other->spelling, meant) != 0 || !is_name(name) ||
             g_strcmp0(name, diff->ecosystem->language->default_export) == 0 ||
             (*name == '_' && *link.name != '_') ||
@@ -322,7 +385,8 @@ static void follow(Search *search, Link link)
     read_marks(search, link, old, diff->from);
     if (names->len == known && !search->is_refused)
         read_notes(search, link);
-    if (names->len == 0 && link.depth == 0 && search->found.objection == NULL)
+    if (names->len == 0 && link.depth == 0 && search->found.objection == NULL &&
+        !search->query->needs_words)
         read_synonyms(search, link);
     if (names->len == known && !search->is_refused && new.view == NULL &&
         diff->between != NULL &&uw_found_mark(diff, old) == NULL)

@@ -6,6 +6,7 @@
 
 typedef struct {
     GPtrArray *names;      /* strings that the target defines there, from the best source */
+    const char *home;      /* of the first, if it is in another module. The diff's. */
     UwQuote quote;         /* that leads to the first; else of whatever spoke of the name */
     const char *objection; /* why what was said gives no name; may be NULL. The diff's. */
 } UwSuccessors;
@@ -16,3 +17,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UwSuccessors, uw_successors_clear)
 
 /* The mark of a member, or else one that each way to call it has; may be NULL. */
 const UwMember *uw_found_mark(const UwDiff *diff, UwFound found);
+/* What says that a member is only another name for something; may be NULL. */
+const UwMember *uw_view_synonym(const UwView *owner, const char *name);

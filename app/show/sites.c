@@ -73,9 +73,10 @@ static void show_site(const UwSite *site, GBytes *content, const UwLines *lines)
         uw_print(stdout, UW_STYLE_PLAIN, "\"%s\"", quote);
         uw_print(stdout, UW_STYLE_DIM, " (%s)\n", site->quote.source);
     }
-    if (site->declined != NULL) {
+    if (site->declined != NULL || (site->edited && site->decision != NULL)) {
         uw_print(stdout, UW_STYLE_DIM, "%*s = ", gutter, "");
-        uw_print(stdout, UW_STYLE_PLAIN, "not edited: %s\n", site->declined);
+        uw_print(stdout, UW_STYLE_PLAIN, "%s: %s\n", site->declined ? "not edited" : "decision",
+                 site->declined ?: site->decision);
     }
     uw_print(stdout, UW_STYLE_PLAIN, "\n");
 }

@@ -55,7 +55,8 @@ UwSplice *uw_edit_plan_splice(UwEditPlan *plan, UwSpan span, const char *text, b
 /* Asks for an import, unless the same was asked for that scope. Borrowed. */
 const UwNeed *uw_edit_plan_need(UwEditPlan *plan, UwNeed need);
 /* The first `count` parts of the path as it is written, or as it is to be. Interned. */
-const char *uw_entry_path(const UwEditPlan *plan, const UwEntry *entry, unsigned count, bool as_new);
+const char *uw_entry_path(const UwEditPlan *plan, const UwEntry *entry, unsigned count,
+                          bool as_new);
 /* How many parts of the path name the module. */
 unsigned uw_entry_module_parts(const UwEntry *entry);
 UwSpan uw_entry_scope(const UwEntry *entry);
@@ -65,6 +66,8 @@ UwSpan uw_entry_scope(const UwEntry *entry);
 const char *uw_edit_plan_name(UwEditPlan *plan, const UwSite *site, const char *name,
                               bool needs_alias);
 const char *uw_edit_plan_module(UwEditPlan *plan, const UwSite *site);
+/* For a site with a `decision`. `sites` are all that are edited. */
+const char *uw_edit_plan_drop(UwEditPlan *plan, const UwSite *site, const GPtrArray *sites);
 /* After the last site. */
 void uw_edit_plan_write_imports(UwEditPlan *plan);
 

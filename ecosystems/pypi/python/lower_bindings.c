@@ -36,6 +36,17 @@ UwTerm *uw_py_lower_global(UwPyCode at, TSNode node)
     return NULL;
 }
 
+/* Whether an imported name is meant for other files too, or is spelt in a string. */
+static bool is_offered(UwPyCode at, const char *name)
+{
+    const UwSpan whole = {0, g_bytes_get_size(at.syntax->text)};
+    g_autofree char *doubled = g_strconcat("\"", name, NULL),
+                    *single = g_strconcat("'", name, NULL);
+    return g_str_has_suffix(at.graph->path, "__init__.py") || whole.end > 256 * UW_KIB ||
+           uw_text_find(at.syntax->text, whole, doubled).end > 0 ||
+           uw_text_find(at.syntax->text, whole, single).end > 0;
+}
+
 UwTerm *uw_py_declare(UwPyCode at, TSNode name, UwTerm *value)
 {
     g_autofree char *text = uw_syntax_text(at.syntax, name);
@@ -57,8 +68,9 @@ UwTerm *uw_py_declare(UwPyCode at, TSNode name, UwTerm *value)
     for (size_t i = 0; i < G_N_ELEMENTS(owners) && owners[i] != NULL; i++) {
         UwTerm *field = uw_py_field(at, owners[i], name);
         uw_term_flow(value, field);
-        /* Other files can import the name, so it must stay. */
-        variable->flags |= UW_TERM_PINNED;
+        variable->flags |= is_import && at.scope == at.top && !is_offered(at, text)
+                               ? UW_TERM_VISIBLE
+                               : UW_TERM_PINNED;
         field->flags |= at.scope == at.top ? UW_TERM_IMPORTS : 0;
     }
     return variable;

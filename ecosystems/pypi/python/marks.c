@@ -39,6 +39,14 @@ static bool is_about_arguments(UwPyPlace at, TSNode node)
                       UW_STRV("arg", "param", "kw", "keyword", "option", "positional", "alias"));
 }
 
+static TSNode statement_before(TSNode statement)
+{
+    do
+        statement = ts_node_prev_named_sibling(statement);
+    while (uw_syntax_is(statement, "comment"));
+    return statement;
+}
+
 /* The call, or else the statement just before it that sets its message. */
 static TSNode with_message(UwPyPlace at, TSNode call)
 {
@@ -46,7 +54,7 @@ static TSNode with_message(UwPyPlace at, TSNode call)
     if (!uw_syntax_is(message, "identifier"))
         return call;
     g_autofree char *name = uw_syntax_text(at.syntax, message);
-    TSNode before = uw_syntax_child(ts_node_prev_named_sibling(ts_node_parent(call)), 0);
+    TSNode before = uw_syntax_child(statement_before(ts_node_parent(call)), 0);
     return uw_syntax_equals(at.syntax, uw_syntax_field(before, "left"), name) ? before : call;
 }
 
@@ -225,7 +233,7 @@ void uw_py_keyword_marks(UwPyBinding *function, GHashTable *marks)
         if (name == NULL && parameters->len > 0 &&
             g_array_index(parameters, UwPyParameter, parameters->len - 1).passing ==
                 (UW_PY_BY_NAME | UW_PY_REST))
-            name = popped_argument(at, ts_node_prev_named_sibling(statement), condition);
+            name = popped_argument(at, statement_before(statement), condition);
         add_mark(marks, at, name, mark);
     }
 }

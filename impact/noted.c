@@ -75,6 +75,12 @@ static bool is_removal(const UwMention *mention)
     return mention->kind == UW_MENTION_REMOVED || mention->kind == UW_MENTION_NO_SUCCESSOR;
 }
 
+/* The sites of a changed default are the calls that leave the key out. */
+static bool is_of_key(const UwMention *mention)
+{
+    return mention->key != NULL && mention->kind != UW_MENTION_DEFAULT;
+}
+
 static void add_to(GHashTable *table, const void *key, const UwMention *mention)
 {
     GPtrArray *list = g_hash_table_lookup(table, key);
@@ -115,11 +121,11 @@ static void explain_site(const Noted *noted, UwSite *site)
     bool is_gone = g_str_has_prefix(site->rule, "removed-") && !strstr(site->rule, "parameter");
     UW_EACH (const UwMention, mention, g_hash_table_lookup(noted->by_word, word)) {
         g_autofree char *qualifier =
-            mention->key != NULL ? g_strdup(last_part(mention->name)) : qualifier_of(mention->name);
+            is_of_key(mention) ? g_strdup(last_part(mention->name)) : qualifier_of(mention->name);
         bool fits = *qualifier == '\0' ? *owner == '\0' || is_key || is_distinctive(word)
                     : *owner == '\0'   ? stands_for(qualifier, noted->diff->import_name)
                                        : stands_for(qualifier, owner);
-        if (!fits || (mention->key != NULL && !is_key) || is_gone != (is_removal(mention)))
+        if (!fits || (is_of_key(mention) && !is_key) || is_gone != (is_removal(mention)))
             continue;
         if (site->quote.text == NULL || mention->kind == UW_MENTION_NO_SUCCESSOR) {
             uw_quote_clear(&site->quote);
@@ -142,7 +148,7 @@ static void review_member(Noted *noted, const UwUse *use)
         (term->flags & UW_TERM_TENTATIVE && !uw_flow_is_known(term)))
         return;
     UW_EACH (const UwMention, mention, g_hash_table_lookup(noted->by_word, term->name)) {
-        if (mention->key != NULL || !is_about(noted, mention, use->value))
+        if (is_of_key(mention) || !is_about(noted, mention, use->value))
             continue;
         UwEffect step = uw_diff_member(noted->diff, use->value, term->role, term->name);
         const char *label = uw_diff_label(noted->diff, use->value, "", term->name);
@@ -176,14 +182,26 @@ static bool passes_only_numbers(const UwTerm *call)
         if (!uw_flow_is_sure(argument) || uw_flow_values(argument) != NULL)
             return false;
         UW_EACH (const UwTerm, local, uw_flow_locals(argument))
-            if (local->kind != UW_TERM_LITERAL || local->detail != NULL)
+            if (local->kind != UW_TERM_LITERAL || local->detail != NULL ||
+                g_ascii_strncasecmp(local->name, "str", 3) == 0)
                 return false;
     }
     return call->keywords == NULL || call->keywords->parts == NULL;
 }
 
+static bool passes_key(const UwTerm *call, const char *key)
+{
+    UW_EACH (const UwTerm, argument, call->parts)
+        UW_EACH (const UwTerm, local, uw_flow_locals(argument))
+            if (local->kind == UW_TERM_OBJECT && uw_term_find(local, UW_ROLE_VALUE, key) != NULL)
+                return true;
+    return call->keywords != NULL && uw_term_find(call->keywords, UW_ROLE_VALUE, key) != NULL;
+}
+
 static bool is_meant(const UwTerm *call, const UwMention *mention)
 {
+    if (mention->kind == UW_MENTION_DEFAULT)
+        return mention->key == NULL || !passes_key(call, mention->key);
     if (mention->argument != NULL)
         return passes(call, mention->argument);
     return mention->kind != UW_MENTION_STRICTER || !passes_only_numbers(call);
@@ -209,7 +227,7 @@ static void review_key(Noted *noted, const UwOffer *offer, const UwTerm *field)
                       (offer->taker && g_strcmp0(offer->taker->name, taker) == 0);
         bool is_belied = is_removal(mention) &&
                          uw_view_find(offer->value->new, UW_ROLE_VALUE, field->name).view != NULL;
-        if (mention->key != NULL && fits && !is_belied)
+        if (is_of_key(mention) && fits && !is_belied)
             add_site(noted, field, uw_diff_label(noted->diff, offer->value, "", field->name),
                      mention, UW_RESOLVED_TYPE);
     }
@@ -225,7 +243,7 @@ void uw_noted_review(UwReview *review, const GPtrArray *mentions)
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Noted noted = {review, review->flow->diff, by_word, callees, taken};
     UW_EACH (const UwMention, mention, mentions)
-        add_to(by_word, mention->key != NULL ? mention->key : last_part(mention->name), mention);
+        add_to(by_word, is_of_key(mention) ? mention->key : last_part(mention->name), mention);
     g_autoptr(GList) sites = g_hash_table_get_values(review->placed);
     for (const GList *each = sites; each != NULL; each = each->next) {
         UwSite *site = each->data;

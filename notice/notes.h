@@ -45,6 +45,7 @@ typedef struct {
 typedef enum {
     UW_MENTION_CHANGED,
     UW_MENTION_STRICTER, /* it accepts less than it did */
+    UW_MENTION_DEFAULT,  /* what it does without its option `key` has changed */
     UW_MENTION_REMOVED,
     UW_MENTION_NO_SUCCESSOR, /* removed, and the note says that nothing replaces it */
 } UwMentionKind;

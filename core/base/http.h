@@ -49,6 +49,7 @@ typedef struct {
     UwCaching caching;
     int fresh_seconds; /* a cached answer this young is used, whatever the server said */
     const UwDigest *digest;
+    bool is_optional; /* not retried, nor sent for a while to a server that failed such a one */
 } UwRequest;
 
 /* Equal for requests that have the same answer. Holds no credential. The caller owns it. */

@@ -25,7 +25,9 @@ char *uw_word_version(const UwVersioning *versioning, const UwWord *word)
     if (word->length > MAX_VERSION_BYTES)
         return NULL;
     g_autofree char *text = g_strndup(word->text, word->length);
-    const char *at = strrchr(text, '@') != NULL ? strrchr(text, '@') + 1 : text;
+    const char *at = text + word->length;
+    while (at > text && at[-1] != '@' && (at[-1] != '/' || *at != 'v'))
+        at--;
     bool has_v = g_ascii_tolower(*at) == 'v';
     if (!g_ascii_isdigit(at[has_v]) || (!has_v && strchr(at, '.') == NULL))
         return NULL;
@@ -80,7 +82,8 @@ char *uw_line_version(const UwVersioning *versioning, const GArray *words)
 {
     size_t at = skip_to_version(words);
     const UwWord *word = uw_words_at(words, at), *next = uw_words_at(words, at + 1);
-    bool is_dependency = memchr(word->text, '@', word->length) != NULL;
+    bool is_dependency = memchr(word->text, '@', word->length) != NULL ||
+                         memchr(word->text, '/', word->length) != NULL;
     if (is_dependency || (next->kind != UW_WORD_MARK && !next->starts_line &&
                           g_ascii_islower(next->text[0]) && !uw_word_is(next, "released")))
         return NULL;
@@ -105,7 +108,7 @@ char *uw_heading_date(const char *text)
     static GRegex *pattern;
     if (g_once_init_enter(&pattern))
         g_once_init_leave(&pattern,
-                          g_regex_new("\\b(?:" YEAR "[-/](?<m>\\d\\d?)[-/]" DAY "|" YEAR
+                          g_regex_new("(?<![a-z0-9])(?:" YEAR "[-/](?<m>\\d\\d?)[-/]" DAY "|" YEAR
                                       "[- ]" MONTH "[- ]" DAY "|" MONTH " +" DAY ",? +" YEAR "|" DAY
                                       "[- ](?:of )?" MONTH ",?[- ]" YEAR ")(?!\\d)",
                                       G_REGEX_RAW | G_REGEX_CASELESS | G_REGEX_DUPNAMES, 0, NULL));

@@ -5,7 +5,7 @@
 #include "core/versioning.h"
 #include "notice/notes/words.h"
 
-/* "1.2.3", "name@1.2.3", and "v2", "2.0" or "2.x" filled up with zeros. */
+/* "1.2.3", "name@1.2.3", "name/v1.2.3", and "v2", "2.0" or "2.x" filled up with zeros. */
 char *uw_word_version(const UwVersioning *versioning, const UwWord *word);
 /* The first version that is not the one migrated from. With `leads`, only one that comes first. */
 char *uw_heading_version(const UwVersioning *versioning, const GArray *words, bool leads);

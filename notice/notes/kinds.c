@@ -32,7 +32,7 @@ static bool is_ahead(const GArray *words, size_t at, const char *choices)
 
 static bool is_denied(const GArray *words, size_t at)
 {
-    static const char denials[] = "no|non|not|without|avoid*|prevent*|never|isn't|shouldn't";
+    static const char denials[] = "no|non|not|any|without|avoid*|prevent*|never|isn't|shouldn't";
     return is(words, at - 1, denials) || (is(words, at - 2, denials) && !is(words, at - 1, ".|:"));
 }
 
@@ -60,8 +60,9 @@ bool uw_words_announce_break(const GArray *words)
         if (!is(words, i, "breaking*|backward*|incompatib*|semver-major|💥|:boom*") ||
             is_denied(words, i))
             continue;
-        bool is_label = i == 0 || uw_words_at(words, i - 1)->kind == UW_WORD_MARK ||
-                        is(words, i + 1, ":") || g_ascii_isupper(word->text[0]);
+        bool is_label =
+            i == 0 || (uw_words_at(words, i - 1)->kind == UW_WORD_MARK && !is(words, i - 1, ",")) ||
+            is(words, i + 1, ":") || g_ascii_isupper(word->text[0]);
         if (is(words, i, "breaking") ? is_label || is(words, i + 1, "change*|api")
             : is(words, i, "backward*")
                 ? is(words, i + 1, "incompatib*") || memmem(word->text, word->length, "incompat", 8)
@@ -77,8 +78,11 @@ bool uw_words_announce_break(const GArray *words)
 
 static bool removes(const GArray *words, size_t at)
 {
-    if (is(words, at - 1, "been|is|are|was|were|now") && !is(words, at + 1, "from|when|if|on"))
-        return is(words, at, "removed|dropped|deleted");
+    if (is(words, at + 1, "support") && !is(words, at - 1, "will|to|may|not"))
+        return true;
+    if (is(words, at - 1, "been|is|are|was|were|now"))
+        return is(words, at, "removed|dropped|deleted") && !is(words, at + 1, "when|if|on") &&
+               (!is(words, at + 1, "from") || is(words, at - 1, "been"));
     bool starts = at == 0 || !g_ascii_isalpha(*uw_words_at(words, at - 1)->text) ||
                   is(words, at - 1, "and|we|have|also") || at == first_word(words);
     if (!starts || is_ahead(words, at,
@@ -120,16 +124,27 @@ static bool breaks_at(const GArray *words, size_t at)
            g_ascii_isdigit(*uw_words_at(words, at + 2)->text);
 }
 
+/* "`a` no longer escapes it", "`a` now returns a list": so does many a fix, too. */
+static bool alters_at(const GArray *words, size_t at)
+{
+    bool is_gone = is(words, at, "no") && is(words, at + 1, "longer");
+    if (!is_gone && !(is(words, at, "now") && is(words, at + 1, "return|returns")))
+        return false;
+    return (is_code(words, at - 1) || is_code(words, at - 2)) && !is_ahead(words, at, FAULTS) &&
+           !is_ahead(words, at, "correct*|proper*|need*|require*|raise*|throw*|warn*|deprecated");
+}
+
 bool uw_words_are_inward(const GArray *words)
 {
     size_t first = first_word(words);
     return (is(words, first, "doc|docs|test|tests|chore|ci|build|deps|style|internal|examples") &&
             is(words, first + 1, ":")) ||
-           is(words, first, "docs(*|test(*|chore(*|ci(*|build(*|bump|bumps|document|documented") ||
+           is(words, first, "docs(*|test(*|chore(*|ci(*|build(*|document|documented") ||
+           (is(words, first, "bump|bumps") && !uw_words_have(words, "minimum|msrv")) ||
            uw_words_have(words, "internal|readme|typo*|docstring*");
 }
 
-bool uw_words_break(const GArray *words)
+bool uw_words_break(const GArray *words, bool is_filed_as_fix)
 {
     if (uw_words_announce_break(words))
         return true;
@@ -138,7 +153,8 @@ bool uw_words_break(const GArray *words)
     bool is_fix = is(words, first, "fix|fixed|fixes") && !is(words, first + 1, ":");
     for (size_t i = 0; i < words->len; i++) {
         is_fix &= !is(words, i, ".");
-        if (!is_fix && uw_words_at(words, i)->kind == UW_WORD_PLAIN && breaks_at(words, i))
+        if (!is_fix && uw_words_at(words, i)->kind == UW_WORD_PLAIN &&
+            (breaks_at(words, i) || (!is_filed_as_fix && alters_at(words, i))))
             return !uw_words_are_inward(words);
     }
     return false;

@@ -7,7 +7,7 @@
 /* False, leaving `kind` alone, if the heading does not tell. */
 bool uw_heading_kind(const GArray *words, UwNoteKind *kind);
 /* Whether the words say that something breaks, wherever they are filed. */
-bool uw_words_break(const GArray *words);
+bool uw_words_break(const GArray *words, bool is_filed_as_fix);
 /* Whether they say so outright: "BREAKING", "feat!:", "backwards incompatible". */
 bool uw_words_announce_break(const GArray *words);
 /* For a change that does not break, and whose heading does not tell. */

@@ -106,7 +106,7 @@ static bool is_addition(const Sentence *sentence)
 
 static bool is_change(const Sentence *sentence, const UwSetting *setting)
 {
-    if (sentence->rest >= sentence->end || is_addition(sentence))
+    if (is_addition(sentence))
         return false;
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(UwWord));
     g_array_append_vals(own, uw_words_at(sentence->words, sentence->start),
@@ -115,7 +115,7 @@ static bool is_change(const Sentence *sentence, const UwSetting *setting)
     if (is_marked)
         return has(sentence, sentence->start,
                    "now|longer|change*|only|must|instead|defaults|throws|raises|requires|returns");
-    return !setting->is_filed_as_fix && uw_words_break(own);
+    return !setting->is_filed_as_fix && uw_words_break(own, false);
 }
 
 static bool denies_successor(const GArray *words)
@@ -136,8 +136,8 @@ static char *narrowing_key(const Sentence *sentence)
         if (!is_code(sentence, i))
             continue;
         g_auto(UwName) name = uw_name_read(uw_words_at(sentence->words, i), UW_CLAIM_RENAME);
-        if (name.dotted != NULL &&
-            (name.is_key || is(sentence, i + 1, UW_KEYS) || is(sentence, i - 1, UW_KEYS)))
+        if (name.dotted != NULL && (name.is_key || is(sentence, i + 1, UW_KEYS) ||
+                                    is(sentence, i - 1, UW_KEYS "|defaults")))
             return g_steal_pointer(&name.dotted);
     }
     return NULL;
@@ -179,6 +179,9 @@ static void add(const UwNotesPlace *place, const UwBlock *block, const Sentence 
         /* The name stays; one way to call it does not. */
         if (mention.argument != NULL)
             mention.kind = UW_MENTION_CHANGED;
+        else if (kind == UW_MENTION_CHANGED && mention.key != NULL &&
+                 has(sentence, sentence->start, "default*"))
+            mention.kind = UW_MENTION_DEFAULT;
         g_ptr_array_add(place->notes->mentions, g_memdup2(&mention, sizeof mention));
     }
 }

@@ -24,7 +24,7 @@ bool uw_word_is_code_like(const UwWord *word)
     for (size_t i = 0; i + 1 < word->length; i++) {
         char c = word->text[i];
         char next = word->text[i + 1];
-        if (c == '_' || (c == '(' && next == ')') ||
+        if (c == '_' || (c == '\\' && next == '_') || (c == '(' && next == ')') ||
             (g_ascii_islower(c) && g_ascii_isupper(next)) ||
             ((c == '.' || c == '#' || c == ':') && g_ascii_isalpha(next)))
             return true;
@@ -168,13 +168,14 @@ bool uw_names_read(const UwStatement *statement, UwRename *rename)
         claim == UW_CLAIM_MOVE && statement->owner != NULL ? read_path(statement->owner) : NULL;
     if (statement->owner != NULL && owner.dotted == NULL && old_home == NULL)
         return false;
+    const char *holder = owner.dotted != NULL ? owner.dotted : old_home;
+    g_autofree char *old_name = holder != NULL && from.dotted != NULL && !strchr(from.dotted, '.')
+                                    ? g_strconcat(holder, ".", from.dotted, NULL)
+                                    : g_strdup(from.dotted);
     if (from.dotted == NULL || to.dotted == NULL)
-        return read_paths(statement, from.dotted, rename);
+        return read_paths(statement, old_name, rename);
     if (!is_called_alike(&from, &to, claim))
         return false;
-    g_autofree char *old_name = owner.dotted != NULL && strchr(from.dotted, '.') == NULL
-                                    ? g_strconcat(owner.dotted, ".", from.dotted, NULL)
-                                    : g_strdup(from.dotted);
     bool keeps_name = strcmp(last_part(from.dotted), last_part(to.dotted)) == 0;
     if (statement->subject == UW_RENAME_KEY || from.is_key || to.is_key)
         return claim != UW_CLAIM_MOVE && !keeps_name &&

@@ -165,12 +165,13 @@ static void read_statements(Reader *reader, const UwBlock *block, const GArray *
         uw_place_add_rename(&reader->place, block, &g_array_index(statements, UwStatement, i));
     if (reader->note == NULL || section->is_inward)
         return;
-    bool breaks = uw_words_break(words);
+    bool is_fix = section->has_kind && section->kind == UW_NOTE_PATCH;
+    bool breaks = uw_words_break(words, is_fix);
     if (breaks)
         reader->note->kind = UW_NOTE_BREAKING;
     UwSetting setting = {.is_filed_as_break =
                              section->has_kind && section->kind == UW_NOTE_BREAKING,
-                         .is_filed_as_fix = section->has_kind && section->kind == UW_NOTE_PATCH,
+                         .is_filed_as_fix = is_fix,
                          .lists_removals = section->listing == UW_LISTS_REMOVALS,
                          .breaks = breaks};
     if (statements->len == 0)

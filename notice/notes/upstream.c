@@ -84,7 +84,8 @@ static void fail(Visit *visit, const GError *error)
 static const UwReply *ask(const Visit *visit, UwRequest request)
 {
     const UwSettings *settings = visit->upstream->context->settings;
-    g_autofree char *path = g_strjoin("/", "repos", visit->upstream->home->name, request.url, NULL);
+    g_autofree char *path =
+        g_build_path("/", "repos", visit->upstream->home->name, request.url, NULL);
     g_autofree char *url = strstr(request.url, "://") != NULL
                                ? g_strdup(request.url)
                                : uw_url_join(settings->notes_url, path);
@@ -94,7 +95,26 @@ static const UwReply *ask(const Visit *visit, UwRequest request)
     request.url = url;
     request.authorization = authorization;
     request.limit = REPLY_LIMIT;
+    request.is_optional = true;
     return uw_ask(visit->asker, &request);
+}
+
+/* A package can name any repository as its own, and what is read may end up in a pull request. So
+ * the token only raises the rate limit, and opens nothing. False while the asker is waiting. */
+static bool is_public(Visit *visit)
+{
+    if (visit->upstream->context->settings->github_token == NULL)
+        return true;
+    const UwReply *reply = ask(visit, (UwRequest){"", JSON_MEDIA, .fresh_seconds = UW_HOUR});
+    if (reply != NULL && reply->error != NULL)
+        fail(visit, reply->error);
+    if (reply == NULL || reply->error != NULL)
+        return false;
+    g_autoptr(UwDocument) document = uw_json_read(reply->body, NULL);
+    const UwNode *is_private = document != NULL ? uw_node_get(document->root, "private") : NULL;
+    return (uw_node_is(is_private, UW_NODE_BOOLEAN) && !uw_node_is_true(is_private)) ||
+           uw_fail(&visit->error, UW_ERROR_REFUSED, NULL, "the repository %s is not public",
+                   visit->upstream->home->name);
 }
 
 static GVariant *open_list(const UwReply *reply, const char *type)
@@ -116,7 +136,7 @@ static char *tag_version(const Visit *visit, const char *tag)
         if (g_ascii_strncasecmp(tag, *prefixes, length) != 0)
             continue;
         const char *rest = tag + length + strspn(tag + length, "@/_-");
-        char *version = strchr(rest, '@') != NULL
+        char *version = strpbrk(rest, "@/") != NULL || g_str_has_suffix(rest, ".x")
                             ? NULL
                             : uw_word_version(upstream->range.versioning,
                                               &(UwWord){.text = rest, .length = strlen(rest)});
@@ -282,6 +302,8 @@ static void step(UwAsker *asker, void *data)
     g_ptr_array_set_size(visit->files, 0);
     g_ptr_array_set_size(visit->releases, 0);
     g_clear_error(&visit->error);
+    if (!is_public(visit))
+        return;
     const char *bare = visit->upstream->range.to + (*visit->upstream->range.to == 'v');
     g_autofree char *usual = g_strconcat("v", bare, NULL);
     g_autofree char *own = g_strconcat(visit->upstream->package, "@", bare, NULL);

@@ -189,8 +189,9 @@ const UwWord *uw_words_at(const GArray *words, size_t index)
 
 bool uw_word_is(const UwWord *word, const char *choices)
 {
-    if (word->kind == UW_WORD_CODE)
+    if (word->kind == UW_WORD_CODE || word->length == 0)
         return false;
+    const char next[] = {'|', g_ascii_tolower(*word->text), '\0'};
     for (const char *choice = choices;; choice++) {
         size_t same = 0;
         while (same < word->length && choice[same] != '|' && choice[same] != '\0' &&
@@ -199,7 +200,7 @@ bool uw_word_is(const UwWord *word, const char *choices)
         choice += same;
         if (*choice == '*' || (same == word->length && (*choice == '\0' || *choice == '|')))
             return true;
-        choice = strchr(choice, '|');
+        choice = strstr(choice, next);
         if (choice == NULL)
             return false;
     }

@@ -19,7 +19,9 @@ static char *summarise(const char *text, const char *source)
     g_autoptr(UwNotes) notes = read_notes(text, source);
     GString *summary = g_string_new(NULL);
     UW_EACH (const UwRename, rename, notes->renames) {
-        g_string_append_printf(summary, " %s>%s", rename->old_name, rename->new_name);
+        static const char *const kinds[] = {"", "key:", "move:", "module:"};
+        g_string_append_printf(summary, " %s%s>%s", kinds[rename->kind], rename->old_name,
+                               rename->new_name);
         if (rename->version != NULL)
             g_string_append_printf(summary, "@%s", rename->version);
     }
@@ -60,6 +62,38 @@ static const struct Case {
      "a>b"},
     {"/notes/table-of-versions", "v2 | v1\n-|-\n`b` | `a`", "a>b"},
 
+    {"/notes/spellings",
+     "Rename `fn A<T>::a` to `b`. Renamed `C#c?` to `C#d?`. `(*E).F` -> `(*E).G`",
+     "A.a>b C.c?>C.d? E.F>E.G"},
+    {"/notes/annotation", "Rename marker `@A` to `@B`. Rename feature `c` to `d`.", "A>B"},
+    {"/notes/keywords",
+     "`a=` is now `b=`. Renamed `:c` to `:d`. Renamed the `e` argument of `f()` to `g`",
+     "key:a>b key:c>d key:f.e>g"},
+    {"/notes/moved", "`a` has moved to `p.q`. Moved `r::b` to `s::b`. Moved `c` from `t` to `u/v`.",
+     "move:a>p.q.a move:r.b>s.b move:t.c>u/v.c"},
+    {"/notes/moved-list", "The `A` and `B` classes have moved to `p`.", "move:A>p.A move:B>p.B"},
+    {"/notes/paths", "`a/b` is now `a/c/v2`. Renamed the package `d-e` to `@d/e`.",
+     "module:a/b>a/c/v2 module:d-e>@d/e"},
+    {"/notes/paired-lists",
+     "Removed `A` and `B`. Use `AError` and `BError`. Renamed `c` and `d` to `e` and `f`, "
+     "respectively.",
+     "A>AError B>BError c>e d>f"},
+    {"/notes/listed-removal", "### Removed\n- `a` - use `b`", "a>b"},
+    {"/notes/table-of-advice", "Member | Replacement\n-|-\nalltrue | Use `np.all` instead.",
+     "alltrue>np.all"},
+    {"/notes/code/diff",
+     "```diff\n-const x = it.a(1)\n+const x = it.b(1)\n f({\n-  c: 1,\n+  d: 1,\n })\n```",
+     "a>b key:c>d"},
+    {"/notes/code/halves", "```\n# Before\nf(x, a=1)\n# After\nf(x, b=1)\n```", "key:a>b"},
+    {"/notes/code/listings",
+     "Before:\n```\nfrom p import A\n```\nAfter:\n```\nfrom q.r import A\n```", "move:p.A>q.r.A"},
+    {"/notes/code/imports",
+     "```\n-import a.B;\n+import c.B;\n\n-import \"d/e\"\n+import \"d/f\"\n```",
+     "move:a.B>c.B module:d/e>d/f"},
+
+    {"/notes/not/code/more", "```\n-a(1)\n+b(2)\n\n-c(1)\n+d({x: 1})\n```", ""},
+    {"/notes/not/code/own-names", "```\n-const a = f(b)\n+const c = f(b)\n\n-g(d)\n+g(e)\n```", ""},
+    {"/notes/not/code/unrelated", "Call:\n```\na()\n```\nor:\n```\nb()\n```", ""},
     {"/notes/not/negated", "`a` was not renamed to `b`. We did not rename `a` to `b`.", ""},
     {"/notes/not/undeprecated", "`a` is no longer deprecated in favour of `b`", ""},
     {"/notes/not/reverted", "- Revert: rename `a` to `b`\n- `c` is now `d`. Later reverted.", ""},
@@ -69,7 +103,7 @@ static const struct Case {
      "NEWS"},
     {"/notes/not/future", "`a` will be renamed to `b`. Rename `a` to `b`?", ""},
     {"/notes/not/struck", "~~Breaking: `a` -> `b` (#1)~~", ""},
-    {"/notes/owner", "The `limit` option of `a` was renamed to `b`", "a.limit>b"},
+    {"/notes/owner", "The `limit` option of `a` was renamed to `b`", "key:a.limit>b"},
     {"/notes/not/lists", "`a` and `b` were renamed to `c` and `d`. `a`, `b` -> `c`", ""},
     {"/notes/not/choice", "Removed `a`, use `b` or `c` instead. Replace `a` with `b`/`c`.", ""},
     {"/notes/not/more-to-do", "Removed `a`, use `b` with a flag. `a()` -> `b({c: true})`", ""},
@@ -135,12 +169,11 @@ static void test_files(void)
         g_assert_false(uw_notes_is_file(*others));
 }
 
-/* However the cases are spliced, names are identifiers that their quote holds. */
+/* However the cases are spliced, names are identifiers or paths that their quote holds. */
 static void test_spliced_notes(void)
 {
     g_autoptr(GRand) random = uw_test_random();
-    g_autoptr(GRegex) dotted =
-        g_regex_new("^[A-Za-z_$][\\w$]*(\\.[A-Za-z_$][\\w$]*)*$", 0, 0, NULL);
+    g_autoptr(GRegex) dotted = g_regex_new("^[A-Za-z_$@][\\w$./:-]*[?!]?$", 0, 0, NULL);
     unsigned found = 0;
     for (int turn = 0; turn < 3000; turn++) {
         g_autoptr(GString) text = g_string_new(NULL);
@@ -182,7 +215,6 @@ static void test_real_guide(void)
 int main(int argc, char **argv)
 {
     uw_test_init(&argc, &argv);
-    g_test_set_nonfatal_assertions();
     UW_TEST_ADD(cases, check_case);
     g_test_add_func("/notes/quote", test_quote);
     g_test_add_func("/notes/files", test_files);

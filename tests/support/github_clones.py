@@ -11,7 +11,7 @@ from urllib.parse import parse_qs
 
 from support.server import Request, Response
 
-ROUTE = re.compile(r"/repos/([\w.-]+)/([\w.-]+)/(?:releases|git/(trees|blobs)/([\w@][\w@./+-]*))")
+ROUTE = re.compile(r"/repos/([\w.-]+)/([\w.-]+)(?:/releases|/git/(trees|blobs)/([\w@][\w@./+-]*))?")
 
 
 def git(clone: Path, *words: str) -> bytes | None:
@@ -61,4 +61,7 @@ class Clones:
         if kind == "blobs":
             blob = git(clone, "cat-file", "blob", revision)
             return None if blob is None else Response(blob)
-        return tree(clone, revision) if kind == "trees" else releases(clone, request)
+        if kind == "trees":
+            return tree(clone, revision)
+        is_list = request.path.count("/") > 3
+        return releases(clone, request) if is_list else Response.json({"private": False})

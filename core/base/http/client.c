@@ -11,6 +11,7 @@
 #define TRIES 3
 #define FIRST_RETRY_MICROSECONDS 200000
 #define LONGEST_RETRY_AFTER 60
+#define SHUNNED_SECONDS 300
 /* After this many requests in a row have failed for good, the rest are not even tried. */
 #define FAILURES_UNTIL_DOWN 8
 #define THREADED_DIGEST_BYTES (128 * UW_KIB)
@@ -43,6 +44,7 @@ struct UwHttp {
     CURLM *multi;
     GHashTable *jobs;    /* all that are under way, by identity */
     GHashTable *servers; /* by origin */
+    GHashTable *shunned; /* an origin to the monotonic second at which an optional request failed */
     GPtrArray *active, *resting;
     GAsyncQueue *finished;
     GThreadPool *digesters;
@@ -84,6 +86,7 @@ UwHttp *uw_http_new(UwStore *store, const UwHttpOptions *options)
         .options = *options,
         .jobs = g_hash_table_new(g_str_hash, g_str_equal),
         .servers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_server),
+        .shunned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .active = g_ptr_array_new(),
         .resting = g_ptr_array_new(),
         .finished = g_async_queue_new(),
@@ -136,6 +139,14 @@ static void enqueue(UwHttp *http, Job *job)
     (exchange->failures > 0 ? g_queue_push_head : g_queue_push_tail)(&job->server->queued, job);
 }
 
+static bool is_shunned(const UwHttp *http, const UwRequest *request)
+{
+    g_autofree char *origin = request->is_optional ? uw_url_origin(request->url) : NULL;
+    void *since = NULL;
+    return origin != NULL && g_hash_table_lookup_extended(http->shunned, origin, NULL, &since) &&
+           g_get_monotonic_time() / G_USEC_PER_SEC - GPOINTER_TO_INT(since) < SHUNNED_SECONDS;
+}
+
 static void begin(UwHttp *http, Job *job)
 {
     UwExchange *exchange = &job->exchange;
@@ -153,6 +164,10 @@ static void begin(UwHttp *http, Job *job)
     } else if (http->options.offline) {
         GError *error = NULL;
         uw_fail(&error, UW_ERROR_NETWORK, "run once without --offline", "it is not in the cache");
+        fail(http, job, error);
+    } else if (is_shunned(http, &exchange->request)) {
+        GError *error = NULL;
+        uw_fail(&error, UW_ERROR_NETWORK, "try again later", "its server has just failed");
         fail(http, job, error);
     } else {
         enqueue(http, job);
@@ -260,13 +275,16 @@ static void take_failure(UwHttp *http, Job *job, bool may_pass)
         uw_fail(&exchange->reply->error, UW_ERROR_NETWORK, "try again then",
                 "%s answered with HTTP status %ld, and asks for a wait of %s", exchange->origin,
                 exchange->reply->status, wait);
-    } else if (may_pass && ++exchange->failures < TRIES) {
+    } else if (may_pass && !exchange->request.is_optional && ++exchange->failures < TRIES) {
         job->due = now + ((gint64)FIRST_RETRY_MICROSECONDS << (2 * (exchange->failures - 1)));
         server->paused_until =
             MAX(server->paused_until, now + exchange->retry_after * G_USEC_PER_SEC);
         g_ptr_array_add(http->resting, job);
         return;
     }
+    if (exchange->request.is_optional && (may_pass || exchange->reply->status == 0))
+        g_hash_table_insert(http->shunned, g_strdup(exchange->origin),
+                            GINT_TO_POINTER(now / G_USEC_PER_SEC));
     if ((++server->failures >= FAILURES_UNTIL_DOWN || turned_away) && server->down == NULL)
         server->down = g_error_copy(exchange->reply->error);
     g_async_queue_push(http->finished, job);
@@ -358,6 +376,7 @@ void uw_http_free(UwHttp *http)
     g_clear_pointer(&http->multi, curl_multi_cleanup);
     g_hash_table_unref(http->jobs);
     g_hash_table_unref(http->servers);
+    g_hash_table_unref(http->shunned);
     g_ptr_array_unref(http->active);
     g_ptr_array_unref(http->resting);
     g_async_queue_unref(http->finished);

@@ -11,6 +11,7 @@ typedef enum {
     UW_FILE_SOURCE,
     UW_FILE_UNSUPPORTED, /* can import a package, in a dialect that is not read */
     UW_FILE_GENERATED,
+    UW_FILE_GENERATED_SOURCE, /* is compiled with the rest, so it is searched, but has no sites */
 } UwFileKind;
 
 /* One import in the repository's code. */

@@ -62,6 +62,7 @@ static const struct {
     [UW_RULE_RESULT_COUNT] = {"changed-results", UW_SEVERITY_BREAKING,
                               "gives another number of results in"},
     [UW_RULE_NOTED] = {"release-note", UW_SEVERITY_BEHAVIOR, "has changed, by the notes of"},
+    [UW_RULE_LOST_GUARANTEE] = {"lost-guarantee", UW_SEVERITY_BEHAVIOR, "no longer guarantees in"},
     [UW_RULE_DEPRECATED] = {"deprecated", UW_SEVERITY_DEPRECATED, "is deprecated in"},
 };
 

@@ -7,6 +7,7 @@ UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *
 {
     UwCode *code = g_new(UwCode, 1);
     *code = (UwCode){tree, language, config, NULL, g_ptr_array_new()};
+    code->generated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     UW_EACH (char, path, uw_tree_paths(tree))
         if (language->classify(path, NULL) != UW_FILE_OTHER && !uw_config_ignores(config, path))
             g_ptr_array_add(code->paths, path);
@@ -26,6 +27,7 @@ void uw_code_free(UwCode *code)
     if (code == NULL)
         return;
     g_ptr_array_unref(code->paths);
+    g_hash_table_unref(code->generated);
     g_clear_pointer(&code->importers, g_hash_table_unref);
     g_clear_pointer(&code->members, g_hash_table_unref);
     g_clear_pointer(&code->units, g_hash_table_unref);
@@ -78,6 +80,8 @@ static UwSyntax *parse(UwCode *code, const char *path, GError **error)
     if (kind == UW_FILE_OTHER || !check_encoding(text, error))
         return NULL;
     UwMode mode = uw_tree_mode(code->tree, path);
+    if (kind == UW_FILE_GENERATED_SOURCE)
+        g_hash_table_add(code->generated, g_strdup(path));
     if (kind == UW_FILE_GENERATED)
         uw_gaps_note(code->gaps, path, "generated code is not searched");
     if (kind == UW_FILE_GENERATED || mode == UW_MODE_LINK)

@@ -15,6 +15,7 @@ typedef struct {
     GHashTable *members;    /* a unit to its paths, where the language has units */
     GHashTable *units;      /* and each path to its unit */
     GHashTable *unresolved; /* a specifier that leads to no file, to a path that has it */
+    GHashTable *generated;  /* the paths of the UW_FILE_GENERATED_SOURCE that were parsed */
 } UwCode;
 
 UwCode *uw_code_open(UwTree *tree, const UwConfig *config, const UwLanguageOps *language);

@@ -1,5 +1,6 @@
 #include "impact/diff.h"
 
+#include "impact/guarantees.h"
 #include "impact/homes.h"
 #include "impact/renames.h"
 
@@ -340,6 +341,8 @@ static bool is_now_embedded(const UwValue *owner, UwFound old, UwFound new)
 static UwEffect find_member(UwDiff *diff, const UwValue *value, UwMemberRole role, const char *name,
                             bool is_key)
 {
+    if (role == UW_ROLE_TYPE && g_str_has_prefix(name, UW_GUARANTEE))
+        return (UwEffect){.rule = uw_guarantee_lost(diff, value, name + strlen(UW_GUARANTEE))};
     UwFound old = uw_view_find(value->old, role, name), new = uw_view_find(value->new, role, name);
     UwValue next = {old.view, new.view, uw_diff_label(diff, value, old.owner, name),
                     value->resolved};

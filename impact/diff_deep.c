@@ -1,6 +1,8 @@
 /* Compares all that can be reached from a value, nearest first. */
 #include "impact/diff.h"
 
+#include "impact/guarantees.h"
+
 #include <string.h>
 
 #define PAIR_LIMIT 30000 /* for one value, and for all together beyond their first few */
@@ -177,6 +179,14 @@ static bool is_same_source(const UwValue *value)
            old->of->kind == UW_SHAPE_LITERAL &&strcmp(old->of->name, new->of->name) == 0;
 }
 
+static const char *compare_guarantees(Walk *walk, const UwValue *value)
+{
+    const UwRule *rule = uw_guarantee_lost(walk->diff, value, NULL);
+    if (rule == NULL && walk->differences == NULL)
+        rule = uw_guarantee_lost(walk->diff, value, UW_TOPIC_CALL);
+    return take(walk, (UwEffect){.rule = rule}, false);
+}
+
 static const char *compare(Walk *walk, Pair pair)
 {
     const UwValue *value = pair.value;
@@ -203,6 +213,7 @@ static const char *compare(Walk *walk, Pair pair)
     const char *found = pair.is_input && !has_classes ? compare_input(walk, value) : NULL;
     found = found != NULL && walk->differences == NULL ? found : compare_members(walk, pair);
     found = found != NULL ? found : compare_calls(walk, pair, UW_ROLE_CALL);
+    found = found != NULL || pair.is_input ? found : compare_guarantees(walk, value);
     return found != NULL ? found : compare_calls(walk, pair, UW_ROLE_NEW);
 }
 

@@ -3,6 +3,7 @@
 #include "core/inventory.h"
 #include "impact/classes.h"
 #include "impact/fit.h"
+#include "impact/guarantees.h"
 #include "impact/homes.h"
 
 #include <string.h>
@@ -277,6 +278,11 @@ static void check_member(UwReview *review, const UwUse *use)
     UwEffect step = uw_diff_member(review->flow->diff, use->value, term->role, term->name);
     if (term->flags & UW_TERM_TENTATIVE && term->targets != NULL && is_anothers(review, use, step))
         return;
+    if (term->flags & UW_TERM_GUESSED && !(term->flags & UW_TERM_EXHAUSTIVE)) {
+        const char *doubt = step.rule != NULL ? step.rule->message : NULL;
+        uw_review_step(review, term, (UwEffect){.doubt = doubt}, UW_RESOLVED_NAME);
+        return;
+    }
     if (term->flags & UW_TERM_EXHAUSTIVE && step.value != NULL)
         check_cases(review, use, step.value);
     bool is_split = term->twin != NULL && weigh_twin(review, use, &step);
@@ -372,6 +378,12 @@ static void check_call(UwReview *review, const UwUse *use)
     /* A call's rule is made for that call alone. */
     if (step.rule != NULL && step.rule->kind == UW_RULE_DEPRECATED)
         uw_fit_overloads(review, use->term, &chosen, (UwRule *)step.rule);
+    if (step.rule == NULL)
+        step.rule =
+            uw_diff_member(review->flow->diff, use->value, UW_ROLE_TYPE, UW_GUARANTEE UW_TOPIC_CALL)
+                .rule;
+    if (step.rule == NULL)
+        uw_guarantee_check_words(review, use, &chosen);
     UwSite *site = uw_review_step(review, use->term, step, resolution(use));
     uw_fit_keywords(review, use->term, &chosen);
     if (use->term->keywords != NULL && uw_diff_keywords(review->flow->diff, &chosen) == NULL)
@@ -540,6 +552,16 @@ static void check_offer(UwReview *review, const UwOffer *offer)
         uw_review_step(review, local, (UwEffect){.rule = rule}, UW_RESOLVED_TYPE);
 }
 
+/* An interface needs a method that only a pointer may have now. Whether this is one is not known.
+ */
+static void doubt_method(UwReview *review, const UwTerm *term, const UwValue *value,
+                         const char *name)
+{
+    const UwRule *rule = uw_guarantee_lost(review->flow->diff, value, name);
+    if (rule != NULL)
+        uw_review_step(review, term, (UwEffect){.doubt = rule->message}, value->resolved);
+}
+
 static void check_expected(UwReview *review, const UwOffer *expected)
 {
     const UwTerm *term = expected->term;
@@ -549,6 +571,13 @@ static void check_expected(UwReview *review, const UwOffer *expected)
                     !(term->flags & (UW_TERM_DECLARED | UW_TERM_STORES));
     if (!uw_flow_is_sure(term) && !is_nothing && !is_asked && !expected->is_declared)
         doubt_whole(review, term, expected->value, true);
+    if (uw_flow_values(term) != NULL &&
+        review->flow->diff->ecosystem->language->implements_implicitly) {
+        g_autoptr(GPtrArray) methods = uw_view_names(expected->value->new, UW_ROLE_VALUE);
+        UW_EACH (const char, name, uw_view_is_interface(expected->value->new) ? methods : NULL)
+            UW_EACH (const UwValue, value, uw_flow_values(term))
+                doubt_method(review, term, value, name);
+    }
     /* What the package takes without a type, it may hand back without one. */
     if (uw_view_accepts(expected->value->old, "", NULL))
         uw_review_escape(review, term);
@@ -605,6 +634,7 @@ static void check_assigned(UwReview *review, const UwTerm *typed)
             UW_EACH (const UwTerm, field, object->parts) {
                 if (!(field->flags & UW_TERM_ABSTRACT))
                     continue;
+                doubt_method(review, typed, value, field->name);
                 UwEffect step =
                     uw_diff_member(review->flow->diff, value, UW_ROLE_VALUE, field->name);
                 if (step.rule != NULL && step.rule->severity == UW_SEVERITY_BREAKING)

@@ -121,6 +121,23 @@ static void place_sites(const UwSearch *search, GHashTable *lines, const GPtrArr
                 uw_lines_position(lines_of(search, lines, site->file), site->span.start);
 }
 
+/* What generated code uses is mended by generating it again, but for the paths that it imports. */
+static void doubt_generated(const UwSearch *search, GPtrArray *sites)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < sites->len; i++) {
+        UwSite *site = sites->pdata[i];
+        if (site->is_import || !g_hash_table_contains(search->code->generated, site->file)) {
+            sites->pdata[i] = sites->pdata[kept];
+            sites->pdata[kept++] = site;
+        } else if (site->severity != UW_SEVERITY_DEPRECATED && !site->is_indirect) {
+            uw_gaps_add(search->finding->doubts, site->file,
+                        "it may have to be generated again, as %s", site->message);
+        }
+    }
+    g_ptr_array_set_size(sites, (int)kept);
+}
+
 static void report(const UwSearch *search, const UwReview *review)
 {
     UwGaps *doubts = search->finding->doubts;
@@ -128,6 +145,7 @@ static void report(const UwSearch *search, const UwReview *review)
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)uw_lines_free);
     g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    doubt_generated(search, review->sites);
     place_sites(search, lines, review->sites);
     place_sites(search, lines, search->finding->calls);
     UW_EACH (const UwDoubt, doubt, review->doubts) {

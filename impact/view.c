@@ -511,7 +511,9 @@ static UwFound find(const UwView *view, UwMemberRole role, const char *name)
                      .is_abstract = true};
     for (const Hit *hit = first; hit < first + hits->len; hit++) {
         const Binding *scope = hit->scope;
-        if (role == UW_ROLE_VALUE && hit->member->shape->has_self)
+        /* In a tuple, the self type is still that of what has the tuple. */
+        bool is_of_tuple = name != NULL && g_ascii_isdigit(*name) && *hit->owner == '\0';
+        if (role == UW_ROLE_VALUE && hit->member->shape->has_self && !is_of_tuple)
             scope = bind(view->viewer, (Binding){.self = view, .next = scope});
         found.view = uw_view_join(found.view, view_in(view->viewer, hit->member->shape, scope));
         if (hit > first && found.view->count > JOIN_LIMIT)

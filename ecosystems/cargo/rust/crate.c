@@ -1,12 +1,14 @@
 #include "ecosystems/cargo/rust/crate.h"
 
 #include "core/base/path.h"
+#include "ecosystems/cargo/rust/expand.h"
 
 #include <string.h>
 
 #define NESTING_LIMIT 64
 #define ITEM_LIMIT 2000000
-#define SYNTAX_LIMIT 100000 /* files and macro calls */
+#define SYNTAX_LIMIT 100000          /* files and macro calls */
+#define EXPANSION_LIMIT (8 * UW_MIB) /* of the text that macros read and write */
 
 /* Where items are being read. */
 typedef struct {
@@ -231,7 +233,7 @@ static bool guess_items(const Place *place, UwItem item, GStrv words)
     return has_parameter;
 }
 
-/* A macro is not expanded, so whatever it may declare is only named. */
+/* Whatever a macro that is not expanded may declare is only named. */
 static void guess_macro(const Place *place, UwItem item, TSNode tokens, const char *definition)
 {
     g_autofree char *text = uw_syntax_text(place->syntax, tokens);
@@ -275,15 +277,25 @@ static void read_branches(Place place, TSNode tokens)
     }
 }
 
-/* A macro that has one rule and no arguments stands for the rule's text. */
-static bool expand_plain(Place place, const UwItem *macro, TSNode tokens)
+static bool expand(Place place, const char *definition, TSNode tokens)
 {
-    if (macro == NULL || ts_node_child_count(tokens) > 2 ||
-        !ts_node_is_null(uw_syntax_child(macro->node, 2)))
+    UwSpan span = uw_rust_inside(tokens);
+    if (definition == NULL || place.depth > NESTING_LIMIT / 2 ||
+        (place.crate->expanded += strlen(definition) + span.end - span.start) > EXPANSION_LIMIT)
         return false;
-    TSNode body = uw_syntax_field(uw_syntax_child(macro->node, 1), "right");
-    place.syntax = macro->syntax;
-    return !ts_node_is_null(body) && read_tokens(place, body);
+    g_autofree char *input =
+        g_strndup((const char *)g_bytes_get_data(place.syntax->text, NULL) + span.start,
+                  span.end - span.start);
+    g_autofree char *output = uw_rust_expand(definition, input);
+    g_autoptr(GBytes) text = output != NULL ? uw_text_bytes(output) : NULL;
+    g_autoptr(UwSyntax) syntax =
+        text != NULL ? uw_syntax_parse(tree_sitter_rust(), text, NULL) : NULL;
+    place.crate->expanded += text != NULL ? g_bytes_get_size(text) : 0;
+    if (syntax == NULL || ts_node_has_error(syntax->root))
+        return false;
+    place.line += ts_node_start_point(tokens).row;
+    read_syntax(place, g_steal_pointer(&syntax));
+    return true;
 }
 
 static void read_invocation(Place place, TSNode node, UwItem item)
@@ -306,7 +318,7 @@ static void read_invocation(Place place, TSNode node, UwItem item)
         g_autofree char *text = uw_syntax_text(place.syntax, uw_syntax_child(tokens, 0));
         const char *file = text != NULL ? g_strstrip(g_strdelimit(text, "\"", ' ')) : "";
         read_file(place, join(place.crate, folder_of(place.crate, place.file), file, ""));
-    } else if (!expand_plain(place, rules, tokens)) {
+    } else if (condition != NULL || !expand(place, definition, tokens)) {
         unsigned known = place.owner->children->len;
         if (!read_tokens(place, tokens) || known == place.owner->children->len)
             guess_macro(&place, item, tokens, definition);
@@ -332,8 +344,10 @@ static void read_declaration(Place place, TSNode node, Marks marks)
     UwItem item = marks.item;
     if (item.kind == UW_ITEM_MACRO && item.name != NULL) {
         item.source = uw_crate_keep(place.crate, uw_syntax_text(place.syntax, node));
-        g_hash_table_insert(place.crate->macros, (void *)item.name,
-                            uw_crate_add(place.crate, item));
+        UwItem *added = uw_crate_add(place.crate, item);
+        const UwItem *known = g_hash_table_lookup(place.crate->macros, item.name);
+        if (known == NULL || known->needs != NULL || item.needs == NULL)
+            g_hash_table_insert(place.crate->macros, (void *)item.name, added);
         item.parent = place.crate->root;
         item.is_public = true;
         if (!marks.is_exported)

@@ -50,6 +50,7 @@ struct UwItem {
     bool is_exposed; /* of another crate: some of it is re-exported */
     bool is_busy;    /* its bounds are being written */
     UwShapeId shapes[2];
+    UwShapeId implementers; /* of a trait: has a guarantee for each type of another crate */
 };
 
 typedef struct {
@@ -62,6 +63,7 @@ typedef struct {
     GHashTable *paths;  /* the files that are being read */
     GStringChunk *strings;
     unsigned depth;
+    size_t expanded; /* bytes */
 } UwCrate;
 
 /* Borrows its arguments. `root` is NULL if the release has no library. */

@@ -101,7 +101,7 @@ static UwFileKind classify(const char *path, GBytes *text)
         return UW_FILE_OTHER;
     UwSpan head = {0, text != NULL ? MIN(g_bytes_get_size(text), 200) : 0};
     return head.end > 0 && !is_manifest(path) && uw_text_find(text, head, "// @generated").end > 0
-               ? UW_FILE_GENERATED
+               ? UW_FILE_GENERATED_SOURCE
                : UW_FILE_SOURCE;
 }
 

@@ -22,6 +22,8 @@ struct UwRustPlace {
     UwTerm *result, *exit;    /* where `return` and `break` put their values */
     bool has_modules;         /* other files may see the private items */
     UwTerm *nothing;
+    UwTerm *accepted; /* the UW_RUST_ACCEPTED of the file's derives and attributes */
+    bool is_constant; /* the code here runs while it is compiled */
 };
 
 void uw_rust_lower(const UwSyntax *syntax, UwGraph *graph);

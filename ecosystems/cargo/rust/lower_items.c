@@ -195,6 +195,7 @@ UwTerm *uw_rust_lower_function(const UwRustPlace *outer, TSNode node)
     TSNode written = uw_syntax_field(node, "return_type");
     place.result = uw_rust_term(&place, (UwTerm){UW_TERM_JOIN}, at);
     place.exit = NULL;
+    place.is_constant = uw_syntax_has(uw_syntax_find(node, "function_modifiers"), "const");
     uw_term_flow(uw_rust_lower_value(&place, body), place.result);
     uw_rust_put(function, UW_ROLE_RESULT, NULL,
                 uw_rust_typed(&place, uw_rust_lower_type(&place, written), place.result, written));
@@ -209,8 +210,10 @@ static void lower_function_item(const Item *item)
 static UwTerm *constant(const UwRustPlace *place, TSNode node)
 {
     TSNode type = uw_syntax_field(node, "type");
+    UwRustPlace inner = *place;
+    inner.is_constant = true;
     return uw_rust_typed(place, uw_rust_lower_type(place, type),
-                         uw_rust_lower_value(place, uw_syntax_field(node, "value")), type);
+                         uw_rust_lower_value(&inner, uw_syntax_field(node, "value")), type);
 }
 
 static void lower_constant(const Item *item)
@@ -497,6 +500,7 @@ void uw_rust_lower(const UwSyntax *syntax, UwGraph *graph)
         .folder = "",
         .has_modules = uw_rust_has_modules(syntax->text),
         .nothing = uw_graph_add(graph, (UwTerm){UW_TERM_NOTHING}),
+        .accepted = uw_graph_add(graph, (UwTerm){UW_TERM_JOIN}),
     };
     uw_rust_open_module(&place);
     uw_rust_lower_list(&place, syntax->root);

@@ -1,5 +1,7 @@
 #include "ecosystems/cargo/rust/lower.h"
 
+#include "core/guarantee.h"
+
 #include <string.h>
 
 /* The macros that only print or compare their arguments. */
@@ -44,6 +46,26 @@ static UwSyntax *reparse(const UwRustPlace *place, UwSpan span, const char *open
     return syntax;
 }
 
+static UwTerm *accepted_by(const UwRustPlace *place, UwTerm *macro, TSNode at)
+{
+    return uw_rust_member(place, macro, UW_ROLE_TYPE, UW_RUST_ACCEPTED, at, UW_TERM_FOLLOWED);
+}
+
+static void rely_on_word(const UwRustPlace *place, UwTerm *accepted, TSNode token)
+{
+    if (!uw_syntax_is(token, "identifier") && !uw_syntax_is(token, "default"))
+        return;
+    g_autofree char *word = uw_syntax_text(place->syntax, token);
+    uw_term_rely(accepted, word, uw_rust_span(place, token));
+}
+
+/* Which of the file's derives and attributes reads an attribute is not known. */
+static void use_attribute_macro(const UwRustPlace *place, UwTerm *macro, TSNode at)
+{
+    uw_graph_escape(macro);
+    uw_term_flow(accepted_by(place, macro, at), place->accepted);
+}
+
 /* Nothing tells whether the last name is a value's or a type's. */
 static void lower_loose_path(const UwRustPlace *place, const UwRustPath *path, bool is_macro)
 {
@@ -54,7 +76,10 @@ static void lower_loose_path(const UwRustPlace *place, const UwRustPath *path, b
         UwTerm *term = uw_rust_follow(place, path, path->count, role);
         if (term != NULL && term->kind == UW_TERM_MEMBER && !is_macro)
             term->flags |= UW_TERM_FOLLOWED;
-        uw_graph_escape(term);
+        if (is_macro)
+            use_attribute_macro(place, term, path->names[0]);
+        else
+            uw_graph_escape(term);
     }
 }
 
@@ -104,6 +129,8 @@ static void scan(const UwRustPlace *outer, TSNode tokens, Reading reading)
                 lower_loose_path(&place, &path, reading == AS_DERIVES || uw_syntax_is(token, "!"));
             path.count = 0;
         }
+        if (is_name && reading == AS_ATTRIBUTE)
+            rely_on_word(&place, place.accepted, token);
         if (is_name && !is_member)
             path.names[path.count++] = token;
         else if (reading == AS_ATTRIBUTE && uw_syntax_is(token, "string_literal"))
@@ -139,7 +166,8 @@ void uw_rust_lower_attribute(const UwRustPlace *place, TSNode node)
                                                 "expect", "inline", "deprecated", "repr", "path"),
                                         name))
         return;
-    lower_macro_name(place, path);
+    use_attribute_macro(place, lower_macro_name(place, path), path);
+    rely_on_word(place, place->accepted, path);
     scan(place, uw_syntax_field(attribute, "arguments"),
          strcmp(name, "derive") == 0 ? AS_DERIVES : AS_ATTRIBUTE);
 }
@@ -211,6 +239,9 @@ UwTerm *uw_rust_lower_macro(const UwRustPlace *place, TSNode node, bool is_kept)
         return NULL;
     UwTerm *macro = lower_macro_name(place, path);
     uw_graph_escape(macro);
+    UwTerm *accepted = g_strv_contains(printers, name) ? NULL : accepted_by(place, macro, last);
+    UW_SYNTAX_EACH (token, accepted != NULL ? tokens : (TSNode){0})
+        rely_on_word(place, accepted, token);
     if (is_kept)
         uw_graph_escape(
             uw_rust_member(place, macro, UW_ROLE_TYPE, UW_RUST_CRATE, last, UW_TERM_FOLLOWED));

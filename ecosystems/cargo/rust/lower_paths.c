@@ -244,6 +244,7 @@ UwTerm *uw_rust_lower_type(const UwRustPlace *outer, TSNode node)
     if (strcmp(type, "function_type") == 0)
         return lower_function_type(place, node);
     if (strcmp(type, "array_type") == 0) {
+        place->is_constant = true;
         uw_rust_lower_value(place, uw_syntax_field(node, "length"));
         return uw_rust_container(place, uw_rust_lower_type(place, uw_syntax_field(node, "element")),
                                  node);

@@ -1,5 +1,7 @@
 #include "ecosystems/cargo/rust/lower.h"
 
+#include "core/guarantee.h"
+
 #include <string.h>
 
 typedef enum {
@@ -46,6 +48,8 @@ static UwTerm *lower_operand(const UwRustPlace *place, TSNode node)
 
 static UwTerm *new_call(const UwRustPlace *place, UwTerm *callee, TSNode at, UwTermFlags flags)
 {
+    if (place->is_constant)
+        uw_term_rely(callee, UW_RUST_CONSTANT, uw_rust_span(place, at));
     return uw_rust_term(place, (UwTerm){UW_TERM_CALL, UW_ROLE_CALL, flags, .of = callee}, at);
 }
 
@@ -278,6 +282,13 @@ static UwTerm *lower_last(const UwRustPlace *place, TSNode node)
     return value;
 }
 
+static UwTerm *lower_constant(const UwRustPlace *outer, TSNode node)
+{
+    UwRustPlace place = *outer;
+    place.is_constant = true;
+    return lower_last(&place, node);
+}
+
 static UwTerm *lower_block(const UwRustPlace *outer, TSNode node)
 {
     UwRustPlace place = *outer;
@@ -429,7 +440,7 @@ static const struct {
     {"parenthesized_expression", lower_last},
     {"unsafe_block", lower_last},
     {"async_block", lower_last},
-    {"const_block", lower_last},
+    {"const_block", lower_constant},
     {"macro_invocation", lower_macro},
     {"binary_expression", lower_binary},
     {"compound_assignment_expr", lower_binary},

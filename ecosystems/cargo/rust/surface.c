@@ -5,9 +5,9 @@
 
 typedef struct {
     UwRustWriter writer;
-    GHashTable *impls;     /* each type or trait to its impl blocks, as a GPtrArray */
-    GPtrArray *blankets;   /* the impl blocks for any type within some bounds */
-    GHashTable *extending; /* the traits that are implemented for other crates' types */
+    GPtrArray *blankets;     /* the impl blocks for any type within some bounds */
+    GHashTable *extending;   /* the traits that are implemented for other crates' types */
+    GHashTable *conversions; /* each type to the impls like `From<It> for String`, as a GPtrArray */
 } Surface;
 
 /* The traits that `derive` implements, where they have a method that code calls. */
@@ -137,7 +137,11 @@ static UwShapeId add_signature(UwRustWriter *writer, UwShapeId function, UwShape
 static void add_generics(UwRustWriter *writer, UwShapeId owner, UwItem *item)
 {
     UwShapeId function = object(writer, NULL);
-    UwShapeId signature = add_signature(writer, function, UW_DRAFT_DATA, NULL);
+    unsigned lifetimes = item->kind != UW_ITEM_FUNCTION ? uw_rust_count_lifetimes(item) : 0;
+    g_autofree char *spelling =
+        g_strdup_printf("%u lifetime%s", lifetimes, lifetimes == 1 ? "" : "s");
+    UwShapeId signature = add_signature(writer, function, UW_DRAFT_DATA, spelling);
+    uw_rust_share_implementers(writer, function, item);
     g_autoptr(GArray) generics = uw_rust_generics(item);
     for (unsigned i = 0; i < generics->len; i++) {
         TSNode generic = g_array_index(generics, TSNode, i),
@@ -188,6 +192,7 @@ static UwShapeId function_shape(UwRustWriter *writer, UwItem *item)
         uw_draft_add(writer->draft, signature, member);
     }
     add_generics(writer, function, item);
+    uw_rust_promise_function(writer, item, function);
     return function;
 }
 
@@ -197,6 +202,8 @@ static UwShapeId macro_shape(UwRustWriter *writer, const UwItem *item)
     g_autoptr(GRegex) noise = g_regex_new("//.*|\\s+|(?<=\\$)\\w+", G_REGEX_RAW, 0, NULL);
     UwShapeId shape = object(writer, item->name);
     add_hidden(writer, shape, UW_RUST_CRATE, writer->crate->root->shapes[UW_ROLE_TYPE]);
+    if (uw_syntax_is(item->node, "function_item"))
+        uw_rust_promise_macro(writer, shape);
     UW_SYNTAX_EACH (rule, item->node) {
         g_autofree char *text = uw_syntax_text(item->syntax, uw_syntax_field(rule, "left"));
         g_autofree char *pattern =
@@ -384,9 +391,17 @@ static void fill_type(Surface *surface, UwItem *item, UwShapeId type)
                    extends ? uw_rust_reference(writer, item) : object(writer, item->name));
     } else {
         add_cases(writer, type, item);
+        uw_rust_add_auto_traits(writer, item, own.shape);
     }
-    UW_EACH (UwItem, impl, (GPtrArray *)g_hash_table_lookup(surface->impls, item))
+    UW_EACH (UwItem, impl, (GPtrArray *)g_hash_table_lookup(writer->impls, item))
         add_impl(writer, type, impl, own);
+    UW_EACH (UwItem, impl, (GPtrArray *)g_hash_table_lookup(surface->conversions, item)) {
+        g_autofree char *name =
+            g_strjoin(" for ", uw_rust_spelling(writer, impl, uw_syntax_field(impl->node, "trait")),
+                      uw_rust_spelling(writer, impl, uw_syntax_field(impl->node, "type")), NULL);
+        uw_draft_add(writer->draft, own.shape,
+                     (UwDraftMember){UW_ROLE_TYPE, name, .needs = impl->needs});
+    }
     add_blankets(surface, type, traits);
 }
 
@@ -508,6 +523,13 @@ static void fill(Surface *surface, UwItem *item)
                       : uw_rust_type(writer, item, is_bare ? item->node : written));
 }
 
+static void list_under(GHashTable *lists, UwItem *type, UwItem *impl)
+{
+    if (!g_hash_table_contains(lists, type))
+        g_hash_table_insert(lists, type, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(lists, type), impl);
+}
+
 static void index_impl(Surface *surface, UwItem *impl)
 {
     UwRustWriter *writer = &surface->writer;
@@ -519,14 +541,20 @@ static void index_impl(Surface *surface, UwItem *impl)
         g_autofree char *text = uw_syntax_text(impl->syntax, impl->node);
         self->source = uw_crate_hash(writer->crate, text, self->source);
     } else if (self != NULL && self->kind != UW_ITEM_EXTERNAL) {
-        if (!g_hash_table_contains(surface->impls, self))
-            g_hash_table_insert(surface->impls, self, g_ptr_array_new());
-        g_ptr_array_add(g_hash_table_lookup(surface->impls, self), impl);
+        list_under(writer->impls, self, impl);
     } else if (trait != NULL && trait->kind == UW_ITEM_TRAIT && trait->is_public) {
         impl->targets[UW_ROLE_TYPE] = trait;
+        uw_rust_promise_impl(writer, impl, trait);
         g_hash_table_add(surface->extending, trait);
         if (uw_syntax_is(uw_syntax_field(impl->node, "type"), "type_identifier"))
             g_ptr_array_add(surface->blankets, impl);
+    } else {
+        UW_SYNTAX_EACH (argument,
+                        uw_syntax_field(uw_syntax_field(impl->node, "trait"), "type_arguments")) {
+            UwItem *own = uw_rust_named(writer, impl, argument);
+            if (own != NULL && own->kind != UW_ITEM_EXTERNAL)
+                list_under(surface->conversions, own, impl);
+        }
     }
 }
 
@@ -539,7 +567,13 @@ UwShapeId uw_rust_write(UwCrate *crate, UwDraft *draft)
     g_autoptr(GPtrArray) pending = g_ptr_array_new();
     g_autoptr(GPtrArray) blankets = g_ptr_array_new();
     UwShapeId table = uw_draft_shape(draft, UW_SHAPE_OBJECT, NULL, UW_DRAFT_DATA);
-    Surface surface = {{crate, draft, table, variables, pending}, impls, blankets, extending};
+    g_autoptr(GHashTable) conversions =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) auto_traits = g_hash_table_new(NULL, NULL);
+    Surface surface = {{crate, draft, table, variables, pending, impls, auto_traits},
+                       blankets,
+                       extending,
+                       conversions};
     UW_EACH (UwItem, item, crate->items) {
         bool is_export =
             item->is_public && (item->kind == UW_ITEM_USE || item->kind == UW_ITEM_GLOB);
@@ -547,9 +581,10 @@ UwShapeId uw_rust_write(UwCrate *crate, UwDraft *draft)
         if (target != NULL && target->kind == UW_ITEM_EXTERNAL &&
             uw_item_crate(target)->path != NULL)
             uw_item_crate(target)->is_exposed = true;
+    }
+    UW_EACH (UwItem, item, crate->items)
         if (item->kind == UW_ITEM_IMPL)
             index_impl(&surface, item);
-    }
     UwShapeId root = uw_rust_shape(&surface.writer, crate->root, UW_ROLE_TYPE);
     UW_EACH (UwItem, item, pending)
         fill(&surface, item);

@@ -52,4 +52,6 @@ bool uw_rust_is_standard(const char *crate);
 #define UW_RUST_MACROS "_macros"   /* what `#[macro_use]` imports */
 #define UW_RUST_CASES "_cases"     /* the variants, fields or supertraits that must be covered */
 #define UW_RUST_TRAITS "impl"      /* has a member for each trait that the type implements */
+#define UW_RUST_ACCEPTED "_:words" /* of a procedural macro: has a guarantee for each word */
+#define UW_RUST_CONSTANT "const"   /* the topic that a call in a constant relies on */
 #define UW_RUST_CRATE "_crate"     /* of a macro: the root module, as it may make anything there */

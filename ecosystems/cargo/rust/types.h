@@ -9,7 +9,10 @@ typedef struct {
     UwShapeId table;       /* has every type, so that a reference forgets the variables around it */
     GHashTable *variables; /* each generic item to the UwShapeId of its first variable */
     GPtrArray *pending;    /* the items whose shapes are still to be filled in */
-    bool is_result;        /* what is being written is what a function gives */
+    GHashTable *impls;     /* each type or trait to its impl blocks, as a GPtrArray */
+    GHashTable *auto_traits;     /* each type to those that it has */
+    UwShapeId accepted, written; /* by the crate's procedural macros */
+    bool is_result;              /* what is being written is what a function gives */
     unsigned depth, steps;
 } UwRustWriter;
 
@@ -30,5 +33,16 @@ GArray *uw_rust_generics(const UwItem *item);
 GArray *uw_rust_bounds(const UwItem *item, const char *name);
 /* The item around `item`, or itself, that has the generic parameter `name`; or NULL. */
 UwItem *uw_rust_declarer(UwItem *item, const char *name, unsigned *index);
+/* guarantees.c: see core/guarantee.h. */
+void uw_rust_add_auto_traits(UwRustWriter *writer, UwItem *item, UwShapeId traits);
+unsigned uw_rust_count_lifetimes(const UwItem *item);
+UwShapeId uw_rust_implementers(UwRustWriter *writer, UwItem *trait);
+/* Whoever calls `function` relies on those of `trait`, which may be NULL or any other item. */
+void uw_rust_share_implementers(UwRustWriter *writer, UwShapeId function, UwItem *trait);
+/* For an impl of the crate's trait for another crate's type. */
+void uw_rust_promise_impl(UwRustWriter *writer, UwItem *impl, UwItem *trait);
+void uw_rust_promise_function(UwRustWriter *writer, UwItem *item, UwShapeId function);
+void uw_rust_promise_macro(UwRustWriter *writer, UwShapeId macro);
+
 /* Adds the public API of the crate, and returns its root module. */
 UwShapeId uw_rust_write(UwCrate *crate, UwDraft *draft);

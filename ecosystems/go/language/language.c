@@ -43,7 +43,7 @@ static UwFileKind classify(const char *path, GBytes *text)
     const bool is_generated = head.end > 0 &&
                               uw_text_find(text, head, "// Code generated ").end > 0 &&
                               uw_text_find(text, head, " DO NOT EDIT").end > 0;
-    return is_generated ? UW_FILE_GENERATED : UW_FILE_SOURCE;
+    return is_generated ? UW_FILE_GENERATED_SOURCE : UW_FILE_SOURCE;
 }
 
 static char *import_name(const char *package)

@@ -1,5 +1,6 @@
 #include "ecosystems/go/language/lower.h"
 
+#include "core/guarantee.h"
 #include "core/lowering.h"
 
 #include <string.h>
@@ -55,14 +56,33 @@ static UwTerm *lower_literal(UwGoCode at, TSNode node)
                       (UwTerm){constants ? UW_TERM_LITERAL : UW_TERM_NOTHING, .name = constants});
 }
 
+static bool is_local(UwGoCode at, TSNode node)
+{
+    g_autofree char *name = uw_syntax_text(at.source->syntax, node);
+    return name != NULL && g_hash_table_lookup(at.source->locals, name) != NULL;
+}
+
 static UwTerm *lower_selector(UwGoCode at, TSNode node)
 {
     TSNode operand = uw_syntax_child(node, 0);
     UwTerm *of = uw_go_is_any(operand, UW_STRV("identifier", "package_identifier"))
                      ? uw_go_lower_name(at, operand, UW_ROLE_QUALIFIER)
                      : uw_go_lower(at, operand);
+    TSNode key = uw_syntax_child(node, 1);
+    /* A method that takes a pointer needs an address, which these may lack: the last may be a
+     * package's constant. */
+    if (at.is_constant ||
+        uw_go_is_any(operand, UW_STRV("call_expression", "composite_literal", "index_expression",
+                                      "type_assertion_expression")) ||
+        (uw_syntax_is(operand, "parenthesized_expression") &&
+         !uw_syntax_is(uw_syntax_child(operand, 0), "unary_expression")) ||
+        (of != NULL && of->kind == UW_TERM_MEMBER && of->of->role == UW_ROLE_QUALIFIER &&
+         !is_local(at, uw_syntax_child(operand, 0)))) {
+        g_autofree char *name = uw_syntax_text(at.source->syntax, key);
+        uw_term_rely(name != NULL ? of : NULL, name, uw_syntax_span(key));
+    }
     return uw_go_member(at, of, uw_syntax_is(node, "qualified_type") ? UW_ROLE_TYPE : UW_ROLE_VALUE,
-                        uw_syntax_child(node, 1));
+                        key);
 }
 
 static UwTerm *lower_index(UwGoCode at, TSNode node)
@@ -203,11 +223,15 @@ static UwTerm *fill_literal(UwGoCode at, UwTerm *type, TSNode body, bool is_cont
 
 static UwTerm *lower_container(UwGoCode at, TSNode node)
 {
-    lower_field(at, node, "length");
+    UwGoCode length = at;
+    length.is_constant = true;
+    lower_field(length, node, "length");
     UwTerm *element = lower_field(at, node, "element") ?: lower_field(at, node, "value");
-    return uw_go_container(
-        at, node, uw_syntax_is(node, "channel_type") ? element : lower_field(at, node, "key"),
-        element);
+    TSNode written = uw_syntax_field(node, "key");
+    UwTerm *key = uw_go_lower(at, written);
+    if (!uw_syntax_is(written, "pointer_type"))
+        uw_term_rely(key, UW_GO_COMPARABLE, uw_syntax_span(written));
+    return uw_go_container(at, node, uw_syntax_is(node, "channel_type") ? element : key, element);
 }
 
 static UwTerm *lower_composite(UwGoCode at, TSNode node)
@@ -231,9 +255,17 @@ static UwTerm *lower_binary(UwGoCode at, TSNode node)
     const bool compares = uw_go_is_any(uw_syntax_field(node, "operator"),
                                        UW_STRV("==", "!=", "<", "<=", ">", ">=", "&&", "||"));
     UwTerm *right = NULL;
-    for (; uw_syntax_is(node, "binary_expression"); node = uw_syntax_field(node, "left"))
+    TSNode sign = {0};
+    for (; uw_syntax_is(node, "binary_expression"); node = uw_syntax_field(node, "left")) {
         right = lower_field(at, node, "right");
+        sign = uw_syntax_field(node, "operator");
+    }
     UwTerm *left = uw_go_lower(at, node);
+    if (uw_go_is_any(sign, UW_STRV("==", "!=")) &&
+        (right == NULL || right->kind != UW_TERM_NOTHING)) {
+        uw_term_rely(left, UW_GO_COMPARABLE, uw_syntax_span(sign));
+        uw_term_rely(right, UW_GO_COMPARABLE, uw_syntax_span(sign));
+    }
     return compares ? NULL : left != NULL && left->kind == UW_TERM_LITERAL ? right : left;
 }
 

@@ -27,6 +27,7 @@ typedef struct {
     UwTerm **block;     /* the innermost scope, which is made when needed; NULL outside functions */
     GPtrArray *results; /* where each result of the function goes */
     unsigned depth;
+    bool is_constant; /* only a constant may stand here */
 } UwGoCode;
 
 /* lower.c */

@@ -109,6 +109,7 @@ UwTerm *uw_go_lower_variables(UwGoCode at, TSNode node)
     g_autoptr(GArray) names = uw_go_names(node);
     TSNode written = uw_syntax_field(node, "type"), given = uw_syntax_field(node, "value");
     UwTerm *type = uw_go_lower(at, written);
+    at.is_constant = uw_syntax_is(node, "const_spec");
     g_autofree UwTerm **values = uw_go_lower_values(at, given, names->len);
     for (unsigned i = 0; i < names->len; i++)
         uw_go_declare(at, UW_ROLE_VALUE, g_array_index(names, TSNode, i),

@@ -77,6 +77,12 @@ static void declare(UwGoPlace at, TSNode name, UwGoDeclaration declaration)
         g_hash_table_insert(declarations, (void *)declaration.name, kept);
 }
 
+static void free_declaration(void *data)
+{
+    g_slist_free_full(((UwGoDeclaration *)data)->variants, g_free);
+    g_free(data);
+}
+
 static void declare_method(UwGoPlace at, UwGoDeclaration method)
 {
     method.name = uw_go_word(at, uw_syntax_field(method.node, "name"));
@@ -86,7 +92,7 @@ static void declare_method(UwGoPlace at, UwGoDeclaration method)
     GPtrArray *list = g_hash_table_lookup(at.file->package->methods, type);
     if (list == NULL)
         g_hash_table_insert(at.file->package->methods, (void *)type,
-                            list = g_ptr_array_new_with_free_func(g_free));
+                            list = g_ptr_array_new_with_free_func(free_declaration));
     g_ptr_array_add(list, g_memdup2(&method, sizeof method));
 }
 
@@ -160,12 +166,6 @@ static void free_file(void *data)
     uw_go_outline_free(file->outline);
     g_array_unref(file->imports);
     g_free(file);
-}
-
-static void free_declaration(void *data)
-{
-    g_slist_free_full(((UwGoDeclaration *)data)->variants, g_free);
-    g_free(data);
 }
 
 static void free_package(void *data)
@@ -296,8 +296,10 @@ static void export_declaration(UwGoReader *reader, UwShapeId module, UwGoDeclara
     UwDraftMember member = {UW_ROLE_VALUE, declaration->name,
                             uw_go_declared_value(at, declaration).shape,
                             at.file->is_usual ? 0 : UW_MEMBER_OPTIONAL};
+    member.spelling = uw_go_spell_declaration(at, declaration);
     uw_go_add(at, module, member, declaration->mark);
     add_synonym(at, module, declaration);
+    uw_go_promise_constant(at, module, declaration);
     if (!uw_go_declares_type(declaration))
         return;
     member.role = UW_ROLE_TYPE;

@@ -1,4 +1,5 @@
-/* Writes a module's surface. Shared by packages.c (files and names), types.c and values.c.
+/* Writes a module's surface. Shared by packages.c (files and names), types.c, values.c and
+ * guarantees.c.
  *
  * A module's key is its folder. A type's shape is named as Go spells it, without its package.
  * Members that linux/amd64 lacks are optional. */
@@ -63,6 +64,7 @@ typedef struct {
     GHashTable *variables; /* each type parameter to its shape; may be NULL */
     bool is_adopted;       /* what is named here becomes the module's own API, as by an alias */
     unsigned depth;
+    const GSList *variants; /* of the struct that is being filled in */
 } UwGoPlace;
 
 /* What a name refers to: a declaration of the module's, or else something of the package `path`,
@@ -92,6 +94,14 @@ UwGoType uw_go_pointer(UwGoPlace at, UwGoType target);
 /* Of anything with parameters and a result. */
 UwGoType uw_go_read_function(UwGoPlace at, TSNode node);
 void uw_go_fill_type(UwGoReader *reader, const UwGoDeclaration *declaration);
+
+/* guarantees.c */
+void uw_go_promise_type(UwGoPlace at, const UwGoDeclaration *type);
+void uw_go_promise_method(UwGoPlace at, UwShapeId type, const UwGoDeclaration *method);
+void uw_go_promise_constant(UwGoPlace at, UwShapeId package, const UwGoDeclaration *value);
+/* Its type parameters, and the other types that it has on other platforms. Both may give NULL. */
+const char *uw_go_spell_declaration(UwGoPlace at, const UwGoDeclaration *declaration);
+const char *uw_go_spell_field(UwGoPlace at, TSNode field, const char *name);
 
 /* values.c */
 /* What a declared name is in an expression, where a type is its own conversion. */

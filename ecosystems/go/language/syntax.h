@@ -8,6 +8,9 @@
  * path does not tell it. A type has in the second what a literal without keys takes. */
 #define UW_GO_OWN_NAME "_package"
 #define UW_GO_UNKEYED "_unkeyed"
+/* A topic of a type's guarantees. Its others are its methods' names, and a package's its
+ * constants'. */
+#define UW_GO_COMPARABLE "=="
 
 bool uw_go_is_any(TSNode node, const char *const *types);
 /* The import_spec, type_spec and like nodes of a declaration. The caller owns the array. */

@@ -85,11 +85,20 @@ static UwGoType read_generic(UwGoPlace at, TSNode node)
                     : uw_draft_shape(at.reader->draft, UW_SHAPE_APPLY, NULL, generic.shape);
     at.is_adopted = false;
     UwMemberRole role = UW_ROLE_ARGUMENT;
+    g_autoptr(GString) names = g_string_new(NULL);
     UW_SYNTAX_EACH (argument, uw_syntax_field(node, "type_arguments")) {
-        link_to(at, applied, role, uw_go_read_type(at, argument).shape);
+        const UwGoType type = uw_go_read_type(at, argument);
+        link_to(at, applied, role, type.shape);
+        g_string_append_printf(names, "%s%.*s", names->len > 0 ? ", " : "", NAME_LIMIT, type.name);
         role = is_iterator ? UW_ROLE_ELEMENT : role;
     }
-    return (UwGoType){applied, generic.name};
+    return (UwGoType){applied, uw_go_keep(at.reader, "%s[%s]", generic.name, names->str)};
+}
+
+/* A generic type's shape has the name of the type alone. */
+static const char *spell_arguments(UwGoType type)
+{
+    return g_str_has_suffix(type.name, "]") ? type.name : NULL;
 }
 
 typedef struct {
@@ -180,13 +189,17 @@ static void fill_function(UwGoPlace at, UwShapeId owner, TSNode node)
     g_autoptr(GArray) parameters = uw_go_parameters(uw_syntax_field(node, "parameters"));
     for (unsigned i = 0; i < parameters->len; i++) {
         const UwGoParameter *parameter = &g_array_index(parameters, UwGoParameter, i);
+        const UwGoType type = uw_go_read_type(at, parameter->type);
         uw_draft_add(at.reader->draft, signature,
-                     (UwDraftMember){UW_ROLE_PARAMETER, NULL,
-                                     uw_go_read_type(at, parameter->type).shape,
+                     (UwDraftMember){UW_ROLE_PARAMETER, NULL, type.shape,
                                      parameter->is_variadic ? UW_MEMBER_REST : 0,
-                                     uw_go_word(at, parameter->name)});
+                                     uw_go_word(at, parameter->name),
+                                     .spelling = spell_arguments(type)});
     }
-    link_to(at, signature, UW_ROLE_RESULT, read_results(at, uw_syntax_field(node, "result")).shape);
+    const UwGoType result = read_results(at, uw_syntax_field(node, "result"));
+    uw_draft_add(at.reader->draft, signature,
+                 (UwDraftMember){UW_ROLE_RESULT, .shape = result.shape,
+                                 .spelling = spell_arguments(result)});
     link_to(at, owner, UW_ROLE_CALL, signature);
 }
 
@@ -229,7 +242,9 @@ static void fill_struct(UwGoPlace at, UwShapeId owner, TSNode node)
                 continue;
             UwGoType type = uw_go_read_type(at, written);
             type = uw_syntax_has(field, "*") ? uw_go_pointer(at, type) : type;
-            uw_go_add(at, owner, (UwDraftMember){UW_ROLE_VALUE, name, type.shape},
+            const char *spelling = uw_go_spell_field(at, field, name) ?: spell_arguments(type);
+            uw_go_add(at, owner,
+                      (UwDraftMember){UW_ROLE_VALUE, name, type.shape, .spelling = spelling},
                       uw_go_outline_mark(at.file->outline, field));
             uw_draft_add(at.reader->draft, unkeyed,
                          (UwDraftMember){UW_ROLE_PARAMETER, .shape = type.shape, .note = name});
@@ -371,8 +386,10 @@ static void add_method(UwGoPlace at, UwShapeId owner, const UwGoDeclaration *met
     uw_go_add(at, owner,
               (UwDraftMember){UW_ROLE_VALUE, method->name,
                               uw_go_read_function(at, method->node).shape,
-                              at.file->is_usual ? 0 : UW_MEMBER_OPTIONAL},
+                              at.file->is_usual ? 0 : UW_MEMBER_OPTIONAL,
+                              .spelling = uw_go_spell_declaration(at, method)},
               method->mark);
+    uw_go_promise_method(at, owner, method);
 }
 
 /* The fields that a struct has only on another platform are optional. */
@@ -395,14 +412,24 @@ void uw_go_fill_type(UwGoReader *reader, const UwGoDeclaration *declaration)
     UwGoPlace at = {reader, declaration->file};
     g_autoptr(GHashTable) variables = declare_variables(at, declaration->node, owner);
     at.variables = variables;
+    at.variants = declaration->variants;
     fill_underlying(at, owner, uw_syntax_field(declaration->node, "type"));
+    at.variants = NULL;
+    uw_go_promise_type(at, declaration);
     for (const GSList *variant = declaration->variants; variant != NULL; variant = variant->next)
         add_variant(at, declaration->type, variant->data);
     if (package->fault != NULL)
         link_to(at, owner, UW_ROLE_BASE, leaf(at, UW_SHAPE_OPEN, package->fault).shape);
-    g_autoptr(GHashTable) added = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
     const GPtrArray *methods = g_hash_table_lookup(package->methods, declaration->name);
+    UW_EACH (UwGoDeclaration, method, methods) {
+        UwGoDeclaration *first = g_hash_table_lookup(firsts, method->name);
+        if (first != NULL)
+            first->variants = g_slist_prepend(first->variants, g_memdup2(method, sizeof *method));
+        else
+            g_hash_table_insert(firsts, (void *)method->name, method);
+    }
     UW_EACH (const UwGoDeclaration, method, methods)
-        if (g_hash_table_add(added, (void *)method->name))
+        if (g_hash_table_lookup(firsts, method->name) == method)
             add_method(at, owner, method);
 }

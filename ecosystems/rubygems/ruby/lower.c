@@ -1,5 +1,6 @@
 #include "ecosystems/rubygems/ruby/lower.h"
 
+#include "core/guarantee.h"
 #include "core/lowering.h"
 
 #include <string.h>
@@ -277,17 +278,86 @@ static UwTerm *lower_index(UwRubyLowering at, TSNode node)
     return uw_ruby_call(at, uw_ruby_member(at, object, "[]", span), node, 1);
 }
 
+void uw_ruby_match_class(UwRubyLowering at, TSNode node, UwTerm *class)
+{
+    const char *name = uw_ruby_is_constant(node) ? uw_ruby_name(at, node) : NULL;
+    if (name == NULL)
+        return;
+    g_autofree char *topic = g_strconcat(UW_RUBY_HEIRS " ", name + strspn(name, ":"), NULL);
+    uw_term_rely(class, UW_RUBY_HEIRS, uw_syntax_span(node));
+    uw_term_rely(at.gems, topic, uw_syntax_span(node));
+}
+
+static UwTerm *lower_cases(UwRubyLowering at, TSNode node)
+{
+    UW_SYNTAX_EACH (child, node)
+        uw_ruby_match_class(at, child, uw_ruby_lower(at, child));
+    return at.literal;
+}
+
+/* A string may name a class, as in `class_name: "A::B"`. */
+static UwTerm *lower_string(UwRubyLowering at, TSNode node)
+{
+    UwSpan span = uw_ruby_name_span(node);
+    const char *text = (const char *)g_bytes_get_data(at.syntax->text, NULL);
+    bool is_path =
+        span.end > span.start && (g_ascii_isupper(text[span.start]) || text[span.start] == ':');
+    for (size_t i = span.start; is_path && i < span.end; i++)
+        is_path = g_ascii_isalnum(text[i]) || text[i] == '_' || text[i] == ':';
+    g_auto(GStrv) names = is_path ? g_strsplit(uw_ruby_name(at, node), "::", 0) : NULL;
+    UwTerm *outer = at.gems;
+    for (GStrv name = names; name != NULL && *name != NULL; name++) {
+        if (**name == '\0')
+            continue;
+        outer = uw_ruby_probe(outer, *name, span);
+        outer->flags |= UW_TERM_GUESSED;
+    }
+    return lower_tested(at, node);
+}
+
+static UwTerm *words(UwRubyLowering at, TSNode node, const char *list)
+{
+    return uw_graph_add(at.graph, (UwTerm){UW_TERM_LITERAL, .name = UW_LITERAL_WORDS,
+                                           .detail = list, .span = uw_syntax_span(node)});
+}
+
+static UwTerm *lower_symbol(UwRubyLowering at, TSNode node)
+{
+    g_autofree char *list = g_strconcat(" ", uw_ruby_name(at, node), NULL);
+    return words(at, node, list);
+}
+
+/* Its keys are followed, and its values are not. */
+static UwTerm *lower_hash(UwRubyLowering at, TSNode node)
+{
+    g_autoptr(GString) keys = g_string_new("");
+    UwTerm *hash = join(at, node);
+    UW_SYNTAX_EACH (pair, node) {
+        const char *key = uw_ruby_word(at.graph->strings, at.syntax, uw_syntax_field(pair, "key"));
+        if (key != NULL)
+            g_string_append_printf(keys, " %s", key);
+        else
+            uw_term_flow(NULL, hash);
+        uw_graph_escape(uw_ruby_lower(at, pair));
+    }
+    uw_term_flow(words(at, node, keys->str), hash);
+    return hash;
+}
+
 static UwTerm *lower_rescue(UwRubyLowering at, TSNode node)
 {
     TSNode variable = uw_syntax_child(uw_syntax_field(node, "variable"), 0);
     UW_SYNTAX_EACH (class, uw_syntax_field(node, "exceptions")) {
         const UwTerm instance = {UW_TERM_MEMBER, UW_ROLE_INSTANCE, UW_TERM_FOLLOWED,
                                  .span = uw_syntax_span(class), .of = uw_ruby_lower(at, class)};
+        uw_ruby_match_class(at, class, instance.of);
         if (!ts_node_is_null(variable))
             uw_ruby_assign(at, variable, uw_graph_add(at.graph, instance));
     }
-    if (ts_node_is_null(uw_syntax_field(node, "exceptions")))
+    if (ts_node_is_null(uw_syntax_field(node, "exceptions"))) {
+        uw_term_rely(at.gems, UW_RUBY_HEIRS " StandardError", uw_syntax_span(node));
         uw_ruby_assign(at, variable, NULL);
+    }
     return uw_ruby_lower(at, uw_syntax_field(node, "body"));
 }
 
@@ -354,9 +424,13 @@ static const struct {
     {UW_STRV("call"), uw_ruby_lower_call},
     {UW_STRV("constant"), lower_constant},
     {UW_STRV("scope_resolution"), lower_path},
-    {UW_STRV("string", "interpolation", "integer", "float", "true", "false", "simple_symbol",
-             "delimited_symbol", "regex", "heredoc_body", "pattern"),
+    {UW_STRV("interpolation", "integer", "float", "true", "false", "delimited_symbol", "regex",
+             "heredoc_body"),
      lower_tested},
+    {UW_STRV("string"), lower_string},
+    {UW_STRV("simple_symbol"), lower_symbol},
+    {UW_STRV("hash"), lower_hash},
+    {UW_STRV("pattern"), lower_cases},
     {UW_STRV("program", "body_statement", "block_body", "then", "else", "begin", "do", "ensure",
              "parenthesized_statements"),
      lower_sequence},

@@ -43,6 +43,8 @@ UwTerm *uw_ruby_probe(UwTerm *of, const char *name, UwSpan span);
 UwTerm *uw_ruby_field(UwTerm *object, const char *name, UwSpan span);
 /* The constant that a string such as "A::B" spells, or NULL. */
 UwTerm *uw_ruby_spelt_constant(UwRubyLowering at, TSNode string);
+/* The code tests for the class that `node` names, and so for its subclasses. */
+void uw_ruby_match_class(UwRubyLowering at, TSNode node, UwTerm *class);
 void uw_ruby_assign(UwRubyLowering at, TSNode target, UwTerm *value);
 /* Gives the block's value. `first` goes to its first parameter. */
 UwTerm *uw_ruby_lower_block(UwRubyLowering at, TSNode block, UwTerm *first);

@@ -191,6 +191,13 @@ static UwTerm *lower_test(const Call *call)
     UwTerm *result = uw_ruby_call(call->at, callee, call->arguments, 0);
     UW_EACH (UwTerm, argument, result->parts)
         argument->flags |= UW_TERM_FOLLOWED;
+    unsigned index = 0;
+    bool is_match =
+        !g_strv_contains(UW_STRV("expect", "allow", "eq", "and_raise", "puts"), call->name);
+    UW_SYNTAX_EACH (node, is_match ? call->arguments : (TSNode){0}) {
+        const UwTerm *argument = uw_each_at(result->parts, index++);
+        uw_ruby_match_class(call->at, node, argument != NULL ? argument->stored : NULL);
+    }
     lower_block(call, NULL);
     return result;
 }

@@ -1,6 +1,6 @@
 /* A gem's classes, gathered from all of its files before any is written down, since each file can
  * add to each. Shared by model.c (look-ups), declarations.c and macros.c (the walk), results.c
- * (what methods give) and surface.c. Everything belongs to the reader. */
+ * (what methods give), guarantees.c and surface.c. Everything belongs to the reader. */
 #pragma once
 
 #include "core/language.h"
@@ -145,6 +145,12 @@ void uw_ruby_alias(UwRubyPlace at, TSNode code, const char *name, const char *or
 UwRubySide *uw_ruby_result(UwRubyMethod *method);
 /* What the method yields first. */
 UwRubySide *uw_ruby_yielded(UwRubyMethod *method);
+
+/* guarantees.c: see core/guarantee.h. */
+void uw_ruby_write_ancestors(UwRubyReader *reader, UwDraft *draft, const UwRubySpace *class);
+void uw_ruby_write_words(UwRubyReader *reader, UwDraft *draft, UwShapeId owners);
+/* Those of a method that takes a hash, reads keys from it, and does nothing else with it. */
+void uw_ruby_write_keys(UwDraft *draft, const UwRubyMethod *method, UwShapeId signature);
 
 /* surface.c */
 void uw_ruby_read_names(GHashTable *files, GPtrArray *names);

@@ -81,6 +81,7 @@ static void write_parameters(const Writer *writer, const UwRubyMethod *method, U
         optional += strcmp(type, "optional_parameter") == 0;
         has_rest |= strcmp(type, "splat_parameter") == 0 || strcmp(type, "forward_parameter") == 0;
     }
+    uw_ruby_write_keys(writer->draft, method, signature);
     /* Required ones may follow the others, so only the numbers count. */
     while (optional-- > 0)
         add_parameter(writer, signature, UW_MEMBER_OPTIONAL, NULL);
@@ -273,6 +274,7 @@ static void write_space(const Writer *writer, UwRubySpace *space)
     write_side(writer, &space->self);
     write_side(writer, &space->instance);
     write_constructor(writer, space);
+    uw_ruby_write_ancestors(writer->reader, writer->draft, space);
     add_base(writer, included, space->constants_shape);
     UW_EACH (const UwRubySide, hook, space->hooks)
         add_base(writer, included, hook->inside);
@@ -402,6 +404,7 @@ bool uw_ruby_read_surface(const UwSurfaceRequest *request, UwDraft *draft,
     UW_EACH (UwRubySpace, space, reader->spaces)
         write_space(&writer, space);
     write_unseen(&writer);
+    uw_ruby_write_words(reader, draft, writer.owners);
     UwShapeId nothing = object(&writer, NULL);
     uw_draft_link(draft, writer.owners, UW_ROLE_INDEX, nothing);
     if (g_strv_contains(request->modules, UW_MODULE_OWNERS))

@@ -12,6 +12,9 @@
 #define UW_RUBY_INSIDE_CLASS UW_ASPECT "class"       /* itself, with what is private */
 #define UW_RUBY_INSIDE_INSTANCE UW_ASPECT "instance" /* its instances, with what is private */
 #define UW_RUBY_INCLUDED UW_ASPECT "included"        /* what a class gains by including it */
+/* The topic of a class's guarantees about its subclasses. The top level has it, before a space and
+ * a name, for the classes that are not the gem's. */
+#define UW_RUBY_HEIRS "heirs"
 
 /* A template is parsed as its code alone, with the offsets kept. */
 UwSyntax *uw_ruby_parse(const char *path, GBytes *text, GError **error);

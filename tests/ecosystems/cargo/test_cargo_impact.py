@@ -263,6 +263,30 @@ def test_chains_accessors_and_aliases(check):
     check(old, new, source)
 
 
+def test_macros_are_expanded(check):
+    old = """macro_rules! setters {
+            ($(#[$m:meta])* $v:vis $name:ident: $t:ty $(= $d:expr)?; $($rest:tt)*) => {
+                $(#[$m])* $v fn $name(self, value: $t) -> Self { self } // a '{'
+                setters!($($rest)*);
+            };
+            () => {};
+        }
+        macro_rules! all { ($($t:ty),+ $(,)?) => { $(impl $crate::Code for $t {})+ } }
+        pub trait Code {} pub fn send(a: impl Code) {} all!(u8, Map<u8, &'static [u8]>, u16,);
+        pub struct B;
+        impl B { setters! { pub a: Vec<(u8, u8)> = f::<A, B>(';'); pub b: u8; pub c: u8; }
+            pub fn gone(self) {} }"""
+    new = old.replace("fn gone", "fn other").replace("pub b", "#[deprecated] pub b")
+    source = """fn run(b: lib::B) {
+        b.a(vec![])
+            .b(1) //! deprecated
+            .c(1) //! changed-parameter
+            .gone(); //! removed-member
+        lib::send(1u16); //! lost-guarantee
+    }"""
+    check(old, new.replace("c: u8", "c: u32").replace(" u16,", ""), source)
+
+
 def test_features(check):
     old = {
         "Cargo.toml": "[features]\ndefault = ['a']\na = []\nb = []\nold = []\nlost = []\n",
@@ -313,8 +337,9 @@ def test_a_rename_from_the_notes(check):
     ] * 2
 
 
-MADE = "macro_rules! make { ($n:ident) => { pub struct $n; } } make!(Made);"
+MADE = "macro_rules! make { ($n:ident) => { pub struct $n; ? } } make!(Made);"  # not expanded
 MACRO = "#[macro_export] macro_rules! say { ($a:expr) => {} }"
+ENDLESS = "macro_rules! m { ($($a:tt)*) => { m!(a $($a)*); } } m!(a); pub fn f() {}"
 COPY = "#[derive(Clone, Copy)] pub struct A;"
 KIND = "pub enum Kind { A }"
 
@@ -332,6 +357,7 @@ KIND = "pub enum Kind { A }"
         ("not_affected", "pub fn f() {}", "pub fn f() {}", "pub use lib::f; fn g() { f(&raw[1]) }"),
         ("not_affected", MACRO, MACRO.replace("$a", "$b"), "fn f() { lib::say!(1) }"),
         ("inconclusive", MACRO, MACRO.replace("expr", "ty"), "fn f() { lib::say!(1) }"),
+        ("not_affected", ENDLESS, ENDLESS + "// more", "fn f() { lib::f() }"),
         ("inconclusive", "pub struct Made;", MADE, "fn f() { lib::Made::new(); }"),
         ("inconclusive", "pub fn f() {}", "mod lost; pub use lost::*;", "use lib::f;"),
         ("inconclusive", CLIENT, FEWER, "fn f() { other::wrap(lib::Client::new()).gone(); }"),
@@ -362,3 +388,80 @@ KIND = "pub enum Kind { A }"
 )
 def test_verdicts(impact, verdict, old, new, files):
     assert impact(old, new, files)["verdict"] == verdict
+
+
+def test_what_signatures_guarantee(check):
+    old = """pub struct A; pub struct View; pub struct Iter<'a>(&'a A);
+        pub trait Code { fn code(&self) {} } impl Code for u8 {} impl Code for str {}
+        pub trait Kept {} impl<T: Clone> Kept for Vec<T> {}
+        pub fn send<T: Code>(t: T) {} pub fn keep(t: impl Kept) {}
+        pub const fn size() -> usize { 1 } pub fn hold(a: &str) {} pub fn spawn<F: Fn()>(f: F) {}
+        pub trait Pair { type Out; fn pair(&self) -> (Self::Out, u8); }
+        impl Pair for A { type Out = View; } impl View { pub fn gone(&self) {} }
+        impl A { pub fn name(&self) -> &'static str {} pub fn iter(&self) -> Iter {}
+            pub fn get<'a>(&'a self, key: &str) -> &'a str {} }"""
+    new = old
+    for was, now in {
+        "struct View;": "struct View<'a>(&'a A);",
+        "fn gone": "fn other",
+        "impl Code for u8 {}": "",
+        "<T: Clone> Kept": "<U> Kept",
+        "Vec<T>": "Vec<U>",
+        "const fn": "fn",
+        "a: &str": "a: &'static str",
+        "F: Fn()": "F: Fn() + 'static",
+        "-> &'static str": "-> &str",
+        "-> Iter ": "-> Iter<'_> ",
+        "<'a>(&'a self, key: &str) -> &'a": "(&self, key: &str) -> &",
+    }.items():
+        new = new.replace(was, now)
+    source = """use lib::{Code, Pair};
+    struct Own(lib::View); //! changed-type
+    const SIZE: usize = lib::size(); //! lost-guarantee
+    fn run(a: lib::A) {
+        lib::size();
+        lib::send(1u8); //! lost-guarantee
+        1u8.code(); //! lost-guarantee
+        lib::keep(vec![1]);
+        lib::hold(&text); //! lost-guarantee
+        lib::spawn(|| {}); //! lost-guarantee
+        a.name(); //! lost-guarantee
+        a.iter();
+        a.get("b");
+        a.pair().0.gone(); //! removed-member
+    }"""
+    check(old, new, source)
+
+
+HOLDS = "use std::{cell::*, rc::Rc, sync::*}; struct In(%s); pub struct A { inner: Option<In> }"
+DERIVE = """#[proc_macro_derive(Make, attributes(make))] pub fn make(input: In) -> Out {
+    if word == "skip" || word == "rename" {}
+    quote! { impl #name { pub fn builder() {} } } }"""
+MAKES = "#[derive(lib::Make)] struct A { #[make(skip)] a: u8 }"
+
+
+@pytest.mark.parametrize(
+    ("verdict", "old", "new", "source"),
+    [
+        ("inconclusive", HOLDS % "u8", HOLDS % "Rc<u8>", "fn f(a: lib::A) { spawn(move || a); }"),
+        ("inconclusive", HOLDS % "u8", HOLDS % "Box<dyn Fn()>", "fn f(a: lib::A) { other(a); }"),
+        (
+            "not_affected",
+            HOLDS % "u8",
+            HOLDS % "Arc<std::sync::Mutex<std::cell::Cell<u8>>>, Box<dyn Fn() + Send + Sync>",
+            "fn f(a: lib::A) { other(a); }",
+        ),
+        (
+            "inconclusive",
+            "pub struct A; impl From<A> for String {}",
+            "pub struct A;",
+            "fn f(a: lib::A) -> String { a.into() }",
+        ),
+        ("check_by_hand", DERIVE, DERIVE.replace("skip", "omit"), MAKES),
+        ("inconclusive", DERIVE, DERIVE.replace("builder", "start"), MAKES),
+        ("not_affected", DERIVE, DERIVE.replace("rename", "alias"), MAKES),
+    ],
+    ids=["rc", "dyn", "still-sync", "conversion", "word", "output", "other-word"],
+)
+def test_what_no_signature_shows(impact, verdict, old, new, source):
+    assert impact(old, new, source)["verdict"] == verdict

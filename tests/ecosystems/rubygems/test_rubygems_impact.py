@@ -405,3 +405,65 @@ def test_a_rename_is_offered_for_a_sure_receiver_only(impact):
 def test_a_method_that_only_seems_to_stay(impact, old, new, verdict):
     answer = impact({"a.rb": "Lib.new.store(1)"}, {"lib/lib.rb": old}, {"lib/lib.rb": new})
     assert answer["verdict"] == verdict
+
+
+PROMISED = """module Lib
+  class Error < StandardError; end
+  class Slow < Error; end
+  class Net < Timeout::Error; end
+  class Other < StandardError; end
+  class Lost < Other; end
+  class Old; end
+  def self.get(path, options = {}) = options[:wait] || options.fetch(:tries)
+  def self.put(path, **options) = Request.run(options)
+  def self.use(name) = require("lib/#{name}")
+  def self.run(all) = [all[:wait], all[:proxy]]
+end"""
+UNPROMISED = (
+    PROMISED.replace("Slow < Error", "Slow < RuntimeError")
+    .replace("Timeout::Error", "IOError")
+    .replace("class Lost < Other; end", "")
+    .replace("class Old; end", "")
+    .replace("options[:wait] || ", "")
+    .replace(":proxy", ":via")
+)
+
+
+@pytest.fixture
+def promised(impact):
+    old = {"lib/lib.rb": PROMISED, "lib/lib/fast.rb": ""}
+    return lambda files: impact(files, old, {"lib/lib.rb": UNPROMISED})
+
+
+def test_ancestors_keys_and_symbols(promised):
+    files = {
+        "a.rb": """OPTIONS = { proxy: 1 }.freeze
+begin
+  Lib.get("a", wait: 1) #! lost-guarantee
+  Lib.get("a", { wait: 1 }) #! lost-guarantee
+  Lib.get("a", tries: 1, own: 2)
+  Lib.put("a", wait: 1)
+  Lib.put("a", proxy: 1) #! lost-guarantee
+  Lib.run(OPTIONS) #! lost-guarantee
+  Lib.use(:fast) #! lost-guarantee
+  Lib.use(:own)
+  own(:fast, proxy: 1)
+rescue Lib::Error #! lost-guarantee
+rescue Timeout::Error #! lost-guarantee
+rescue Lib::Other, Lib::Slow, StandardError
+  e.is_a?(Lib::Error) #! lost-guarantee
+end"""
+    }
+    assert found(promised(files)) == expected(files)
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("has_one :a, class_name: 'Lib::Old'", "inconclusive"),
+        ("has_one :a, class_name: 'Lib::Slow', b: 'Lib::Unheard'", "not_affected"),
+        ("def f(given) = Lib.get('a', given)", "inconclusive"),
+    ],
+)
+def test_what_only_may_be_meant(promised, code, verdict):
+    assert promised({"a.rb": code})["verdict"] == verdict

@@ -8,6 +8,7 @@
 #include "core/base/terminal.h"
 #include "core/document.h"
 #include "core/manager.h"
+#include "fix/format.h"
 #include "fix/lanes.h"
 #include "fix/rewrite.h"
 #include "pr/branch.h"
@@ -151,6 +152,7 @@ static void fix_and_verify(void *item, void *data)
         return;
     if (!session->arguments->no_edits)
         uw_rewrite_sites(job->upgrade->after, job->change, job->impact, job->upgrade->edits);
+    uw_format_edits(session->context, job->upgrade, job->impact->places, job->gaps);
     const UwClaim claim = {job->upgrade, job->impact->places, job->upgrade->edits,
                            job->change->kind == UW_CHANGE_SECURITY};
     job->verification = uw_verifier_run(pipeline->verifier, &claim, job->gaps, &job->error);

@@ -37,6 +37,14 @@ typedef struct {
     const char *const *modules; /* the keys of those that will be read */
 } UwArchiveQuery;
 
+/* A program that lays out source code. */
+typedef struct {
+    const char *package; /* that a project which uses it depends on; NULL if the toolchain has it */
+    const char *const *extensions;
+    /* For `sh`, in the project's root: formats stdin to stdout, as if it were `$file`. */
+    const char *command;
+} UwFormatter;
+
 struct UwLanguageOps {
     /* Optional, in place of uw_registry_download, where a release is more than one file. */
     GBytes *(*download)(UwAsker *asker, const UwArchiveQuery *query, GError **error);
@@ -85,6 +93,7 @@ struct UwLanguageOps {
     bool (*may_load)(const char *specifier, const char *path);
 
     const UwImportOps *imports;
+    const UwFormatter *formatters; /* optional; in the order they run, up to an empty row */
     /* Optional: the text, of the same length, with the imports of `specifiers` where the
      * language's formatter puts them. The caller owns it. */
     GBytes *(*order_imports)(const UwSyntax *syntax, const GPtrArray *specifiers);

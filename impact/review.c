@@ -170,7 +170,7 @@ static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
         use->term->detail == NULL &&
         g_strcmp0(use->term->name, review->flow->diff->ecosystem->language->default_export) == 0;
     g_autofree char *key = foreseen_key(use, site->replacement);
-    if (g_hash_table_contains(review->foreseen, key))
+    if (g_hash_table_contains(review->foreseen, key) && g_strcmp0(site->replacement, use->term->name) != 0)
         decline(site, "the file already allows for both names");
     decline(site, uw_fit_overrides(review, use, site->replacement));
 }

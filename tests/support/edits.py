@@ -17,6 +17,13 @@ def sides(files: Mapping[str, str], index: int) -> dict[str, str]:
     return {name: side(text, index) for name, text in files.items()}
 
 
+def assert_same(found: Mapping[str, str], expected: Mapping[str, str], document: Any) -> None:
+    wrong = [name for name in expected if found[name] != expected[name]]
+    lines = [f"{name}:\n{found[name]}" for name in wrong]
+    lines += [f"{s['message']}: {s['declined']}" for s in document["sites"] if s["file"] in wrong]
+    assert not wrong, "\n".join([*lines, str(document.get("notes"))])
+
+
 def assert_fixed(repo: Path, document: Any, files: Mapping[str, str]) -> None:
     """The branch has the files as they are to be, and each edit's line has its new name."""
 
@@ -25,7 +32,7 @@ def assert_fixed(repo: Path, document: Any, files: Mapping[str, str]) -> None:
         return subprocess.run(command, check=True, capture_output=True).stdout.decode()
 
     after = sides(files, 1)
-    assert {name: read(name) for name in files} == after
+    assert_same({name: read(name) for name in files}, after, document)
     for edit in (each for each in document["edits"] if each["by"] == "rule"):
         words = edit["summary"].split("`")
         name = words[1] if "moved to" in words[2] else words[3]
@@ -35,8 +42,9 @@ def assert_fixed(repo: Path, document: Any, files: Mapping[str, str]) -> None:
 def assert_patched(upwright: Upwright, target: str, repo: Path, files: Mapping[str, str]) -> None:
     """`impact --diff` makes the files what they are to be, and then has nothing more to change."""
     write(repo, sides(files, 0))
-    patch = upwright("impact", target, repo, "--diff", "--json").json["diff"]
+    document = upwright("impact", target, repo, "--diff", "--json").json
     command = ["git", "apply", "--whitespace=nowarn", "--allow-empty"]
-    subprocess.run(command, input=patch.encode(), cwd=repo, check=True)
-    assert {name: (repo / name).read_bytes().decode() for name in files} == sides(files, 1)
+    subprocess.run(command, input=document["diff"].encode(), cwd=repo, check=True)
+    found = {name: (repo / name).read_bytes().decode() for name in files}
+    assert_same(found, sides(files, 1), document)
     assert upwright("impact", target, repo, "--diff").out == ""

@@ -185,6 +185,16 @@ static const char *const *ambient_members(const char *type)
     return g_strv_contains(UW_STRV("Read", "Write", "BufRead", "Seek"), type) ? stream : NULL;
 }
 
+/* rustfmt takes its settings from the folder, and must be told the edition, which the nearest
+ * manifest may inherit from one above. */
+static const UwFormatter formatters[] = {
+    {NULL, UW_STRV(".rs"),
+     "cd \"${file%/*}\" && up=$PWD edition= && until [ \"$edition\" ] || [ -z \"$up\" ]; do "
+     "edition=$(sed -n 's/^edition *= *.\\(20[0-9]*\\).*/\\1/p' \"$up/Cargo.toml\" | head -n 1); "
+     "up=${up%/*}; done; rustfmt --edition \"${edition:-2015}\""},
+    {0},
+};
+
 const UwLanguageOps uw_rust_language = {
     .archive_depth = 1,
     .is_surface_file = is_surface_file,
@@ -196,6 +206,7 @@ const UwLanguageOps uw_rust_language = {
     .mentions = mentions,
     .guess_imports = uw_rust_guess_imports,
     .parse = parse,
+    .formatters = formatters,
     .imports = &uw_rust_imports,
     .lower = lower,
     .module_key = uw_rust_module_key,

@@ -186,6 +186,11 @@ static char *unit(UwTree *tree, const char *path, GBytes *text)
     return package_path(tree, path, is_external ? UW_GO_TEST_SUFFIX : "");
 }
 
+static const UwFormatter formatters[] = {
+    {NULL, UW_STRV(".go"), "\"$(go env GOROOT)/bin/gofmt\""},
+    {0},
+};
+
 const UwLanguageOps uw_go_language = {
     .is_surface_file = uw_go_is_surface_file,
     .unpack = uw_go_unpack,
@@ -200,6 +205,7 @@ const UwLanguageOps uw_go_language = {
     .module_key = module_key,
     .local_file = local_file,
     .unit = unit,
+    .formatters = formatters,
     .imports = &uw_go_imports,
     .order_imports = uw_go_order_imports,
     .has_static_types = true,

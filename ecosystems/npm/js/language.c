@@ -265,6 +265,12 @@ static const char *const *ambient_members(const char *type)
     return NULL;
 }
 
+static const UwFormatter formatters[] = {
+    {"prettier", UW_STRV(EXTENSIONS, ".vue"), "prettier --stdin-filepath \"$file\""},
+    {"@biomejs/biome", UW_STRV(EXTENSIONS), "biome format --stdin-file-path \"$file\""},
+    {0},
+};
+
 const UwLanguageOps uw_npm_language = {
     .archive_depth = 1,
     .is_surface_file = is_surface_file,
@@ -276,6 +282,7 @@ const UwLanguageOps uw_npm_language = {
     .mentions = mentions,
     .guess_imports = guess_imports,
     .parse = parse,
+    .formatters = formatters,
     .imports = &uw_js_imports,
     .lower = uw_js_lower_file,
     .module_key = module_key,

@@ -85,6 +85,14 @@ static const char *const *ambient_members(const char *type)
     return is_exception ? exception_members : NULL;
 }
 
+static const UwFormatter formatters[] = {
+    {"isort", UW_STRV(".py", ".pyi"), "isort --quiet --filename \"$file\" -"},
+    {"ruff", UW_STRV(".py", ".pyi"), "ruff check --quiet --no-cache --select I001 --fix-only --stdin-filename \"$file\""},
+    {"ruff", UW_STRV(".py", ".pyi"), "ruff format --quiet --no-cache --stdin-filename \"$file\""},
+    {"black", UW_STRV(".py", ".pyi"), "black --quiet --stdin-filename \"$file\" -"},
+    {0},
+};
+
 const UwLanguageOps uw_pypi_language = {
     .is_surface_file = uw_py_is_surface_file,
     .unpack = uw_py_unpack,
@@ -96,6 +104,7 @@ const UwLanguageOps uw_pypi_language = {
     .mentions = uw_py_mentions,
     .guess_imports = uw_py_guess_imports,
     .parse = parse,
+    .formatters = formatters,
     .imports = &uw_py_imports,
     .lower = uw_py_lower_file,
     .module_key = uw_py_module_key,

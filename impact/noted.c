@@ -125,7 +125,7 @@ static void explain_site(const Noted *noted, UwSite *site)
         bool fits = *qualifier == '\0' ? *owner == '\0' || is_key || is_distinctive(word)
                     : *owner == '\0'   ? stands_for(qualifier, noted->diff->import_name)
                                        : stands_for(qualifier, owner);
-        if (!fits || (is_of_key(mention) && !is_key) || is_gone != (is_removal(mention)))
+        if (!fits || (is_of_key(mention) && !is_key) || is_gone != is_removal(mention))
             continue;
         if (site->quote.text == NULL || mention->kind == UW_MENTION_NO_SUCCESSOR) {
             uw_quote_clear(&site->quote);
@@ -152,14 +152,15 @@ static void review_member(Noted *noted, const UwUse *use)
             continue;
         UwEffect step = uw_diff_member(noted->diff, use->value, term->role, term->name);
         const char *label = uw_diff_label(noted->diff, use->value, "", term->name);
+        bool is_of_calls = mention->kind != UW_MENTION_CHANGED || mention->argument != NULL;
         if (step.rule != NULL)
             continue;
         if (is_removal(mention)) {
             if (uw_view_find(use->value->new, term->role, term->name).view == NULL)
                 add_site(noted, term, label, mention, use->value->resolved);
-        } else if (step.value != NULL && can_be_called(step.value->old)) {
+        } else if (step.value != NULL && (is_of_calls || can_be_called(step.value->old))) {
             add_to(noted->callees, step.value, mention);
-        } else if (!(term->flags & UW_TERM_IMPORTS) && mention->argument == NULL &&
+        } else if (!(term->flags & UW_TERM_IMPORTS) && !is_of_calls &&
                    !g_ascii_isupper(*term->name)) {
             add_site(noted, term, label, mention, use->value->resolved);
         }
@@ -201,7 +202,7 @@ static bool passes_key(const UwTerm *call, const char *key)
 static bool is_meant(const UwTerm *call, const UwMention *mention)
 {
     if (mention->kind == UW_MENTION_DEFAULT)
-        return mention->key == NULL || !passes_key(call, mention->key);
+        return !passes_key(call, mention->key);
     if (mention->argument != NULL)
         return passes(call, mention->argument);
     return mention->kind != UW_MENTION_STRICTER || !passes_only_numbers(call);

@@ -58,6 +58,13 @@ static const char *last_word(const char *path)
     return start;
 }
 
+/* Notes keep to the customary alias of a package: `np.inf`. */
+static bool is_initials(const char *name, const char *package)
+{
+    return last_part(name) == name + 3 && g_ascii_islower(name[1]) && name[0] == *package &&
+           strchr(package + 1, name[1]) != NULL;
+}
+
 /* "Client.get" says nothing of any other `get`. */
 static bool fits_owner(const Search *search, const char *name)
 {
@@ -70,7 +77,7 @@ static bool fits_owner(const Search *search, const char *name)
     package = package != NULL ? package + 1 : search->diff->import_name;
     return is_qualifier(plain->str, last_word(search->query->owner)) ||
            is_qualifier(plain->str, last_word(value->label)) ||
-           (value->is_module && is_qualifier(plain->str, package));
+           (value->is_module && (is_qualifier(plain->str, package) || is_initials(name, package)));
 }
 
 static bool is_name(const char *text)

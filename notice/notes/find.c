@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-#define CACHE_FORMAT "3" /* raise it when the reader changes what it writes */
+#define CACHE_FORMAT "4" /* raise it when the reader changes what it writes */
 /* The ecosystem, the range, the files, and the forge's releases. */
 #define QUESTION_TYPE "(smsmsa" UW_TEXT_TYPE "a" UW_TEXT_TYPE ")"
 

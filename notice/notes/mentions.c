@@ -7,15 +7,16 @@
 
 #define MAX_SENTENCE_WORDS 80
 #define MAX_LEAD_WORDS 12
+#define MAX_OWNER_WORDS 12
 #define REMOVE "remove|removed|removes|drop|dropped|drops|delete|deleted"
 #define AUXILIARIES "is|are|was|were|has|have|been|now|also|all|both|finally|deprecated|and"
 
 typedef struct {
     const GArray *words;
     size_t start, end;
-    size_t first, last; /* the list of names that it is about: [first, last) */
-    size_t rest;        /* where what it says of them starts */
-    size_t owner;       /* as in "the `a` option of `b`"; 0 if there is none */
+    size_t first, last;       /* the list of names that it is about: [first, last) */
+    size_t rest;              /* where what it says of them starts */
+    size_t owner, owners_end; /* as in "the `a` option of `b` and `c`"; 0 if there is none */
     bool are_keys;
 } Sentence;
 
@@ -66,22 +67,29 @@ static size_t skip_labels(const Sentence *sentence)
     return at;
 }
 
+/* Of "`a`, `b` and `c`". */
+static size_t end_of_list(const Sentence *sentence, size_t at)
+{
+    for (size_t next = at; is_code(sentence, next); next = skip(sentence, at, ",|and|or|/|&"))
+        at = next + 1;
+    return at;
+}
+
 /* Reads "the `a`, `b` and `c` options of `d`". */
 static bool read_subject(Sentence *sentence, size_t at)
 {
     sentence->first = at = skip(sentence, at, UW_MODIFIERS "|calling|long-deprecated|unused");
     if (!is_code(sentence, at))
         return false;
-    for (size_t next = at; is_code(sentence, next); next = skip(sentence, at, ",|and|or|/|&"))
-        at = next + 1;
-    sentence->last = at;
+    sentence->last = at = end_of_list(sentence, at);
     sentence->are_keys = is(sentence, at, UW_KEYS) || is(sentence, sentence->first - 1, UW_KEYS);
     sentence->rest = at = skip(sentence, at, UW_KINDS);
     size_t owner = skip(sentence, at + 1, UW_MODIFIERS);
     if (is(sentence, at, "of|to|in|on|for|from") && is_code(sentence, owner) &&
         (sentence->are_keys || is(sentence, at, "of|on|from"))) {
         sentence->owner = owner;
-        sentence->rest = skip(sentence, owner + 1, UW_KINDS);
+        sentence->owners_end = end_of_list(sentence, owner);
+        sentence->rest = skip(sentence, sentence->owners_end, UW_KINDS);
     }
     return true;
 }
@@ -152,13 +160,11 @@ static char *only_string(const char *arguments)
     return is_string ? g_strndup(arguments + 1, length - 2) : NULL;
 }
 
-static void add(const UwNotesPlace *place, const UwBlock *block, const Sentence *sentence,
-                UwMentionKind kind)
+/* `owner` may be NULL. */
+static void add_names(const UwNotesPlace *place, const UwBlock *block, const Sentence *sentence,
+                      UwMentionKind kind, const char *owner)
 {
     const GArray *words = sentence->words;
-    g_auto(UwName) owner = sentence->owner > 0
-                               ? uw_name_read(uw_words_at(words, sentence->owner), UW_CLAIM_RENAME)
-                               : (UwName){0};
     UwSpan span = {sentence->start > 0 ? uw_words_at(words, sentence->start)->span.start : 0,
                    uw_words_at(words, MIN(sentence->end, words->len - 1))->span.end};
     for (size_t i = sentence->first; i < sentence->last; i++) {
@@ -169,11 +175,11 @@ static void add(const UwNotesPlace *place, const UwBlock *block, const Sentence 
                              .version = g_strdup(place->version),
                              .quote = uw_place_quote(place, block, span)};
         if (sentence->are_keys || name.is_key) {
-            mention.name = g_strdup(owner.dotted != NULL ? owner.dotted : "");
+            mention.name = g_strdup(owner != NULL ? owner : "");
             mention.key = g_steal_pointer(&name.dotted);
         } else {
-            mention.name = owner.dotted != NULL ? g_strconcat(owner.dotted, ".", name.dotted, NULL)
-                                                : g_steal_pointer(&name.dotted);
+            mention.name = owner != NULL ? g_strconcat(owner, ".", name.dotted, NULL)
+                                         : g_steal_pointer(&name.dotted);
             mention.key = kind < UW_MENTION_REMOVED ? narrowing_key(sentence) : NULL;
         }
         /* The name stays; one way to call it does not. */
@@ -183,6 +189,19 @@ static void add(const UwNotesPlace *place, const UwBlock *block, const Sentence 
                  has(sentence, sentence->start, "default*"))
             mention.kind = UW_MENTION_DEFAULT;
         g_ptr_array_add(place->notes->mentions, g_memdup2(&mention, sizeof mention));
+    }
+}
+
+static void add(const UwNotesPlace *place, const UwBlock *block, const Sentence *sentence,
+                UwMentionKind kind)
+{
+    if (sentence->owner == 0)
+        add_names(place, block, sentence, kind, NULL);
+    for (size_t i = sentence->owner;
+         i < MIN(sentence->owners_end, sentence->owner + MAX_OWNER_WORDS); i++) {
+        g_auto(UwName) owner = uw_name_read(uw_words_at(sentence->words, i), UW_CLAIM_RENAME);
+        if (owner.dotted != NULL && is_code(sentence, i))
+            add_names(place, block, sentence, kind, owner.dotted);
     }
 }
 
@@ -208,7 +227,8 @@ static void read_sentence(const UwNotesPlace *place, const UwBlock *block, Sente
     else if (!removes && !has(sentence, rest, "deprecat*|renamed|moved|replace*") &&
              is_change(sentence, setting))
         add(place, block, sentence,
-            has(sentence, rest, "accept|accepts") ? UW_MENTION_STRICTER : UW_MENTION_CHANGED);
+            has(sentence, rest, "accept|accepts|invalid|negative") ? UW_MENTION_STRICTER
+                                                                   : UW_MENTION_CHANGED);
 }
 
 void uw_mentions_read(const UwNotesPlace *place, const UwBlock *block, const GArray *words,

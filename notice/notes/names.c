@@ -156,6 +156,29 @@ static bool is_called_alike(const UwName *from, const UwName *to, UwClaim claim)
     return strcmp(a, b) == 0 || (claim >= UW_CLAIM_RENAME && (*a == '\0' || *b == '\0'));
 }
 
+/* Whether a word of the name, as in `noCache` or `allow_retry`, is one of the choices. */
+static bool has_word(const char *name, const char *choices)
+{
+    for (const char *start = last_part(name), *end = start; *start != '\0'; start = end) {
+        for (end = start + 1;
+             g_ascii_islower(*end) || (g_ascii_isupper(*end) && g_ascii_isupper(end[-1]));)
+            end++;
+        start += *start == '_';
+        if (uw_word_is(&(UwWord){start, (size_t)(end - start)}, choices))
+            return true;
+    }
+    return false;
+}
+
+/* From `allow_mutation` to `frozen`, the value has to change too. */
+static bool may_invert(const char *from, const char *to, UwClaim claim)
+{
+    static const char denials[] = "no|not|dont|disable*|disallow*|skip|ignore|exclude|hide|without";
+    static const char grants[] = "allow|enable*";
+    return has_word(from, denials) != has_word(to, denials) ||
+           (claim != UW_CLAIM_RENAME && has_word(from, grants) != has_word(to, grants));
+}
+
 bool uw_names_read(const UwStatement *statement, UwRename *rename)
 {
     UwClaim claim = statement->claim;
@@ -174,7 +197,8 @@ bool uw_names_read(const UwStatement *statement, UwRename *rename)
                                     : g_strdup(from.dotted);
     if (from.dotted == NULL || to.dotted == NULL)
         return read_paths(statement, old_name, rename);
-    if (!is_called_alike(&from, &to, claim))
+    if (!is_called_alike(&from, &to, claim) ||
+        (claim != UW_CLAIM_MOVE && may_invert(from.dotted, to.dotted, claim)))
         return false;
     bool keeps_name = strcmp(last_part(from.dotted), last_part(to.dotted)) == 0;
     if (statement->subject == UW_RENAME_KEY || from.is_key || to.is_key)

@@ -107,7 +107,8 @@ static const char reversals[] = "revert*|undo|undoes|undid|undone|rollback|rolle
 static const char doubts[] =
     "not|never|nor|cannot|don't|doesn't|didn't|isn't|wasn't|won't|haven't|hasn't|shouldn't|don’t|"
     "isn’t|wasn’t|won’t|restor*|reinstat*|if|unless|whether|might|would|could|consider*|"
-    "plan|plans|planned|propos*|todo|rejected|accidental*|mistake*|internal*|?";
+    "plan|plans|planned|propos*|todo|rejected|accidental*|mistake*|internal*|?|"
+    "invert*|inverse|opposite|revers*|negat*|flip*|seconds|milliseconds";
 /* Only "rename" outweighs these: the sentence is about the package's own files, or says that the
  * successor is used in another way. */
 static const char caveats[] = "docs|docs(*|readme|example*|test|tests|test(*|chore|chore(*|takes|"

@@ -113,8 +113,7 @@ static bool is_public(Visit *visit)
     g_autoptr(UwDocument) document = uw_json_read(reply->body, NULL);
     const UwNode *is_private = document != NULL ? uw_node_get(document->root, "private") : NULL;
     return (uw_node_is(is_private, UW_NODE_BOOLEAN) && !uw_node_is_true(is_private)) ||
-           uw_fail(&visit->error, UW_ERROR_REFUSED, NULL, "the repository %s is not public",
-                   visit->upstream->home->name);
+           uw_fail(&visit->error, UW_ERROR_REFUSED, NULL, "the repository is not public");
 }
 
 static GVariant *open_list(const UwReply *reply, const char *type)
@@ -341,6 +340,6 @@ bool uw_upstream_read(const UwUpstream *upstream, GVariantBuilder *files, GVaria
         g_variant_builder_add_value(releases, body);
     if (visit.error == NULL)
         return true;
-    g_propagate_error(error, visit.error);
+    g_propagate_prefixed_error(error, visit.error, "%s: ", upstream->home->name);
     return false;
 }

@@ -102,6 +102,7 @@ static const struct Item {
     {"/changes/words/platform", "Drop support for Node 12", true},
     {"/changes/words/floor", "Bump the minimum version of Go to 1.22", true},
     {"/changes/words/returns", "`a()` now returns a list instead of a set", true, "changed a"},
+    {"/changes/words/owners", "`a()` on `B` and `C` now throws", true, "changed B.a changed C.a"},
     {"/changes/words/stricter", "`A#b` no longer accepts nil", true, "stricter A.b"},
     {"/changes/words/string", "`a('up')` is no longer supported", true, "changed a up"},
     {"/changes/words/default", "Changed the default of the `b` option of `a`", true, "default a b"},

@@ -94,6 +94,12 @@ static const struct Case {
     {"/notes/not/code/more", "```\n-a(1)\n+b(2)\n\n-c(1)\n+d({x: 1})\n```", ""},
     {"/notes/not/code/own-names", "```\n-const a = f(b)\n+const c = f(b)\n\n-g(d)\n+g(e)\n```", ""},
     {"/notes/not/code/unrelated", "Call:\n```\na()\n```\nor:\n```\nb()\n```", ""},
+    {"/notes/not/inverted",
+     "`allow_edit` (use `frozen` instead). Renamed `noCache` to `cache`. Renamed `a` to `b`, and "
+     "reversed its meaning. Renamed `c` to `d`, in milliseconds.",
+     ""},
+    {"/notes/same-sense", "Renamed `NO_CACHE` to `noCache`. `note` is now `text`.",
+     "NO_CACHE>noCache note>text"},
     {"/notes/not/negated", "`a` was not renamed to `b`. We did not rename `a` to `b`.", ""},
     {"/notes/not/undeprecated", "`a` is no longer deprecated in favour of `b`", ""},
     {"/notes/not/reverted", "- Revert: rename `a` to `b`\n- `c` is now `d`. Later reverted.", ""},

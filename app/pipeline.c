@@ -10,6 +10,7 @@
 #include "core/manager.h"
 #include "fix/format.h"
 #include "fix/lanes.h"
+#include "fix/mend.h"
 #include "fix/rewrite.h"
 #include "pr/branch.h"
 #include "pr/receipt.h"
@@ -150,8 +151,11 @@ static void fix_and_verify(void *item, void *data)
                                    job->gaps, &job->error);
     if (job->upgrade == NULL)
         return;
-    if (!session->arguments->no_edits)
+    if (!session->arguments->no_edits) {
         uw_rewrite_sites(job->upgrade->after, job->change, job->impact, job->upgrade->edits);
+        uw_mend_sites(session->context, session->config, job->change, job->impact, job->upgrade,
+                      job->gaps);
+    }
     uw_format_edits(session->context, job->upgrade, job->impact->places, job->gaps);
     const UwClaim claim = {job->upgrade, job->impact->places, job->upgrade->edits,
                            job->change->kind == UW_CHANGE_SECURITY};

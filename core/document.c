@@ -19,14 +19,14 @@ json_t *uw_document_sites(const GPtrArray *sites)
     UW_EACH (const UwSite, site, sites)
         json_array_append_new(
             list,
-            json_pack("{so si si so so so so so so ss ss sb so}", "file", uw_json_string(site->file),
-                      "line", site->position.line, "column", site->position.column, "symbol",
-                      uw_json_string(site->symbol), "message", uw_json_string(site->message),
-                      "rule", uw_json_string(site->rule), "replacement",
-                      uw_json_string(site->replacement), "home", uw_json_string(site->home), "quote", spell_quote(&site->quote),
-                      "severity", uw_severity_name(site->severity), "resolved",
-                      uw_resolution_name(site->resolved), "edited", site->edited, "declined",
-                      uw_json_string(site->declined)));
+            json_pack(
+                "{so si si so so so so so so ss ss sb so}", "file", uw_json_string(site->file),
+                "line", site->position.line, "column", site->position.column, "symbol",
+                uw_json_string(site->symbol), "message", uw_json_string(site->message), "rule",
+                uw_json_string(site->rule), "replacement", uw_json_string(site->replacement),
+                "home", uw_json_string(site->home), "quote", spell_quote(&site->quote), "severity",
+                uw_severity_name(site->severity), "resolved", uw_resolution_name(site->resolved),
+                "edited", site->edited, "declined", uw_json_string(site->declined)));
     return list;
 }
 
@@ -35,11 +35,12 @@ json_t *uw_document_edits(const GPtrArray *edits)
     json_t *list = json_array();
     UW_EACH (const UwEdit, edit, edits)
         json_array_append_new(
-            list, json_pack("{so so ss so so so so}", "file", uw_json_string(edit->file), "line",
-                            edit->line > 0 ? json_integer(edit->line) : json_null(), "by",
+            list, json_pack("{so so ss so so so so ss*}", "file", uw_json_string(edit->file),
+                            "line", edit->line > 0 ? json_integer(edit->line) : json_null(), "by",
                             uw_editor_name(edit->by), "rule", uw_json_string(edit->rule), "summary",
                             uw_json_string(edit->summary), "quote", spell_quote(&edit->quote),
-                            "decision", uw_json_string(edit->decision)));
+                            "decision", uw_json_string(edit->decision), "resolved",
+                            edit->is_compilers ? uw_resolution_name(UW_RESOLVED_COMPILER) : NULL));
     return list;
 }
 

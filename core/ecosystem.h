@@ -49,6 +49,7 @@ typedef struct {
 typedef struct UwLanguageOps UwLanguageOps; /* API surfaces and source code, for impact */
 typedef struct UwManagerOps UwManagerOps;   /* manifest edits, lockfiles and installs, for fix */
 typedef struct UwCheckOps UwCheckOps;       /* checks, test reports and coverage, for verify */
+typedef struct UwMenderOps UwMenderOps;     /* the toolchain's own edits, for fix */
 
 struct UwEcosystem {
     const char *name;        /* as users type it, and as its folder is called */
@@ -78,6 +79,7 @@ struct UwEcosystem {
     const UwLanguageOps *language;
     const UwManagerOps *manager;
     const UwCheckOps *checks;
+    const UwMenderOps *mender;
 };
 
 /* Whether any of the patterns, with `*` and `?` and perhaps `ECOSYSTEM:` in front, matches a

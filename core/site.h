@@ -29,8 +29,8 @@ typedef struct UwEdit UwEdit;
 /* Every string is owned. */
 struct UwSite {
     char *file;
-    UwSpan span;  /* the name that is hit */
-    UwSpan moved; /* `span` after the edits to its file; empty if there are none */
+    UwSpan span;         /* the name that is hit */
+    UwSpan moved;        /* `span` after the edits to its file; empty if there are none */
     unsigned moved_line; /* likewise; else 0 */
     UwPosition position;
     char *symbol;
@@ -56,7 +56,7 @@ struct UwSite {
     const char *joiner;    /* interned: where the name also names a local, what joins new and old */
     bool frees_name;       /* that local can take the new name, with every site that follows it */
     const UwSite *follows; /* of a local's use: the site that binds it. Borrowed */
-    UwEdit *edit; /* that mended it; may be NULL. Borrowed */
+    UwEdit *edit;          /* that mended it; may be NULL. Borrowed */
 };
 
 typedef enum {
@@ -73,6 +73,7 @@ struct UwEdit {
     char *summary;  /* "`a` became `b`" */
     char *decision; /* what a reviewer must agree to, as it may change behaviour; may be NULL */
     UwQuote quote;
+    bool is_compilers; /* the toolchain worked it out */
 };
 
 /* Lists that own their elements. A new element is zeroed but for its file, and borrowed. */

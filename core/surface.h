@@ -70,6 +70,7 @@ typedef enum {
     UW_MEMBER_LENT = 1 << 11,       /* an owner whose members go to what is not the package's */
     UW_MEMBER_BARE = 1 << 12,       /* an owner whose members are only named without a receiver */
     UW_MEMBER_MIXIN = 1 << 13,      /* an owner that a class of any package may inherit from */
+    UW_MEMBER_MENDABLE = 1 << 14,   /* its mark lets the toolchain rewrite its uses */
     UW_MEMBER_FINAL = 1 << 20,      /* cannot be overridden or set; an instance, extended */
     UW_MEMBER_PROTECTED = 1 << 21,  /* only for subclasses */
     UW_MEMBER_INCIDENTAL = 1 << 24, /* a module only imports it for its own use */
@@ -107,7 +108,8 @@ struct UwShape {
     const UwShape *of; /* never NULL: UW_SHAPE_DATA where there is none */
     const UwMember *members;
     unsigned count;
-    /* Whether what it comes to can depend on type arguments, or on the object that it is read from. */
+    /* Whether what it comes to can depend on type arguments, or on the object that it is read from.
+     */
     bool has_variable, has_self;
 };
 

@@ -95,7 +95,8 @@ const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label)
 
 bool uw_mark_is_graver(const UwMember *new, const UwMember *old)
 {
-    return new != NULL && (old == NULL || new->flags & ~old->flags &UW_MEMBER_RAISES);
+    return new != NULL &&
+           (old == NULL || new->flags & ~old->flags &(UW_MEMBER_RAISES | UW_MEMBER_MENDABLE));
 }
 
 bool uw_diff_is_loose(const UwDiff *diff, const UwValue *value)

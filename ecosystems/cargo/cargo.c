@@ -1,5 +1,6 @@
 #include "ecosystems/cargo/checks.h"
 #include "ecosystems/cargo/manager.h"
+#include "ecosystems/cargo/mender.h"
 #include "ecosystems/cargo/registry.h"
 #include "ecosystems/cargo/rust/language.h"
 #include "ecosystems/cargo/versions.h"
@@ -18,5 +19,6 @@ const UwEcosystem uw_ecosystem_cargo = {
     .registry = &uw_cargo_registry,
     .manager = &uw_cargo_manager,
     .checks = &uw_cargo_checks,
+    .mender = &uw_cargo_mender,
     .language = &uw_rust_language,
 };

@@ -1,6 +1,7 @@
 #include "ecosystems/go/checks.h"
 #include "ecosystems/go/language/language.h"
 #include "ecosystems/go/manager.h"
+#include "ecosystems/go/mender.h"
 #include "ecosystems/go/module.h"
 #include "ecosystems/go/read.h"
 #include "ecosystems/go/releases.h"
@@ -32,5 +33,6 @@ const UwEcosystem uw_ecosystem_go = {
     .registry = &registry,
     .manager = &uw_go_manager,
     .checks = &uw_go_checks,
+    .mender = &uw_go_mender,
     .language = &uw_go_language,
 };

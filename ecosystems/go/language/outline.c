@@ -29,14 +29,23 @@ static void read_comment_line(Cutter *cutter, const char *start, const char *end
         g_clear_pointer(&cutter->mark, free_mark);
     cutter->comment_line = cutter->line;
     const size_t length = end - start;
-    if (cutter->mark != NULL) {
+    const char *const directive = &UW_GO_INLINE[strlen("//")];
+    const bool inlines = length == strlen(directive) && memcmp(start, directive, length) == 0;
+    const bool deprecates = length >= strlen(word) && memcmp(start, word, strlen(word)) == 0;
+    if (cutter->mark == NULL && (inlines || deprecates))
+        cutter->mark =
+            g_memdup2(&(UwGoMark){g_string_new(UW_GO_INLINE), cutter->line}, sizeof(UwGoMark));
+    if (inlines) {
+        cutter->mark->is_inlined = true;
+        cutter->is_in_paragraph = false;
+    } else if (deprecates && strcmp(cutter->mark->text->str, UW_GO_INLINE) == 0) {
+        g_string_append_len(g_string_truncate(cutter->mark->text, 0), start, end - start);
+        cutter->mark->line = cutter->line;
+        cutter->is_in_paragraph = true;
+    } else if (cutter->mark != NULL) {
         cutter->is_in_paragraph &= length > 0 && (length < 3 || memcmp(start, "go:", 3) != 0);
         if (cutter->is_in_paragraph)
             g_string_append_len(g_string_append_c(cutter->mark->text, ' '), start, end - start);
-    } else if (length >= strlen(word) && memcmp(start, word, strlen(word)) == 0) {
-        const UwGoMark mark = {g_string_new_len(start, end - start), cutter->line};
-        cutter->mark = g_memdup2(&mark, sizeof mark);
-        cutter->is_in_paragraph = true;
     }
     if (cutter->mark != NULL && cutter->code_line == cutter->line)
         g_hash_table_insert(cutter->marks, GUINT_TO_POINTER(cutter->line),

@@ -4,9 +4,12 @@
 
 #include "core/syntax/source.h"
 
+#define UW_GO_INLINE "//go:fix inline"
+
 typedef struct {
-    GString *text; /* the `Deprecated:` paragraph, on one line */
+    GString *text; /* the `Deprecated:` paragraph, on one line; else the directive */
     unsigned line;
+    bool is_inlined; /* by `//go:fix inline` */
 } UwGoMark;
 
 typedef struct {

@@ -273,6 +273,7 @@ void uw_go_add(UwGoPlace at, UwShapeId owner, UwDraftMember member, const UwGoMa
         member.note = mark->text->str;
         member.file = at.file->path;
         member.line = mark->line;
+        member.flags |= mark->is_inlined ? UW_MEMBER_MENDABLE : 0;
     }
     uw_draft_add(at.reader->draft, owner, member);
 }

@@ -13,6 +13,7 @@
 
 typedef struct {
     const GArray *words;
+    bool is_marked, has_no_successor; /* of its paragraph */
     size_t start, end;
     size_t first, last;       /* the list of names that it is about: [first, last) */
     size_t rest;              /* where what it says of them starts */
@@ -119,8 +120,7 @@ static bool is_change(const Sentence *sentence, const UwSetting *setting)
     g_autoptr(GArray) own = g_array_new(false, false, sizeof(UwWord));
     g_array_append_vals(own, uw_words_at(sentence->words, sentence->start),
                         sentence->end - sentence->start);
-    bool is_marked = setting->is_filed_as_break || uw_words_announce_break(sentence->words);
-    if (is_marked)
+    if (sentence->is_marked)
         return has(sentence, sentence->start,
                    "now|longer|change*|only|must|instead|defaults|throws|raises|requires|returns");
     return !setting->is_filed_as_fix && uw_words_break(own, false);
@@ -223,7 +223,7 @@ static void read_sentence(const UwNotesPlace *place, const UwBlock *block, Sente
     if ((removes && ends) || is_removal(sentence) ||
         (setting->lists_removals && ends && sentence->start == 0))
         add(place, block, sentence,
-            denies_successor(sentence->words) ? UW_MENTION_NO_SUCCESSOR : UW_MENTION_REMOVED);
+            sentence->has_no_successor ? UW_MENTION_NO_SUCCESSOR : UW_MENTION_REMOVED);
     else if (!removes && !has(sentence, rest, "deprecat*|renamed|moved|replace*") &&
              is_change(sentence, setting))
         add(place, block, sentence,
@@ -236,10 +236,13 @@ void uw_mentions_read(const UwNotesPlace *place, const UwBlock *block, const GAr
 {
     if (!setting->breaks && !setting->is_filed_as_break && !setting->lists_removals)
         return;
+    bool is_marked = setting->is_filed_as_break || uw_words_announce_break(words);
+    bool is_final = denies_successor(words);
     for (size_t start = 0, end = 0; start < words->len; start = ++end) {
         while (!uw_word_is(uw_words_at(words, end), ".|;"))
             end++;
         if (end - start <= MAX_SENTENCE_WORDS)
-            read_sentence(place, block, &(Sentence){words, start, end}, setting);
+            read_sentence(place, block, &(Sentence){words, is_marked, is_final, start, end},
+                          setting);
     }
 }

@@ -169,7 +169,8 @@ static bool follow(const GArray *words, const Step *steps, Match *match)
             continue;
         }
         if (step->kind == STEP_NOUN) {
-            if (!is_code(words, at + 1) || is_code(words, at) || is(words, at, no_symbols))
+            if (!is_code(words, skip(words, at + 1, UW_KINDS)) || is_code(words, at) ||
+                is(words, at, no_symbols))
                 return false;
             at++;
             continue;

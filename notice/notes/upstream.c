@@ -213,9 +213,20 @@ static const UwReply *ask_tree(const Visit *visit, const char *revision)
                                   .digest = &digest});
 }
 
+/* Best first. */
+typedef enum {
+    RANK_OWN_LOG,
+    RANK_TOP_LOG,
+    RANK_OTHER_LOG,
+    RANK_RELEASE, /* a file that is named for one in the range */
+    RANK_GUIDE,
+    RANK_PATCH_RELEASE,
+    RANK_NONE, /* of another package, or of other releases */
+} Rank;
+
 typedef struct {
     const char *path, *blob;
-    int rank; /* lowest first */
+    Rank rank;
 } Choice;
 
 static bool is_documentation(const char *path)
@@ -224,36 +235,32 @@ static bool is_documentation(const char *path)
                       "doc*|guide*|content|website|site|www|change*|release*|migrat*|upgrad*|news");
 }
 
-/* -1 for a file that is of another package, or of other releases. */
-static int rank(const Visit *visit, const char *path)
+static Rank rank(const Visit *visit, const char *path, const char *revision)
 {
-    const UwUpstream *upstream = visit->upstream;
+    const UwHome *home = visit->upstream->home;
+    const UwNotesRange *range = &visit->upstream->range;
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *version = uw_notes_path_version(upstream->range.versioning, path);
-    bool is_own = *upstream->home->folder != '\0'
-                      ? strcmp(folder, upstream->home->folder) == 0
+    g_autofree char *version = uw_notes_path_version(range->versioning, path);
+    bool is_own = *home->folder != '\0'
+                      ? strcmp(folder, home->folder) == 0
                       : g_ascii_strcasecmp(uw_path_name(folder), visit->short_name) == 0;
     bool is_top = strcmp(folder, ".") == 0, is_guide = uw_notes_role(path) == UW_NOTES_GUIDE;
     if ((!is_own && !is_top && !is_documentation(path)) ||
-        (version != NULL && !uw_notes_range_has(&upstream->range, version)))
-        return -1;
+        (version != NULL && !uw_notes_range_has(range, version)))
+        return RANK_NONE;
     if (version != NULL)
-        return upstream->range.versioning->is_stable(version) && !is_guide &&
-                       !g_str_has_suffix(version, ".0")
-                   ? 5
-                   : 3;
-    if (is_guide)
-        return upstream->range.from == NULL || upstream->range.versioning->is_breaking(
-                                                   upstream->range.from, upstream->range.to)
-                   ? 4
-                   : -1;
-    return is_own ? 0 : is_top ? 1 : 2;
+        return is_guide || g_str_has_suffix(version, ".0") ? RANK_RELEASE : RANK_PATCH_RELEASE;
+    if (!is_guide)
+        return is_own ? RANK_OWN_LOG : is_top ? RANK_TOP_LOG : RANK_OTHER_LOG;
+    /* The default branch's guide may be about a later break. */
+    bool breaks = range->from == NULL || range->versioning->is_breaking(range->from, range->to);
+    return breaks && strcmp(revision, "HEAD") != 0 ? RANK_GUIDE : RANK_NONE;
 }
 
 static int compare_choices(const void *left, const void *right)
 {
     const Choice *a = left, *b = right;
-    return a->rank != b->rank                   ? a->rank - b->rank
+    return a->rank != b->rank                   ? (int)a->rank - (int)b->rank
            : strlen(a->path) != strlen(b->path) ? (int)strlen(a->path) - (int)strlen(b->path)
                                                 : strcmp(a->path, b->path);
 }
@@ -280,14 +287,15 @@ static void read_files(Visit *visit, const UwReply *tree, const char *revision)
     for (size_t i = 0; i < g_variant_n_children(list); i++) {
         Choice choice = {0};
         g_variant_get_child(list, i, "(&s&s)", &choice.path, &choice.blob);
-        if ((choice.rank = rank(visit, choice.path)) >= 0)
+        if ((choice.rank = rank(visit, choice.path, revision)) != RANK_NONE)
             g_array_append_val(choices, choice);
     }
     g_array_sort(choices, compare_choices);
     const Choice *all = (const Choice *)choices->data;
     /* Beside a package's own changelog, the repository's counts other versions. */
     for (size_t i = 0, count = 0; i < choices->len && count < FILE_LIMIT; i++)
-        if (all[i].rank > 2 || all[0].rank > 0 || all[i].rank == 0) {
+        if (all[i].rank >= RANK_RELEASE || all[0].rank != RANK_OWN_LOG ||
+            all[i].rank == RANK_OWN_LOG) {
             read_file(visit, &all[i], revision);
             count++;
         }

@@ -65,7 +65,7 @@ static const struct Case {
     {"/notes/spellings",
      "Rename `fn A<T>::a` to `b`. Renamed `C#c?` to `C#d?`. `(*E).F` -> `(*E).G`",
      "A.a>b C.c?>C.d? E.F>E.G"},
-    {"/notes/annotation", "Rename marker `@A` to `@B`. Rename feature `c` to `d`.", "A>B"},
+    {"/notes/annotation", "Rename Bean annotation `@A` to `@B`. Rename feature `c` to `d`.", "A>B"},
     {"/notes/keywords",
      "`a=` is now `b=`. Renamed `:c` to `:d`. Renamed the `e` argument of `f()` to `g`",
      "key:a>b key:c>d key:f.e>g"},

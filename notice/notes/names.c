@@ -159,7 +159,7 @@ static bool is_called_alike(const UwName *from, const UwName *to, UwClaim claim)
 /* Whether a word of the name, as in `noCache` or `allow_retry`, is one of the choices. */
 static bool has_word(const char *name, const char *choices)
 {
-    for (const char *start = last_part(name), *end = start; *start != '\0'; start = end) {
+    for (const char *start = last_part(name), *end = NULL; *start != '\0'; start = end) {
         for (end = start + 1;
              g_ascii_islower(*end) || (g_ascii_isupper(*end) && g_ascii_isupper(end[-1]));)
             end++;

@@ -2,6 +2,7 @@
  * find its uses. Everything else is shared. */
 #pragma once
 
+#include "core/change.h"
 #include "core/ecosystem.h"
 #include "core/graph.h"
 #include "core/imports.h"
@@ -98,6 +99,14 @@ struct UwLanguageOps {
      * language's formatter puts them. The caller owns it. */
     GBytes *(*order_imports)(const UwSyntax *syntax, const GPtrArray *specifiers);
 
+    /* Optional: adds the import names of the direct dependencies that need the package, and will
+     * get the target too. */
+    void (*find_carriers)(UwTree *tree, const UwInventory *inventory, const UwMove *move,
+                          GPtrArray *names);
+
+    /* Other packages use a value only through what it implements, so out of sight it can be hit
+     * only by the names that the repository spells. */
+    bool spells_members;
     /* A compiler checks the code, and types are told apart by the `name` of their shapes. */
     bool has_static_types;
     /* With that: a type stands for no other, but for one whose abstract members it has. No key is

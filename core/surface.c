@@ -224,7 +224,7 @@ static void mark_dependence(UwShape *shapes, size_t count)
         if (shape->kind != UW_SHAPE_NAME && shape->kind != UW_SHAPE_OBJECT)
             add_edge(edges, &firsts[shape->of - shapes], i, true);
         for (const UwMember *member = shape->members; shape->count > 0 && member < shape->members + shape->count; member++)
-            add_edge(edges, &firsts[member->shape - shapes], i, member->role != UW_ROLE_VALUE);
+            add_edge(edges, &firsts[member->shape - shapes], i, member->role != UW_ROLE_VALUE || g_ascii_isdigit(*member->name) /* of a tuple */);
     }
     UW_EACH (const UwShape, used, pending) {
         for (guint32 at = firsts[used - shapes]; at != 0; at = g_array_index(edges, Edge, at).next) {

@@ -28,6 +28,7 @@ void uw_code_free(UwCode *code)
         return;
     g_ptr_array_unref(code->paths);
     g_hash_table_unref(code->generated);
+    g_clear_pointer(&code->words, g_hash_table_unref);
     g_clear_pointer(&code->importers, g_hash_table_unref);
     g_clear_pointer(&code->members, g_hash_table_unref);
     g_clear_pointer(&code->units, g_hash_table_unref);
@@ -197,4 +198,28 @@ bool uw_code_spells(UwCode *code, const char *path, GHashTable *words)
         word = at + 1;
     }
     return false;
+}
+
+GHashTable *uw_code_words(UwCode *code)
+{
+    if (code->words != NULL)
+        return code->words;
+    code->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    UW_EACH (const char, path, code->paths) {
+        bool is_source = false;
+        g_autoptr(GBytes) bytes = uw_code_read(code, path, &is_source);
+        if (bytes == NULL)
+            continue; /* which is a gap of every search */
+        g_autofree char *text = uw_text_dup(bytes);
+        const char *end = text + g_bytes_get_size(bytes);
+        for (char *word = text, *at = text; at <= end; at++) {
+            if (uw_code_is_letter(*at))
+                continue;
+            *at = '\0';
+            if (at > word && !g_hash_table_contains(code->words, word))
+                g_hash_table_add(code->words, g_strdup(word));
+            word = at + 1;
+        }
+    }
+    return code->words;
 }

@@ -15,6 +15,7 @@ typedef struct {
     GHashTable *members;    /* a unit to its paths, where the language has units */
     GHashTable *units;      /* and each path to its unit */
     GHashTable *unresolved; /* a specifier that leads to no file, to a path that has it */
+    GHashTable *words;      /* all that the files spell */
     GHashTable *generated;  /* the paths of the UW_FILE_GENERATED_SOURCE that were parsed */
 } UwCode;
 
@@ -37,6 +38,8 @@ const GPtrArray *uw_code_importers(UwCode *code, const char *unit);
 const GPtrArray *uw_code_members(UwCode *code, const char *unit);
 /* Whether a file spells any of a set of names, as a word of its own. */
 bool uw_code_spells(UwCode *code, const char *path, GHashTable *words);
+/* The set of the words in all of the files. Borrowed. */
+GHashTable *uw_code_words(UwCode *code);
 
 static inline bool uw_code_is_letter(char c)
 {

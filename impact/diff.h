@@ -44,6 +44,7 @@ typedef struct {
 
     UwBetween *between; /* set only while the code's own uses are followed, as it downloads */
 
+    GHashTable *spelt; /* see UwLanguageOps.spells_members; may be NULL. Borrowed. */
     GHashTable *loose_names; /* the only members that an escape can reach; NULL for all. Owned. */
 
     GHashTable *loose_seen; /* with those: what any escape has led to, which is compared once */
@@ -134,6 +135,9 @@ const UwValue *uw_diff_value(UwDiff *diff, UwValue value);
 const char *uw_diff_label(UwDiff *diff, const UwValue *value, const char *owner, const char *name);
 /* Why nothing can be said of `label` in `view`, or NULL if that is all in sight. */
 const char *uw_diff_unseen(UwDiff *diff, const UwView *view, const char *label);
+/* Whether some of the value cannot be seen, and all of that is made from the same text in both
+ * releases. */
+bool uw_diff_is_same_source(const UwValue *value);
 /* Whether a mark is new, or has gone from a warning to an error. Either may be NULL. */
 bool uw_mark_is_graver(const UwMember *new, const UwMember *old);
 /* Whether nothing is known of the value, and its uses are left to impact/names.h. */

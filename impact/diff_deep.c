@@ -24,6 +24,7 @@ typedef struct {
     const char *module;  /* of the pair at hand */
     unsigned unseen;
     const char *first_unseen;
+    GHashTable *spelt; /* the only names of values that count; NULL for all */
 } Walk;
 
 static bool is_own(const UwSurface *surface, const UwShape *shape)
@@ -78,6 +79,8 @@ static const char *compare_members(Walk *walk, Pair pair)
             const char *name = names->pdata[i];
             if (walk->diff->loose_names != NULL &&
                 !g_hash_table_contains(walk->diff->loose_names, name))
+                continue;
+            if (walk->spelt != NULL && role == UW_ROLE_VALUE && !g_hash_table_contains(walk->spelt, name))
                 continue;
             if (*name == '_' && !g_str_has_suffix(name, "__"))
                 continue; /* private by custom */
@@ -170,13 +173,25 @@ static const char *compare_input(Walk *walk, const UwValue *value)
     return found != NULL ? found : doubt;
 }
 
-/* Whether what cannot be seen is made from the same text in both releases. */
-static bool is_same_source(const UwValue *value)
+static bool has_source(const UwView *view, const UwShape *open)
 {
-    const UwShape *old = uw_view_shape(value->old, 0), *new = uw_view_shape(value->new, 0);
-    return old != NULL && new != NULL && old->kind == UW_SHAPE_OPEN &&new->kind == UW_SHAPE_OPEN &&
-           old->of != NULL &&new->of != NULL &&
-           old->of->kind == UW_SHAPE_LITERAL &&strcmp(old->of->name, new->of->name) == 0;
+    const UwShape *shape = NULL;
+    for (unsigned i = 0; open->of != NULL && open->of->kind == UW_SHAPE_LITERAL &&
+                         (shape = uw_view_shape(view, i)) != NULL; i++)
+        if (shape->kind == UW_SHAPE_OPEN && shape->of != NULL && strcmp(shape->of->name, open->of->name) == 0)
+            return true;
+    return false;
+}
+
+bool uw_diff_is_same_source(const UwValue *value)
+{
+    const UwView *views[] = {value->old, value->new};
+    const UwShape *shape = NULL;
+    for (size_t side = 0; side < G_N_ELEMENTS(views); side++)
+        for (unsigned i = 0; (shape = uw_view_shape(views[side], i)) != NULL; i++)
+            if (shape->kind == UW_SHAPE_OPEN && !has_source(views[!side], shape))
+                return false;
+    return uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL;
 }
 
 static const char *compare_guarantees(Walk *walk, const UwValue *value)
@@ -193,7 +208,8 @@ static const char *compare(Walk *walk, Pair pair)
     const UwView *open =
         uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL ? value->old : value->new;
     const UwShape *unseen = uw_view_has(open, UW_SHAPE_OPEN, NULL);
-    if (unseen != NULL && is_same_source(value))
+    unseen = unseen != NULL && uw_diff_is_same_source(value) ? NULL : unseen;
+    if (unseen == NULL && uw_view_shape(open, 0) != NULL && uw_view_shape(open, 0)->kind == UW_SHAPE_OPEN)
         return NULL;
     if (unseen != NULL && walk->differences == NULL)
         return uw_diff_unseen(walk->diff, open, value->label);
@@ -228,6 +244,7 @@ const char *uw_diff_anything(UwDiff *diff, const UwValue *value, bool is_input)
     if (diff->loose_names != NULL && diff->loose_seen == NULL)
         diff->loose_seen = g_hash_table_ref(seen);
     Walk walk = {diff, pairs, diff->loose_seen != NULL ? diff->loose_seen : seen};
+    walk.spelt = value->is_module ? NULL : diff->spelt; /* a module may be passed on to anyone */
     visit(&walk, value, is_input);
     const char *found = NULL;
     for (size_t i = 0; found == NULL && i < pairs->len; i++)

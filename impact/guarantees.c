@@ -88,6 +88,24 @@ static bool has_word(const UwShape *words, const char *word)
     return count > 0;
 }
 
+/* An operator may be spelt anywhere. */
+static bool spells(const UwSurface *surface, const char *name)
+{
+    g_autofree char *word = g_strndup(name, strcspn(name, "?!="));
+    const UwShape *words = all_words(surface);
+    return words == NULL || !g_ascii_isalpha(*word) || has_word(words, word);
+}
+
+bool uw_guarantee_had_word(const UwDiff *diff, const char *name)
+{
+    return spells(diff->old, name);
+}
+
+bool uw_guarantee_lost_word(const UwDiff *diff, const char *name)
+{
+    return spells(diff->old, name) && !spells(diff->new, name);
+}
+
 typedef struct {
     UwReview *review;
     const UwValue *callee;

@@ -2,6 +2,7 @@
 #include "core/base/terminal.h"
 #include "core/document.h"
 #include "impact/calls.h"
+#include "impact/carriers.h"
 #include "impact/pair.h"
 #include "impact/plan.h"
 #include "impact/verdict.h"
@@ -63,6 +64,8 @@ static void search_ecosystem(const UwSearch *common, const GPtrArray *findings)
         finding->is_used = false;
         uw_code_report_to(search->code, finding->unread);
         uw_search_run(search);
+        if (finding->sites->len == 0)
+            uw_carriers_check(search);
         if (!finding->is_used && search->is_direct && language->declares_globals != NULL &&
             language->declares_globals(search->move->name))
             uw_gaps_add(finding->doubts, search->move->name,

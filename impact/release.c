@@ -9,7 +9,7 @@
 #include <string.h>
 
 #define BATCH 24              /* archives in memory at once */
-#define CACHE_FORMAT "11"     /* raise it when a reader changes what it writes */
+#define CACHE_FORMAT "12"     /* raise it when a reader changes what it writes */
 #define RESULT_TYPE "(ayaay)" /* the packed surface, the import names */
 
 typedef struct {

@@ -298,6 +298,10 @@ static void check_member(UwReview *review, const UwUse *use)
     is_own |= review->flow->diff->ecosystem->language->has_classes &&
               (use->operand != term->of || use->value->is_module) &&
               uw_diff_unseen(review->flow->diff, use->value->old, "") == NULL;
+    UW_EACH (const UwTerm, object, review->flow->diff->spelt != NULL ? uw_flow_locals(term->of) : NULL) {
+        const UwTerm *field = uw_term_find(object, term->role, term->name);
+        is_own |= field != NULL && field->flags & UW_TERM_DECLARED;
+    }
     if (step.is_absent && (is_own || term->flags & (UW_TERM_STORES | UW_TERM_FOLLOWED)))
         step.doubt = NULL;
     if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED && term->flags & UW_TERM_STORES &&

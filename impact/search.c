@@ -193,6 +193,7 @@ static void walk(UwSpread *run, UwPair *pair)
     UwDiff *diff = &pair->diff;
     const UwSearch *search = run->search;
     run->flow->diff = diff;
+    diff->spelt = run->language->spells_members ? uw_code_words(search->code) : NULL;
     start_imports(run, diff);
     diff->between = pair->between;
     uw_spread_follow(run);

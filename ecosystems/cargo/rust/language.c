@@ -3,6 +3,7 @@
 #include "core/base/path.h"
 #include "core/syntax/toml.h"
 #include "ecosystems/cargo/rust/imports.h"
+#include "ecosystems/cargo/rust/carriers.h"
 #include "ecosystems/cargo/rust/lower.h"
 #include "ecosystems/cargo/rust/modules.h"
 #include "ecosystems/cargo/rust/types.h"
@@ -180,6 +181,9 @@ static const char *const *ambient_members(const char *type)
         "rewind",     "seek",      "split",       "stream_position", "take",
         "write",      "write_all", "write_char",  "write_fmt",       "write_str",
         NULL};
+    static const char *const error[] = {"cause", "description", "source", NULL};
+    if (strcmp(type, "Error") == 0)
+        return error;
     if (strcmp(type, "Iterator") == 0)
         return iterator;
     return g_strv_contains(UW_STRV("Read", "Write", "BufRead", "Seek"), type) ? stream : NULL;
@@ -212,9 +216,11 @@ const UwLanguageOps uw_rust_language = {
     .module_key = uw_rust_module_key,
     .local_file = uw_rust_local_file,
     .may_load = may_load,
+    .find_carriers = uw_rust_find_carriers,
+    .spells_members = true,
     .has_static_types = true,
     .universal_members = UW_STRV("into", "try_into", "to_owned", "to_string", "borrow",
-                                 "borrow_mut", "by_ref", "type_id"),
+                                 "borrow_mut", "by_ref", "type_id", "clone_from", "ne"),
     .reserved_words = UW_STRV("as", "async", "await", "box", "break", "const", "continue", "crate",
                               "dyn", "else", "enum", "extern", "false", "fn", "for", "gen", "if",
                               "impl", "in", "let", "loop", "match", "mod", "move", "mut", "pub",

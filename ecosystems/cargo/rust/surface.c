@@ -300,7 +300,7 @@ static void add_impl(UwRustWriter *writer, UwShapeId type, UwItem *impl, Traits 
         add_children(writer, type, impl, true);
     }
     if (is_external &&
-        g_strv_contains(UW_STRV("Iterator", "Read", "Write", "BufRead", "Seek"), name))
+        g_strv_contains(UW_STRV("Error", "Iterator", "Read", "Write", "BufRead", "Seek"), name))
         uw_draft_link(writer->draft, type, UW_ROLE_BASE,
                       uw_draft_leaf(writer->draft, UW_SHAPE_AMBIENT, UW_ROLE_VALUE, name, 0));
     for (size_t i = 0; i < G_N_ELEMENTS(effects); i++) {

@@ -13,6 +13,7 @@ typedef struct UwRubyMethod UwRubyMethod;
 typedef struct {
     const char *path;
     UwSyntax *syntax;
+    const char *hash; /* of its code; NULL until it is needed */
 } UwRubyFile;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     GPtrArray *pool;
     GStringChunk *strings;
     bool is_native;
+    const char *native_source; /* a hash of what the extension defines; NULL without its source */
     const char *unread; /* why a file's code is missing altogether; may be NULL */
 } UwRubyReader;
 
@@ -37,6 +39,7 @@ typedef struct {
     GPtrArray *bases;      /* UwRubySide, nearest first */
     GPtrArray *foreign;    /* the names of the bases that the gem does not define */
     const char *open;      /* why it may have further methods, or NULL */
+    const char *source;    /* a hash of the text that makes those; NULL if that is not known */
     bool is_lent;          /* it is mixed into something that is not the gem's */
     bool is_dsl;           /* blocks or files are evaluated in it */
     bool reads_files;
@@ -127,6 +130,8 @@ UwRubyMethod *uw_ruby_define(UwRubyPlace at, UwRubySide *side, const char *name,
                              UwRubyMethod method);
 /* `why` follows the file's name. */
 void uw_ruby_open(UwRubyPlace at, UwRubySide *side, const char *why);
+/* Adds to a hash, which may be NULL. The order of the additions does not matter. */
+const char *uw_ruby_mix(UwRubyReader *reader, const char *hash, const char *text);
 void uw_ruby_deprecate(UwRubyPlace at, UwRubyMethod *method, TSNode mark);
 
 /* declarations.c */

@@ -20,6 +20,12 @@ static UwShapeId leaf(const Writer *writer, UwShapeKind kind, const char *name)
     return uw_draft_leaf(writer->draft, kind, UW_ROLE_VALUE, name, UW_DRAFT_DATA);
 }
 
+static UwShapeId unseen(const Writer *writer, const char *why, const char *source)
+{
+    return uw_draft_leaf(writer->draft, UW_SHAPE_OPEN, UW_ROLE_VALUE, why,
+                         source != NULL ? leaf(writer, UW_SHAPE_LITERAL, source) : UW_DRAFT_DATA);
+}
+
 static UwShapeId object(const Writer *writer, const char *name)
 {
     return uw_draft_shape(writer->draft, UW_SHAPE_OBJECT, name, UW_DRAFT_DATA);
@@ -189,7 +195,7 @@ static void write_side(const Writer *writer, UwRubySide *side)
     UW_EACH (const char, name, side->foreign)
         add_base(writer, side->shape, leaf(writer, UW_SHAPE_AMBIENT, name + strspn(name, ":")));
     if (side->open != NULL)
-        add_base(writer, side->shape, leaf(writer, UW_SHAPE_OPEN, side->open));
+        add_base(writer, side->shape, unseen(writer, side->open, side->source));
     if (!side->space->is_own)
         add_base(writer, side->shape, leaf(writer, UW_SHAPE_AMBIENT, UW_AMBIENT_SHARED));
 }
@@ -296,8 +302,29 @@ static void write_unseen(const Writer *writer)
     if (hidden == NULL && !reader->is_native)
         return;
     UwShapeId rest = object(writer, reader->spec.name);
-    add_base(writer, rest, leaf(writer, UW_SHAPE_OPEN, hidden != NULL ? hidden : NATIVE));
+    add_base(writer, rest, hidden != NULL ? unseen(writer, hidden, NULL) : unseen(writer, NATIVE, reader->native_source));
     add_value(writer, writer->owners, "rest", rest, hidden != NULL ? UW_MEMBER_LENT : 0);
+}
+
+static void open_space(UwRubyReader *reader, UwRubySpace *space, const char *why, const char *source)
+{
+    UwRubySide *sides[] = {&space->self, &space->instance};
+    for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
+        sides[i]->open = why;
+        sides[i]->source = source != NULL ? uw_ruby_mix(reader, sides[i]->source, source) : NULL;
+    }
+}
+
+/* The statements that define a class, a method or a constant, or that count arguments, stand for an
+ * extension's API. */
+static void hash_extension(UwRubyReader *reader, const char *text)
+{
+    g_autoptr(GRegex) definition = g_regex_new("(?:define_|rb_scan_args|rb_check_arity|@JRuby)[^;{]*+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (bool found = g_regex_match(definition, text, 0, &match); found; found = g_match_info_next(match, NULL)) {
+        g_autofree char *statement = g_match_info_fetch(match, 0);
+        reader->native_source = uw_ruby_mix(reader, reader->native_source, statement);
+    }
 }
 
 /* An extension names each class that it defines or adds to. Without its source, that may be any. */
@@ -310,6 +337,7 @@ static void read_extension(UwRubyReader *reader, GHashTable *files)
     g_hash_table_iter_init(&iter, files);
     for (void *path, *bytes; reader->is_native && g_hash_table_iter_next(&iter, &path, &bytes);) {
         g_autofree char *text = uw_ruby_is_native_source(path) ? uw_text_dup(bytes) : g_strdup("");
+        hash_extension(reader, text);
         g_autoptr(GMatchInfo) match = NULL;
         for (bool found = g_regex_match(quoted, text, 0, &match); found;
              found = g_match_info_next(match, NULL)) {
@@ -327,7 +355,7 @@ static void read_extension(UwRubyReader *reader, GHashTable *files)
         for (char **part = parts; *part != NULL && g_hash_table_size(named) > 0; part++)
             is_named &= g_hash_table_contains(named, *part);
         if (is_named)
-            space->self.open = space->instance.open = NATIVE;
+            open_space(reader, space, NATIVE, reader->native_source);
     }
 }
 
@@ -341,7 +369,7 @@ static void complete(UwRubyReader *reader)
         space->instance.is_dsl =
             g_str_has_suffix(space->name, "DSL") || g_str_has_suffix(space->name, "Dsl");
         if (reader->unread != NULL && !space->is_core)
-            space->self.open = space->instance.open = reader->unread;
+            open_space(reader, space, reader->unread, NULL);
     }
     UW_EACH (UwRubySpace, space, reader->spaces) {
         UW_EACH (const UwRubySide, base, space->instance.bases)

@@ -18,6 +18,8 @@ static size_t copy_tag(GBytes *text, size_t at, char *code)
     if (start >= size || bytes[start] == '%')
         return start;
     UwSpan closer = uw_text_find(text, (UwSpan){start, size}, "%>");
+    if (closer.end == 0 && bytes[start] == '{')
+        return size; /* a translation, as in "<%{count}s" */
     size_t end = closer.end > 0 ? closer.start : size;
     if (bytes[start] == '#')
         return end;

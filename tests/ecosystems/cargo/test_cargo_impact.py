@@ -340,6 +340,7 @@ def test_a_rename_from_the_notes(check):
 MADE = "macro_rules! make { ($n:ident) => { pub struct $n; ? } } make!(Made);"  # not expanded
 MACRO = "#[macro_export] macro_rules! say { ($a:expr) => {} }"
 ENDLESS = "macro_rules! m { ($($a:tt)*) => { m!(a $($a)*); } } m!(a); pub fn f() {}"
+FAULT = "pub struct E; impl std::error::Error for E { %s }"
 COPY = "#[derive(Clone, Copy)] pub struct A;"
 KIND = "pub enum Kind { A }"
 
@@ -355,12 +356,14 @@ KIND = "pub enum Kind { A }"
             "fn f() { let c = lib::Client::open().unwrap(); c.keep() }",
         ),
         ("not_affected", "pub fn f() {}", "pub fn f() {}", "pub use lib::f; fn g() { f(&raw[1]) }"),
+        ("not_affected", FAULT % "fn cause(&self) {}", FAULT % "", "fn f(e: lib::E) { e.cause() }"),
         ("not_affected", MACRO, MACRO.replace("$a", "$b"), "fn f() { lib::say!(1) }"),
         ("inconclusive", MACRO, MACRO.replace("expr", "ty"), "fn f() { lib::say!(1) }"),
         ("not_affected", ENDLESS, ENDLESS + "// more", "fn f() { lib::f() }"),
         ("inconclusive", "pub struct Made;", MADE, "fn f() { lib::Made::new(); }"),
         ("inconclusive", "pub fn f() {}", "mod lost; pub use lost::*;", "use lib::f;"),
         ("inconclusive", CLIENT, FEWER, "fn f() { other::wrap(lib::Client::new()).gone(); }"),
+        ("not_affected", CLIENT, FEWER, "fn f() { other::wrap(lib::Client::new()).keep(); }"),
         ("inconclusive", CLIENT, FEWER, "fn f() { odd!(@ lib::Client => gone); }"),
         ("inconclusive", CLIENT, FEWER, "use lib::Client; fn f( {"),
         ("not_affected", MADE, MADE + "// more", "fn f(m: Vec<lib::Made>) { other(m); }"),
@@ -465,3 +468,19 @@ MAKES = "#[derive(lib::Make)] struct A { #[make(skip)] a: u8 }"
 )
 def test_what_no_signature_shows(impact, verdict, old, new, source):
     assert impact(old, new, source)["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("call", "verdict"), [("gone", "inconclusive"), ("keep", "not_applicable")])
+def test_values_that_another_crate_hands_out(upwright, index, repo, call, verdict):
+    index.publish("lib", "1.0.0", source=CLIENT)
+    index.publish("lib", "1.1.0", source=FEWER)
+    source = f'version = "1.0.0"\nsource = "{index.address}"\n'
+    files = {
+        "Cargo.toml": manifest(LIB.replace("lib", "carrier")),
+        "Cargo.lock": 'version = 3\n[[package]]\nname = "app"\nversion = "0.0.0"\n'
+        f'dependencies = ["carrier"]\n[[package]]\nname = "carrier"\n{source}'
+        f'dependencies = ["lib"]\n[[package]]\nname = "lib"\n{source}',
+        "src/lib.rs": f"fn f() {{ carrier::client().{call}(); }}",
+    }
+    write(repo, files)
+    assert upwright("impact", "lib@1.1.0", repo, "--json").json["verdict"] == verdict

@@ -17,6 +17,8 @@ static const char source[] =
     "impl<X: T<X>> T<u8> for X where X: Send { type I = Self::I; fn f(self: Box<Self>) {} }\n"
     "impl<U> Deref for A<U> { type Target = A<A<U>>; pub async fn g<F: Fn(F) -> U>(f: F) {} }\n"
     "#[macro_export] macro_rules! m { () => { m!(); pub fn $n() { $crate::A } } } m!(); m!(Z);\n"
+    "macro_rules! n { ($($v:vis $n:ident: $t:ty $(= $e:expr)?),*; $($r:tt)*) => { $($v const $n: "
+    "$t = r#\"(\"#;)* n!($($r)*); }; ($i:item) => { $i } } n!(pub N: L<u8> = '}', O: u8; fn o() {});\n"
     "cfg_if! { if #[cfg(feature = \"a\")] { pub fn a() {} } else { include!(\"lib.rs\"); } }\n"
     "fn f(a @ E::W(b, ..): &dyn T<u8>) { let A { c, d: [e, ..], .. } = <A as T>::f::<u8>()? else "
     "{ return };\n"

@@ -308,7 +308,9 @@ def test_each_kind_of_change(impact, save):
         ({"a.rb": "Lib.connect.send(name)"}, "inconclusive"),
         ({"a.rb": "Lib.const_get(name)"}, "inconclusive"),
         ({"a.rb": "use Lib::Client, 1"}, "inconclusive"),
-        ({"a.rb": "Lib.connect.unheard_of"}, "inconclusive"),
+        ({"a.rb": "Lib.connect.headline"}, "inconclusive"),
+        ({"a.rb": "Lib.connect.of_another_gem\nLib::Test.new"}, "not_affected"),
+        ({"a.rb": "Lib.connect", "config/en.yml": 'a: "Lib <%{count}s"'}, "not_affected"),
         ({"a.rb": "Lib.connect(\ndef"}, "inconclusive"),
         ({"a.haml": "= Lib.connect"}, "inconclusive"),
     ],
@@ -467,3 +469,25 @@ end"""
 )
 def test_what_only_may_be_meant(promised, code, verdict):
     assert promised({"a.rb": code})["verdict"] == verdict
+
+
+DYNAMIC = "class Lib\nNAMES.each { |name| define_method(name) {} }\nend"
+EXTENSION = 'c = rb_define_class("Lib", rb_cObject); rb_define_method(c, "run", run, 0); f(1);'
+
+
+@pytest.mark.parametrize(
+    ("path", "was", "now", "verdict"),
+    [
+        ("lib/lib.rb", "class", "# more\nclass", "not_affected"),
+        ("lib/lib.rb", "{} }", "{ |a| } }", "inconclusive"),
+        ("lib/names.rb", "run", "start", "inconclusive"),
+        ("lib/names.rb", "def gone; end", "", "inconclusive"),
+        ("ext/a.c", "f(1)", "f(2)", "not_affected"),
+        ("ext/a.c", "run, 0", "run, 1", "inconclusive"),
+    ],
+)
+def test_what_is_open_and_made_of_the_same_text(impact, path, was, now, verdict):
+    old = {"lib/lib.rb": DYNAMIC, "lib/names.rb": "class Lib; NAMES = %i[run]; def gone; end; end"}
+    old |= {"ext/extconf.rb": "", "ext/a.c": EXTENSION}
+    new = old | {path: old[path].replace(was, now)}
+    assert impact({"a.rb": "Lib.new.run.gone"}, old, new)["verdict"] == verdict

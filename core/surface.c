@@ -223,11 +223,15 @@ static void mark_dependence(UwShape *shapes, size_t count)
             g_ptr_array_add(pending, shape);
         if (shape->kind != UW_SHAPE_NAME && shape->kind != UW_SHAPE_OBJECT)
             add_edge(edges, &firsts[shape->of - shapes], i, true);
-        for (const UwMember *member = shape->members; shape->count > 0 && member < shape->members + shape->count; member++)
-            add_edge(edges, &firsts[member->shape - shapes], i, member->role != UW_ROLE_VALUE || g_ascii_isdigit(*member->name) /* of a tuple */);
+        for (const UwMember *member = shape->members;
+             shape->count > 0 && member < shape->members + shape->count; member++)
+            add_edge(edges, &firsts[member->shape - shapes], i,
+                     member->role != UW_ROLE_VALUE ||
+                         g_ascii_isdigit(*member->name) /* of a tuple */);
     }
     UW_EACH (const UwShape, used, pending) {
-        for (guint32 at = firsts[used - shapes]; at != 0; at = g_array_index(edges, Edge, at).next) {
+        for (guint32 at = firsts[used - shapes]; at != 0;
+             at = g_array_index(edges, Edge, at).next) {
             const Edge *edge = &g_array_index(edges, Edge, at);
             UwShape *user = &shapes[edge->user];
             bool has_self = used->has_self && edge->passes_self;

@@ -295,8 +295,8 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     Inheritance inherited = inheritance(diff, value->old, name);
     const char *unseen = uw_diff_unseen(diff, value->old, label);
     const bool matches_names = diff->ecosystem->language->matches_names;
-    if (matches_names && inherited != LACKS && unseen == NULL &&
-        !is_key && has_own_members(value->old) && inheritance(diff, value->new, name) == LACKS &&
+    if (matches_names && inherited != LACKS && unseen == NULL && !is_key &&
+        has_own_members(value->old) && inheritance(diff, value->new, name) == LACKS &&
         uw_view_find(value->new, role, name).view == NULL) {
         step.doubt = uw_diff_say(diff, "`%s` is no longer inherited in %s", label, diff->to);
     } else if (inherited != INHERITS && value->is_module && role == UW_ROLE_VALUE &&
@@ -306,10 +306,13 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
     } else if (inherited == INHERITS ||
                (unseen == NULL && (inherited == MAY_INHERIT || !has_own_members(value->old)))) {
         step.leaks = !is_key && holds_values(value->old);
-    } else if (matches_names && uw_diff_is_same_source(value) && !uw_guarantee_lost_word(diff, name)) {
+    } else if (matches_names && uw_diff_is_same_source(value) &&
+               !uw_guarantee_lost_word(diff, name)) {
         /* It is made as it was. What it gives or passes on to is left to the names. */
-        step.value = uw_diff_value(diff, (UwValue){uw_view_unseen(value->old), value->new, label, value->resolved});
-    } else if (matches_names && unseen == NULL && (g_ascii_isupper(*name) || !uw_guarantee_had_word(diff, name))) {
+        step.value = uw_diff_value(
+            diff, (UwValue){uw_view_unseen(value->old), value->new, label, value->resolved});
+    } else if (matches_names && unseen == NULL &&
+               (g_ascii_isupper(*name) || !uw_guarantee_had_word(diff, name))) {
         return step; /* another package adds it */
     } else if (unseen != NULL) {
         /* Where any data goes, so does any key. */

@@ -38,13 +38,13 @@ typedef struct {
     UwViewer *viewer;
     UwHomes *homes;
     bool ignores_declarations; /* as the surfaces were read */
-    const char *new_name; /* that the target is imported by, where it is another */
-    bool is_whole;        /* all is compared, whatever the code uses */
-    bool is_same_text;    /* the declarations are, so what they leave unclear has not changed */
+    const char *new_name;      /* that the target is imported by, where it is another */
+    bool is_whole;             /* all is compared, whatever the code uses */
+    bool is_same_text; /* the declarations are, so what they leave unclear has not changed */
 
     UwBetween *between; /* set only while the code's own uses are followed, as it downloads */
 
-    GHashTable *spelt; /* see UwLanguageOps.spells_members; may be NULL. Borrowed. */
+    GHashTable *spelt;       /* see UwLanguageOps.spells_members; may be NULL. Borrowed. */
     GHashTable *loose_names; /* the only members that an escape can reach; NULL for all. Owned. */
 
     GHashTable *loose_seen; /* with those: what any escape has led to, which is compared once */

@@ -39,10 +39,12 @@ static void visit(Walk *walk, const UwValue *value, bool is_input)
     if (value == NULL)
         return;
     /* A whole diff is of declarations: each of the package's own, once. */
-    const UwShape *declared = walk->differences != NULL ? uw_view_has(value->old, UW_SHAPE_OBJECT, NULL) : NULL;
+    const UwShape *declared =
+        walk->differences != NULL ? uw_view_has(value->old, UW_SHAPE_OBJECT, NULL) : NULL;
     if (declared != NULL && !value->is_module && *declared->name != '\0') {
         guint64 key = GPOINTER_TO_SIZE(declared) + is_input;
-        if (uw_view_is_choice(value->old) && uw_view_find(value->old, UW_ROLE_CALL, NULL).view == NULL)
+        if (uw_view_is_choice(value->old) &&
+            uw_view_find(value->old, UW_ROLE_CALL, NULL).view == NULL)
             return;
         if ((value->resolved == UW_RESOLVED_IMPORT || is_own(walk->diff->old, declared)) &&
             g_hash_table_add(walk->seen, g_memdup2(&key, sizeof key)))
@@ -80,7 +82,8 @@ static const char *compare_members(Walk *walk, Pair pair)
             if (walk->diff->loose_names != NULL &&
                 !g_hash_table_contains(walk->diff->loose_names, name))
                 continue;
-            if (walk->spelt != NULL && role == UW_ROLE_VALUE && !g_hash_table_contains(walk->spelt, name))
+            if (walk->spelt != NULL && role == UW_ROLE_VALUE &&
+                !g_hash_table_contains(walk->spelt, name))
                 continue;
             if (*name == '_' && !g_str_has_suffix(name, "__"))
                 continue; /* private by custom */
@@ -177,8 +180,10 @@ static bool has_source(const UwView *view, const UwShape *open)
 {
     const UwShape *shape = NULL;
     for (unsigned i = 0; open->of != NULL && open->of->kind == UW_SHAPE_LITERAL &&
-                         (shape = uw_view_shape(view, i)) != NULL; i++)
-        if (shape->kind == UW_SHAPE_OPEN && shape->of != NULL && strcmp(shape->of->name, open->of->name) == 0)
+                         (shape = uw_view_shape(view, i)) != NULL;
+         i++)
+        if (shape->kind == UW_SHAPE_OPEN && shape->of != NULL &&
+            strcmp(shape->of->name, open->of->name) == 0)
             return true;
     return false;
 }
@@ -209,7 +214,8 @@ static const char *compare(Walk *walk, Pair pair)
         uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL ? value->old : value->new;
     const UwShape *unseen = uw_view_has(open, UW_SHAPE_OPEN, NULL);
     unseen = unseen != NULL && uw_diff_is_same_source(value) ? NULL : unseen;
-    if (unseen == NULL && uw_view_shape(open, 0) != NULL && uw_view_shape(open, 0)->kind == UW_SHAPE_OPEN)
+    if (unseen == NULL && uw_view_shape(open, 0) != NULL &&
+        uw_view_shape(open, 0)->kind == UW_SHAPE_OPEN)
         return NULL;
     if (unseen != NULL && walk->differences == NULL)
         return uw_diff_unseen(walk->diff, open, value->label);

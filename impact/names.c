@@ -119,7 +119,9 @@ static void note_remaining(UwNames *names, const UwMember *owner)
 
 static void note_unseen(UwNames *names, const UwMember *owner, const UwValue *value)
 {
-    const char *unseen = uw_diff_is_same_source(value) ? NULL : uw_diff_unseen(names->diff, value->old, value->label);
+    const char *unseen = uw_diff_is_same_source(value)
+                             ? NULL
+                             : uw_diff_unseen(names->diff, value->old, value->label);
     names->unseen = names->unseen != NULL ? names->unseen : unseen;
     if (names->unseen_lent == NULL && owner->flags == UW_MEMBER_LENT)
         names->unseen_lent = unseen;

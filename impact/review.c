@@ -170,7 +170,8 @@ static void gate_use(UwReview *review, const UwUse *use, UwSite *site)
         use->term->detail == NULL &&
         g_strcmp0(use->term->name, review->flow->diff->ecosystem->language->default_export) == 0;
     g_autofree char *key = foreseen_key(use, site->replacement);
-    if (g_hash_table_contains(review->foreseen, key) && g_strcmp0(site->replacement, use->term->name) != 0)
+    if (g_hash_table_contains(review->foreseen, key) &&
+        g_strcmp0(site->replacement, use->term->name) != 0)
         decline(site, "the file already allows for both names");
     decline(site, uw_fit_overrides(review, use, site->replacement));
 }
@@ -298,7 +299,8 @@ static void check_member(UwReview *review, const UwUse *use)
     is_own |= review->flow->diff->ecosystem->language->has_classes &&
               (use->operand != term->of || use->value->is_module) &&
               uw_diff_unseen(review->flow->diff, use->value->old, "") == NULL;
-    UW_EACH (const UwTerm, object, review->flow->diff->spelt != NULL ? uw_flow_locals(term->of) : NULL) {
+    UW_EACH (const UwTerm, object,
+             review->flow->diff->spelt != NULL ? uw_flow_locals(term->of) : NULL) {
         const UwTerm *field = uw_term_find(object, term->role, term->name);
         is_own |= field != NULL && field->flags & UW_TERM_DECLARED;
     }

@@ -217,7 +217,8 @@ void uw_rust_promise_function(UwRustWriter *writer, UwItem *item, UwShapeId func
     if (uw_syntax_has(uw_syntax_find(item->node, "function_modifiers"), "const"))
         promise(writer, function, UW_RUST_CONSTANT, g_strdup("it can be called in a constant"));
     uw_rust_share_implementers(writer, function, item->parent);
-    if (item->parent->kind == UW_ITEM_IMPL && !ts_node_is_null(uw_syntax_field(item->parent->node, "trait")))
+    if (item->parent->kind == UW_ITEM_IMPL &&
+        !ts_node_is_null(uw_syntax_field(item->parent->node, "trait")))
         return; /* its callers see the trait's lifetimes */
     g_auto(Lifetimes) result =
         lifetimes_of(writer, item, uw_syntax_field(item->node, "return_type"));

@@ -2,8 +2,8 @@
 
 #include "core/base/path.h"
 #include "core/syntax/toml.h"
-#include "ecosystems/cargo/rust/imports.h"
 #include "ecosystems/cargo/rust/carriers.h"
+#include "ecosystems/cargo/rust/imports.h"
 #include "ecosystems/cargo/rust/lower.h"
 #include "ecosystems/cargo/rust/modules.h"
 #include "ecosystems/cargo/rust/types.h"

@@ -79,7 +79,7 @@ static void add_words(UwRubyReader *reader, GHashTable *words, const char *text)
         } else if (is_in_list || before == ':' || *end == ':' ||
                    (strchr("\"'", before) != NULL && *end == before) ||
                    (at - text >= 4 && strncmp(at - 4, "def ", 4) == 0) ||
- (at - text >= 9 && strncmp(at - 9, "def self.", 9) == 0)) {
+                   (at - text >= 9 && strncmp(at - 9, "def self.", 9) == 0)) {
             g_autofree char *word = g_strndup(at, end - at);
             g_hash_table_add(words, g_string_chunk_insert_const(reader->strings, word));
         }

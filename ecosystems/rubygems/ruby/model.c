@@ -251,7 +251,9 @@ const char *uw_ruby_mix(UwRubyReader *reader, const char *hash, const char *text
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
     digest[2 * sizeof(guint64)] = '\0';
-    return uw_ruby_say(reader, "%" G_GINT64_MODIFIER "x", g_ascii_strtoull(digest, NULL, 16) + g_ascii_strtoull(hash != NULL ? hash : "0", NULL, 16));
+    return uw_ruby_say(reader, "%" G_GINT64_MODIFIER "x",
+                       g_ascii_strtoull(digest, NULL, 16) +
+                           g_ascii_strtoull(hash != NULL ? hash : "0", NULL, 16));
 }
 
 void uw_ruby_open(UwRubyPlace at, UwRubySide *side, const char *why)
@@ -260,7 +262,8 @@ void uw_ruby_open(UwRubyPlace at, UwRubySide *side, const char *why)
         side->open = uw_ruby_say(at.reader, "%s %s", at.file->path, why);
     if (at.file->hash == NULL) {
         g_autofree char *text = uw_text_dup(at.file->syntax->text);
-        g_autoptr(GRegex) noise = g_regex_new("^[ \\t]*#(?!\\{).*|\\s", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+        g_autoptr(GRegex) noise =
+            g_regex_new("^[ \\t]*#(?!\\{).*|\\s", G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
         g_autofree char *code = g_regex_replace_literal(noise, text, -1, 0, "", 0, NULL);
         ((UwRubyFile *)at.file)->hash = uw_ruby_mix(at.reader, NULL, code != NULL ? code : text);
     }

@@ -28,7 +28,7 @@ typedef struct {
     GStringChunk *strings;
     bool is_native;
     const char *native_source; /* a hash of what the extension defines; NULL without its source */
-    const char *unread; /* why a file's code is missing altogether; may be NULL */
+    const char *unread;        /* why a file's code is missing altogether; may be NULL */
 } UwRubyReader;
 
 /* The methods of a class or a module itself, or those of its instances. */

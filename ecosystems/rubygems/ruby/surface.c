@@ -302,11 +302,14 @@ static void write_unseen(const Writer *writer)
     if (hidden == NULL && !reader->is_native)
         return;
     UwShapeId rest = object(writer, reader->spec.name);
-    add_base(writer, rest, hidden != NULL ? unseen(writer, hidden, NULL) : unseen(writer, NATIVE, reader->native_source));
+    add_base(writer, rest,
+             hidden != NULL ? unseen(writer, hidden, NULL)
+                            : unseen(writer, NATIVE, reader->native_source));
     add_value(writer, writer->owners, "rest", rest, hidden != NULL ? UW_MEMBER_LENT : 0);
 }
 
-static void open_space(UwRubyReader *reader, UwRubySpace *space, const char *why, const char *source)
+static void open_space(UwRubyReader *reader, UwRubySpace *space, const char *why,
+                       const char *source)
 {
     UwRubySide *sides[] = {&space->self, &space->instance};
     for (size_t i = 0; i < G_N_ELEMENTS(sides); i++) {
@@ -319,9 +322,11 @@ static void open_space(UwRubyReader *reader, UwRubySpace *space, const char *why
  * extension's API. */
 static void hash_extension(UwRubyReader *reader, const char *text)
 {
-    g_autoptr(GRegex) definition = g_regex_new("(?:define_|rb_scan_args|rb_check_arity|@JRuby)[^;{]*+", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) definition =
+        g_regex_new("(?:define_|rb_scan_args|rb_check_arity|@JRuby)[^;{]*+", G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    for (bool found = g_regex_match(definition, text, 0, &match); found; found = g_match_info_next(match, NULL)) {
+    for (bool found = g_regex_match(definition, text, 0, &match); found;
+         found = g_match_info_next(match, NULL)) {
         g_autofree char *statement = g_match_info_fetch(match, 0);
         reader->native_source = uw_ruby_mix(reader, reader->native_source, statement);
     }

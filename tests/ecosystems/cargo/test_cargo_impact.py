@@ -470,7 +470,9 @@ def test_what_no_signature_shows(impact, verdict, old, new, source):
     assert impact(old, new, source)["verdict"] == verdict
 
 
-@pytest.mark.parametrize(("call", "verdict"), [("gone", "inconclusive"), ("keep", "not_applicable")])
+@pytest.mark.parametrize(
+    ("call", "verdict"), [("gone", "inconclusive"), ("keep", "not_applicable")]
+)
 def test_values_that_another_crate_hands_out(upwright, index, repo, call, verdict):
     index.publish("lib", "1.0.0", source=CLIENT)
     index.publish("lib", "1.1.0", source=FEWER)

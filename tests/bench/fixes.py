@@ -49,7 +49,7 @@ def git(folder: Path, *words: str) -> str:
 def hunks(old: str, new: str) -> dict[int, Hunk]:
     """By line of `old`. Added lines belong to the line before them."""
     before, after = old.split("\n"), new.split("\n")
-    found = {}
+    found: dict[int, Hunk] = {}
     matcher = difflib.SequenceMatcher(None, before, after, autojunk=False)
     for tag, start, end, new_start, new_end in matcher.get_opcodes():
         if tag == "replace" and end - start == new_end - new_start:

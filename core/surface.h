@@ -74,6 +74,7 @@ typedef enum {
     UW_MEMBER_FINAL = 1 << 20,      /* cannot be overridden or set; an instance, extended */
     UW_MEMBER_PROTECTED = 1 << 21,  /* only for subclasses */
     UW_MEMBER_INCIDENTAL = 1 << 24, /* a module only imports it for its own use */
+    UW_MEMBER_NULLABLE = 1 << 22,   /* a value, a result or a parameter whose type allows null */
 } UwMemberFlags;
 
 /* Among the keywords: the last parameter, for a block that follows the call's parentheses. */

@@ -30,9 +30,56 @@ static bool gains(const UwValue *value, UwMemberRole role, const char *name, UwM
     return old.view != NULL && uw_view_find(value->new, role, name).flags & ~old.flags & flag;
 }
 
+/* Where the arguments' types choose among overloads, a result is any of theirs. */
+static void check_choice(UwReview *review, const UwUse *use)
+{
+    const UwValue *value = use->value;
+    const char *name = use->term->name;
+    if (name == NULL || !uw_view_is_choice(value->old) ||
+        uw_view_find(value->new, UW_ROLE_VALUE, name).view == NULL)
+        return;
+    const UwShape *old = NULL, *new = NULL;
+    for (unsigned i = 0, was = 0, is = 0; (old = uw_view_shape(value->old, i)) != NULL; i++) {
+        uw_shape_members(old, UW_ROLE_VALUE, name, &was);
+        if (was == 0 || (new = uw_view_has(value->new, old->kind, old->name)) == NULL)
+            continue;
+        uw_shape_members(new, UW_ROLE_VALUE, name, &is);
+        if (is == 0)
+            uw_review_step(review, use->term,
+                           (UwEffect){.doubt = uw_diff_say(
+                                          review->flow->diff,
+                                          "this may be a `%s`, which does not declare `%s` in %s",
+                                          old->name, name, review->flow->diff->to)},
+                           UW_RESOLVED_TYPE);
+    }
+}
+
+/* Code can rely on a supertype of the runtime's without naming any of its members. */
+static void check_supertypes(UwReview *review, const UwTerm *term, const UwValue *value)
+{
+    UwDiff *diff = review->flow->diff;
+    const UwShape *own = uw_view_shape(value->old, 0), *base = NULL;
+    if (own == NULL || own->kind != UW_SHAPE_OBJECT ||
+        uw_view_has(value->new, UW_SHAPE_OBJECT, own->name) == NULL || *own->name == '\0')
+        return;
+    for (unsigned i = 1; (base = uw_view_shape(value->old, i)) != NULL; i++)
+        if (base->kind == UW_SHAPE_AMBIENT && !g_str_has_suffix(base->name, "Object") &&
+            uw_view_has(value->new, UW_SHAPE_AMBIENT, base->name) == NULL)
+            uw_review_step(
+                review, term,
+                (UwEffect){.doubt = uw_diff_say(diff, "`%s` may no longer be a `%s` in %s",
+                                                own->name, base->name, diff->to)},
+                UW_RESOLVED_TYPE);
+}
+
 static void check_member(UwReview *review, const UwUse *use)
 {
     const UwTerm *term = use->term;
+    check_choice(review, use);
+    if (term->name != NULL && !(term->flags & UW_TERM_STORES) &&
+        gains(use->value, term->role, term->name, UW_MEMBER_NULLABLE))
+        report(review, term, UW_RULE_RETYPED,
+               uw_diff_label(review->flow->diff, use->value, "", term->name), "it may be null");
     if (term->flags & (UW_TERM_SUBCLASS | UW_TERM_OVERRIDES) &&
         gains(use->value, term->role, term->name, UW_MEMBER_FINAL))
         report(review, term, UW_RULE_NOW_FINAL,
@@ -120,6 +167,38 @@ static void check_reference(UwReview *review, const UwUse *use, const UwOverload
                 UW_RESOLVED_TYPE);
 }
 
+/* Whether any of the signatures allows null at `index` in a role. */
+static bool allows_null(const GArray *signatures, UwMemberRole role, unsigned index)
+{
+    for (unsigned i = 0, count = 0; i < signatures->len; i++) {
+        const UwMember *members = uw_shape_members(
+            g_array_index(signatures, UwSignature, i).member->shape, role, NULL, &count);
+        if (index < count && members[index].flags & UW_MEMBER_NULLABLE)
+            return true;
+    }
+    return false;
+}
+
+static void check_nulls(UwReview *review, const UwTerm *call, const UwOverloads *chosen)
+{
+    const char *label = chosen->callee->label;
+    if (!(call->flags & UW_TERM_DISCARDED) && allows_null(chosen->new, UW_ROLE_RESULT, 0) &&
+        !allows_null(chosen->old, UW_ROLE_RESULT, 0))
+        report(review, call, UW_RULE_RETYPED, label, "it may be null");
+    const UwMember *parameter = NULL;
+    for (unsigned i = 0;
+         (parameter = uw_signature_member(&g_array_index(chosen->old, UwSignature, 0), i)) != NULL;
+         i++) {
+        const UwTerm *given = uw_each_at(call->parts, i);
+        if (given == NULL && call->keywords != NULL)
+            given = uw_term_find(call->keywords, UW_ROLE_VALUE, parameter->note);
+        if (given != NULL && (given->stored == NULL || given->stored->kind != UW_TERM_LITERAL) &&
+            allows_null(chosen->old, UW_ROLE_PARAMETER, i) &&
+            !allows_null(chosen->new, UW_ROLE_PARAMETER, i))
+            report(review, call, UW_RULE_MAYBE_RETYPED_PARAMETER, label, "it takes no null");
+    }
+}
+
 static void check_call(UwReview *review, const UwUse *use)
 {
     const UwTerm *call = use->term;
@@ -131,6 +210,8 @@ static void check_call(UwReview *review, const UwUse *use)
                      uw_view_instance(use->value->old) != NULL;
     if (chosen.old->len == 0)
         return;
+    if (chosen.new->len > 0)
+        check_nulls(review, call, &chosen);
     if (call->flags & UW_TERM_OPEN && uw_view_instance(use->value->old) != NULL)
         check_reference(review, use, &chosen);
     if (is_gone || (!(call->flags & UW_TERM_SUBCLASS) &&
@@ -233,6 +314,12 @@ static void check_stored(UwReview *review, const UwOffer *expected)
 
 void uw_classes_review(UwReview *review)
 {
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    UW_EACH (const UwGraph, graph, review->flow->graphs)
+        UW_EACH (const UwTerm, term, graph->terms)
+            UW_EACH (const UwValue, value, uw_flow_values(term))
+                if (g_hash_table_add(seen, (void *)value->old))
+                    check_supertypes(review, term, value);
     UW_EACH (const UwOffer, expected, review->flow->expected)
         if (expected->is_declared)
             check_stored(review, expected);

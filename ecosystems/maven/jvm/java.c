@@ -445,13 +445,30 @@ static UwTerm *lower_switch(UwJvmCode at, TSNode node)
     UwTerm *subject = lower_field(at, node, "condition"),
            *result = uw_jvm_term(at, node, (UwTerm){UW_TERM_JOIN});
     at = uw_jvm_enter(at);
+    bool has_default = false, has_pattern = false;
     UW_SYNTAX_EACH (group, uw_syntax_field(node, "body"))
         UW_SYNTAX_EACH (part, group) {
+            if (uw_syntax_is(part, "switch_label")) {
+                has_default |= uw_syntax_has(part, "default") ||
+                               uw_syntax_equals(at.syntax, uw_syntax_child(part, 1), "default");
+                has_pattern |= uw_syntax_has(part, "pattern");
+            }
             UW_SYNTAX_EACH (label, uw_syntax_is(part, "switch_label") ? part : UW_NO_NODE)
                 if (uw_syntax_is(label, "identifier"))
                     uw_jvm_member(at, label, subject, uw_jvm_word(at, label), UW_TERM_FOLLOWED);
             uw_term_flow(uw_jvm_lower(at, part), result);
         }
+    /* A statement over constants may leave some out. */
+    const char *around = has_default ? "" : uw_syntax_type(ts_node_parent(node));
+    bool is_statement =
+        g_strv_contains(UW_STRV("block", "constructor_body", "switch_block_statement_group"),
+                        around) ||
+        (g_str_has_suffix(around, "_statement") &&
+         !g_strv_contains(UW_STRV("return_statement", "yield_statement", "throw_statement",
+                                  "expression_statement"),
+                          around));
+    if (!has_default && (has_pattern || !is_statement))
+        uw_jvm_exhaust(at, uw_syntax_field(node, "condition"), subject);
     return result;
 }
 

@@ -292,8 +292,10 @@ static UwTerm *lower_when(UwJvmCode at, TSNode node)
         uw_kotlin_bind(at, variable, value);
     TSNode name =
         ts_node_is_null(variable) ? last_child(subject) : uw_syntax_find(variable, "identifier");
+    bool has_else = false;
     UW_SYNTAX_EACH (entry, node) {
         UwTerm *last = NULL;
+        has_else |= uw_syntax_is(entry, "when_entry") && uw_syntax_has(entry, "else");
         UW_SYNTAX_EACH (part, uw_syntax_is(entry, "when_entry") ? entry : UW_NO_NODE) {
             last = uw_jvm_lower(at, part);
             if (uw_syntax_is(part, "type_test"))
@@ -301,6 +303,8 @@ static UwTerm *lower_when(UwJvmCode at, TSNode node)
         }
         uw_term_flow(last, result);
     }
+    if (!has_else && value != NULL)
+        uw_jvm_exhaust(at, subject, value);
     return result;
 }
 

@@ -1,7 +1,7 @@
 #include "ecosystems/maven/jvm/language.h"
 
-#include "ecosystems/maven/jvm/imports.h"
 #include "ecosystems/maven/jvm/classpath.h"
+#include "ecosystems/maven/jvm/imports.h"
 #include "ecosystems/maven/jvm/lower.h"
 #include "ecosystems/maven/jvm/names.h"
 #include "ecosystems/maven/jvm/reader.h"
@@ -28,8 +28,25 @@ static bool is_output(const char *path)
     return strstr(whole, "/target/generated-") != NULL || strstr(whole, "/build/generated") != NULL;
 }
 
-static UwFileKind classify(const char *path, G_GNUC_UNUSED GBytes *text)
+/* Whether a framework may load the classes that the file names. A build's own files name those of
+ * another class path. */
+static bool is_settings(const char *path)
 {
+    const char *ending = strrchr(path, '.') ?: "";
+    return strstr(path, "META-INF/") != NULL ||
+           (g_strv_contains(UW_STRV(".xml", ".properties", ".yml", ".yaml", ".conf", ".kts"),
+                            ending) &&
+            !g_str_has_suffix(path, "pom.xml") && !g_str_has_suffix(path, ".gradle.kts"));
+}
+
+static UwFileKind classify(const char *path, GBytes *text)
+{
+    if (is_settings(path)) {
+        size_t size = 0;
+        const void *bytes = text != NULL ? g_bytes_get_data(text, &size) : NULL;
+        bool is_binary = size > 0 && memchr(bytes, '\0', MIN(size, UW_KIB)) != NULL;
+        return is_binary || is_output(path) ? UW_FILE_OTHER : UW_FILE_SOURCE;
+    }
     if (g_str_has_suffix(path, ".java") || is_kotlin(path))
         return is_output(path) ? UW_FILE_GENERATED : UW_FILE_SOURCE;
     const char *const *others = UW_STRV(".scala", ".groovy", ".clj", ".aj", ".jsp", ".xtend");
@@ -105,8 +122,10 @@ static void guess_imports(GBytes *text, GPtrArray *specifiers)
 }
 
 /* The name after the first `package` that is in no comment or string. */
-static char *unit(G_GNUC_UNUSED UwTree *tree, G_GNUC_UNUSED const char *path, GBytes *text)
+static char *unit(G_GNUC_UNUSED UwTree *tree, const char *path, GBytes *text)
 {
+    if (is_settings(path))
+        return g_strdup(path);
     g_autofree char *whole = uw_text_dup(text);
     const char *at = whole + uw_text_mark_length(text), *end = at + strlen(at);
     g_autoptr(GString) name = g_string_new(NULL);
@@ -132,13 +151,41 @@ static char *unit(G_GNUC_UNUSED UwTree *tree, G_GNUC_UNUSED const char *path, GB
 
 static UwSyntax *parse(const char *path, GBytes *text, GError **error)
 {
+    if (is_settings(path)) {
+        g_autoptr(GBytes) nothing = uw_text_bytes("\n");
+        UwSyntax *syntax = uw_syntax_parse(tree_sitter_java(), nothing, error);
+        if (syntax != NULL) {
+            g_bytes_unref(syntax->text);
+            syntax->text = g_bytes_ref(text); /* it is searched, and has no tree */
+        }
+        return syntax;
+    }
     return uw_syntax_parse(is_kotlin(path) ? tree_sitter_kotlin() : tree_sitter_java(), text,
                            error);
 }
 
+/* Each "a.b.C" counts as a string that may name a class. */
+static void lower_settings(const UwSyntax *syntax, UwGraph *graph)
+{
+    g_autofree char *text = uw_text_dup(syntax->text);
+    for (char *at = text, *start = text; *at != '\0'; start = at += *at != '\0') {
+        while (is_letter(*at) || *at == '.')
+            at++;
+        g_autofree char *name = g_strndup(start, at - start);
+        size_t length = uw_jvm_package_length(name);
+        if (name[length] == '\0')
+            continue;
+        name[length + 1 + strcspn(name + length + 1, ".")] = '\0';
+        uw_graph_add(graph, (UwTerm){UW_TERM_IMPORT, .flags = UW_TERM_GUESSED, .name = name,
+                                     .detail = "", .span = {start - text, at - text}});
+    }
+}
+
 static void lower(const UwSyntax *syntax, UwGraph *graph)
 {
-    (is_kotlin(graph->path) ? uw_kotlin_lower : uw_java_lower)(syntax, graph);
+    (is_settings(graph->path) ? lower_settings
+     : is_kotlin(graph->path) ? uw_kotlin_lower
+                              : uw_java_lower)(syntax, graph);
 }
 
 static char *module_key(const UwImport *import, const char *name)

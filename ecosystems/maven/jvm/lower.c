@@ -191,6 +191,11 @@ UwTerm *uw_jvm_string(UwJvmCode at, TSNode node)
     return uw_jvm_literal(at, node, "string");
 }
 
+void uw_jvm_exhaust(UwJvmCode at, TSNode node, UwTerm *subject)
+{
+    uw_jvm_member(at, node, subject, UW_JVM_CASES, UW_TERM_EXHAUSTIVE | UW_TERM_FOLLOWED);
+}
+
 static UwTerm *new_scope(UwJvmCode at, UwTerm *outer)
 {
     return uw_graph_add(at.graph, (UwTerm){UW_TERM_OBJECT, .of = outer});

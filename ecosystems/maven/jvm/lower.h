@@ -71,6 +71,9 @@ UwTerm *uw_jvm_literal(UwJvmCode at, TSNode node, const char *type);
 /* A string, which may name a class for reflection. */
 UwTerm *uw_jvm_string(UwJvmCode at, TSNode node);
 
+/* A `switch` or `when` at `node` that must cover every case of `subject`. */
+void uw_jvm_exhaust(UwJvmCode at, TSNode node, UwTerm *subject);
+
 UwJvmCode uw_jvm_enter(UwJvmCode at);
 /* Makes `receiver` one of the objects whose members have bare names. */
 UwJvmCode uw_jvm_receive(UwJvmCode at, UwTerm *receiver);

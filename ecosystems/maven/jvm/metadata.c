@@ -47,6 +47,7 @@ enum {
 };
 enum {
     TYPE_ARGUMENT = 2,
+    TYPE_NULLABLE = 3,
     TYPE_CLASS = 6,
     TYPE_VARIABLE = 7,
     TYPE_VARIABLE_NAME = 9
@@ -258,6 +259,12 @@ static UwShapeId type_at(Parser *parser, UwCursor message, unsigned number)
     return read_type(parser, type, 0).shape;
 }
 
+static UwMemberFlags nullable_at(Parser *parser, UwCursor message, unsigned number)
+{
+    UwCursor type = field(parser, message, number);
+    return !type.failed && number_or(parser, type, TYPE_NULLABLE, 0) != 0 ? UW_MEMBER_NULLABLE : 0;
+}
+
 static void read_variables(Parser *parser, UwCursor message, unsigned number, UwShapeId owner)
 {
     UwDraft *draft = parser->reader->draft;
@@ -288,8 +295,8 @@ static void add(Parser *parser, const UwDeclared *declared, guint32 flags, UwJvm
     static const UwMemberFlags modalities[] = {UW_MEMBER_FINAL, 0, UW_MEMBER_ABSTRACT, 0};
     UwJvmItem item = uw_jvm_item(parser->class, declared, wanted.member.role, wanted.member.name,
                                  wanted.member.shape);
-    item.member.flags =
-        modalities[flags >> 4 & 3] | ((flags >> 1 & 7) == 2 ? UW_MEMBER_PROTECTED : 0);
+    item.member.flags = wanted.member.flags | modalities[flags >> 4 & 3] |
+                        ((flags >> 1 & 7) == 2 ? UW_MEMBER_PROTECTED : 0);
     item.key = wanted.key != NULL ? wanted.key : "";
     item.is_static = wanted.is_static;
     if (declared == NULL || !declared->is_banned)
@@ -341,9 +348,10 @@ static bool read_parameters(Parser *parser, UwCursor message, unsigned number, U
         if (!is_past_rest)
             uw_draft_add(draft, signature,
                          (UwDraftMember){UW_ROLE_PARAMETER, NULL, named.shape,
-                                         is_rest       ? UW_MEMBER_REST
-                                         : is_optional ? UW_MEMBER_OPTIONAL
-                                                       : 0,
+                                         (is_rest       ? UW_MEMBER_REST
+                                          : is_optional ? UW_MEMBER_OPTIONAL
+                                                        : 0) |
+                                             nullable_at(parser, each, PARAMETER_TYPE),
                                          named.name});
         write_descriptor(parser, field(parser, each, PARAMETER_TYPE), descriptor);
         has_default |= is_optional;
@@ -372,8 +380,11 @@ static void read_function(Parser *parser, UwCursor message, bool is_constructor)
     }
     bool has_default = read_parameters(
         parser, message, is_constructor ? CONSTRUCTOR_PARAMETER : PARAMETER, signature, plain);
-    uw_draft_link(reader->draft, signature, UW_ROLE_RESULT,
-                  is_constructor ? parser->class->instance : type_at(parser, message, RESULT));
+    uw_draft_add(reader->draft, signature,
+                 is_constructor
+                     ? (UwDraftMember){UW_ROLE_RESULT, NULL, parser->class->instance}
+                     : (UwDraftMember){UW_ROLE_RESULT, NULL, type_at(parser, message, RESULT),
+                                       nullable_at(parser, message, RESULT)});
     if (!is_constructor && flags & SUSPENDS)
         uw_draft_link(reader->draft, signature, UW_ROLE_AWAITED, UW_DRAFT_DATA);
     UwCursor jvm = field(parser, message, ON_JVM);
@@ -414,7 +425,8 @@ static void read_property(Parser *parser, UwCursor message)
         find_method(parser, string_or(parser, marks, 1, ""), string_or(parser, marks, 2, ""));
     const char *name = name_of(parser, message);
     UwShapeId type = type_at(parser, message, RESULT);
-    add(parser, declared, flags, (UwJvmItem){{UW_ROLE_VALUE, name, type}});
+    add(parser, declared, flags,
+        (UwJvmItem){{UW_ROLE_VALUE, name, type, nullable_at(parser, message, RESULT)}});
     if (parser->class->file->kotlin_kind != KIND_CLASS || *name == '.' ||
         (declared != NULL && declared->is_banned))
         return;

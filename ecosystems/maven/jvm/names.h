@@ -11,3 +11,6 @@ extern const char *const uw_jvm_universal[];
 size_t uw_jvm_package_length(const char *name);
 /* "getName" for "get" and "name", as Kotlin names a property's methods. The caller owns it. */
 char *uw_jvm_accessor(const char *verb, const char *property);
+
+/* The member of an enum or a sealed type that lists its constants or subclasses. */
+#define UW_JVM_CASES "_:cases"

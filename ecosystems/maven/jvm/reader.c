@@ -253,6 +253,43 @@ static void add_class(UwJvmReader *reader, UwShapeId owner, const char *binary, 
     uw_draft_add(reader->draft, owner, member);
 }
 
+static void add_subclasses(UwJvmReader *reader, const UwJvmClass *sealed, const GPtrArray *names,
+                           UwShapeId cases)
+{
+    UW_EACH (const char, name, names) {
+        const UwJvmClass *other = read_class(reader, uw_jvm_class(reader, name));
+        if (other == NULL || other->file == NULL)
+            continue;
+        if (uw_strings_has(other->file->parents, sealed->name))
+            uw_draft_add(
+                reader->draft, cases,
+                (UwDraftMember){UW_ROLE_VALUE, strrchr(name, '/') ? strrchr(name, '/') + 1 : name});
+        /* A nested class has a longer name, so this ends. */
+        g_autoptr(GPtrArray) nested = g_ptr_array_new();
+        UW_EACH (char, inner, other->file->nested)
+            if (strlen(inner) > strlen(name) && strlen(inner) < ANCESTOR_LIMIT)
+                g_ptr_array_add(nested, inner);
+        add_subclasses(reader, sealed, nested, cases);
+    }
+}
+
+/* A sealed type's subclasses are looked for in its package. */
+static void add_cases(UwJvmReader *reader, const UwJvmClass *class)
+{
+    bool is_enum = class->file->self.access & UW_ACC_ENUM;
+    if (!is_enum && !class->file->is_sealed)
+        return;
+    UwShapeId cases = uw_draft_shape(reader->draft, UW_SHAPE_OBJECT, NULL, 0);
+    UW_EACH (const UwDeclared, member, is_enum ? class->file->members : NULL)
+        if (member->access & UW_ACC_ENUM)
+            uw_draft_add(reader->draft, cases, (UwDraftMember){UW_ROLE_VALUE, member->name});
+    g_autofree char *package = g_strdelimit(g_path_get_dirname(class->name), "/", '.');
+    if (!is_enum)
+        add_subclasses(reader, class, g_hash_table_lookup(reader->jars->packages, package), cases);
+    uw_draft_add(reader->draft, class->instance,
+                 (UwDraftMember){UW_ROLE_VALUE, UW_JVM_CASES, cases, UW_MEMBER_OPTIONAL});
+}
+
 static void fill_class(UwJvmReader *reader, UwJvmClass *class)
 {
     UwDraft *draft = reader->draft;
@@ -286,6 +323,7 @@ static void fill_class(UwJvmReader *reader, UwJvmClass *class)
             add_name(reader, classes, name);
     UW_EACH (const UwJvmItem, item, (GPtrArray *)g_hash_table_lookup(class->items, ""))
         add_constructor(reader, class, item->member);
+    add_cases(reader, class);
     if ((access & (UW_ACC_INTERFACE | UW_ACC_ANNOTATION)) == UW_ACC_INTERFACE)
         add_sole_method(reader, classes);
 }

@@ -21,6 +21,13 @@ CLASSES = {
     "Orphan": "public class Orphan [[extends Base|]] {}",
     "Old": "[[public|]] class Old {}",
     "Mode": "public enum Mode { FAST [[, SLOW|]] }",
+    "Level": "public enum Level { LOW [[|, HIGH]] }",
+    "Event": """public sealed interface Event { record Up() implements Event {}
+        [[|record Down() implements Event {}]] }""",
+    "Token": """public class Token [[implements java.io.Serializable|]] {}""",
+    "Maker": """public class Maker { public static Item of(int a) { return null; }
+        public static Spare of(Item a) { return null; } }""",
+    "Spare": "public class Spare { public void gone() {} }",
     "Box": "public class Box<T> { public T open() { return null; } }",
     "Listener": "public interface Listener { void on(Item item); }",
     "Plugin": "public interface Plugin { void start(); [[|void stop();]] }",
@@ -129,6 +136,13 @@ fun far() = app.Sub().item().gone() //! removed-member
 }
 
 KOTLIN = {
+    "app/Nulls.kt": """package app
+fun look(index: lib.Index, key: String?) {
+    index.first.kept() //! changed-type
+    index.find("a").kept() //! changed-type
+    index.find(key).kept() //! changed-type changed-parameter
+}
+""",
     "app/Main.kt": """package app
 
 import lib.Command
@@ -203,6 +217,7 @@ def classes(tmp_path_factory):
         subprocess.run(command, cwd=write(folder, files), check=True)
         built = folder / side[1]
         versions.append({str(f.relative_to(built)): f.read_bytes() for f in built.rglob("*.class")})
+    versions[0]["lib/Removed.class"] = versions[0]["lib/Spare.class"]
     return versions
 
 
@@ -275,6 +290,16 @@ def test_kotlin(server, impact, save):
         (method("other.Util.mock(Item.class).gone();"), "inconclusive"),
         (method("c.stays(;"), "inconclusive"),
         (method("other.Util.make(Client::new);"), "inconclusive"),
+        (method("int a = switch (Level.LOW) { case LOW -> 1; };"), "affected"),
+        (method("int a = switch (Level.LOW) { case LOW -> 1; default -> 2; };"), "not_affected"),
+        (method("switch (Level.LOW) { case LOW: break; }"), "not_affected"),
+        (method("Event e = null; switch (e) { case Event.Up up -> {} }"), "affected"),
+        ({"A.kt": "fun f(a: lib.Level) = when (a) { lib.Level.LOW -> 1 }"}, "affected"),
+        ({"A.kt": "fun f(a: lib.Level) = when (a) { else -> 1 }"}, "not_affected"),
+        (method("java.io.Serializable s = new Token();"), "inconclusive"),
+        (method("Maker.of(c.hashCode()).gone();"), "inconclusive"),
+        ({"beans.xml": '<bean class="lib.Removed"/>'}, "inconclusive"),
+        ({"app.properties": "client=lib.Client\nmine=app.Removed"}, "not_affected"),
         ({"A.scala": "import lib.Client"}, "inconclusive"),
         ({"lib/A.java": "package lib; class A { Old old; }"}, "affected"),
         ({"A.java": "class A { lib\n  .Old old; }"}, "affected"),

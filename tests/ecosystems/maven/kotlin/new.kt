@@ -30,3 +30,7 @@ typealias Piece = Part
 fun command(name: String = "", depth: Int = 0, build: Command.() -> Unit): Command = Command(name)
 fun Command.main(args: Array<String>) {}
 fun Command.whisper(): Part = Part()
+
+class Index(val first: Part?) {
+    fun find(key: String): Part? = first
+}

@@ -39,3 +39,7 @@ fun command(name: String = "", build: Command.() -> Unit): Command = Command(nam
 fun Command.shout(): Part = Part()
 fun Command.whisper(): Part = Part()
 val Command.size: Int get() = 0
+
+class Index(val first: Part) {
+    fun find(key: String?): Part = first
+}

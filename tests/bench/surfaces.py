@@ -10,7 +10,8 @@ PEER names a module of tests/bench/peers, which has:
     removals(pair, tools, scratch) runs the peer, and gives each removed thing's qualified name
 
 A removal counts as found if `diff` reports that name under that owner, or the removal of anything
-that contains it. Upwright starts with its archives downloaded and no surface cached.
+that contains it. `diff` reports an inherited member under the class that declares it, so a peer may
+give such a name after `=`. Upwright starts with its archives downloaded and no surface cached.
 """
 
 import argparse
@@ -72,7 +73,9 @@ def missed(removals: set[str], found: list[Any]) -> list[str]:
         starts = (name[:end] for end in range(1, len(name) + 1))
         return any(tuple(each) in modules or tuple(each[-2:]) in tails for each in starts)
 
-    return sorted(name for name in removals if not is_found(parts(name)))
+    return sorted(
+        name for name in removals if not any(is_found(parts(each)) for each in name.split("="))
+    )
 
 
 def main() -> None:

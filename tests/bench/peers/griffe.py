@@ -23,7 +23,8 @@ old, new = (
 )
 for change in griffe.find_breaking_changes(old, new):
     if change.kind is griffe.BreakageKind.OBJECT_REMOVED:
-        print(change.obj.path)
+        gone = change.obj
+        print(gone.path + (f"={gone.target_path}" if gone.is_alias and gone.inherited else ""))
 """
 
 

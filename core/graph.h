@@ -53,6 +53,7 @@ typedef enum {
     UW_TERM_OVERRIDES = 1 << 17,
     UW_TERM_VISIBLE = 1 << 30, /* an import's variable, which other files can import in turn */
     UW_TERM_INERT = 1 << 29,   /* a named argument whose evaluation does nothing */
+    UW_TERM_GUARDED = 1 << 28, /* a member or an import that the code can do without */
 } UwTermFlags;
 
 typedef struct UwGraph UwGraph;

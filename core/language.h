@@ -117,6 +117,8 @@ struct UwLanguageOps {
     bool calls_classes;
     /* A named argument that is no longer taken is dropped, where it has UW_TERM_INERT. */
     bool drops_keywords;
+    /* Types leave much unsaid, so the reader is asked for UW_MODULE_WORDS (core/words.h). */
+    bool compares_words;
     /* Hardly any value shows its type, so what changed is also looked for by name (impact/names.h).
      * The reader is asked for UW_MODULE_OWNERS. */
     bool matches_names;

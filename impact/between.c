@@ -1,5 +1,6 @@
 #include "impact/between.h"
 
+#include "core/words.h"
 #include "impact/release.h"
 #include "impact/successors.h"
 
@@ -110,7 +111,8 @@ static void add_modules(UwDiff *diff, const Stop *stop, const UwView *only, GPtr
     const UwShape *all = uw_surface_modules(diff->old);
     for (const UwMember *old = all->members; old < all->members + all->count; old++) {
         const UwMember *module = uw_surface_module(stop->api.surface, old->name);
-        if (module != NULL && (only == NULL || uw_view_of(diff->viewer, old->shape) == only))
+        if (module != NULL && strcmp(old->name, UW_MODULE_WORDS) != 0 &&
+            (only == NULL || uw_view_of(diff->viewer, old->shape) == only))
             g_ptr_array_add(views, (void *)uw_view_of(diff->viewer, module->shape));
     }
 }

@@ -1,6 +1,8 @@
 /* Calls, and the types of what goes in and comes out. */
 #include "impact/diff.h"
 
+#include "core/words.h"
+
 #include <string.h>
 
 static bool is_nothing(const UwShape *shape)
@@ -48,13 +50,25 @@ static GPtrArray *kinds_of(const UwView *view)
     return kinds;
 }
 
+/* Whether a view with a promise may as well be an object that is none. */
+static bool may_be_plain(const UwView *view)
+{
+    const UwShape *shape = NULL;
+    bool has_plain = false;
+    for (unsigned i = 0, count = 0; (shape = uw_view_shape(view, i)) != NULL; i++) {
+        uw_shape_members(shape, UW_ROLE_AWAITED, NULL, &count);
+        has_plain |= shape->kind == UW_SHAPE_OBJECT && count == 0 && !uw_shape_is_bare(shape);
+    }
+    return uw_view_is_vague(view) || (has_plain && uw_view_is_choice(view));
+}
+
 const UwRule *uw_diff_retyped(UwDiff *diff, const UwValue *value, UwRetypeFlags flags)
 {
     bool is_awaited = flags & UW_IS_AWAITED;
     g_autoptr(GPtrArray) old = kinds_of(value->old);
     g_autoptr(GPtrArray) new = kinds_of(value->new);
     if (uw_strings_has(new, "promise") && !uw_strings_has(old, "promise")) {
-        bool is_sure = !uw_view_is_vague(value->old) && new->len == 1;
+        bool is_sure = !uw_view_is_vague(value->old) && new->len == 1 && !may_be_plain(value->new);
         return is_awaited ? NULL
                           : uw_diff_rule(diff, is_sure ? UW_RULE_NOW_ASYNC : UW_RULE_MAYBE_ASYNC,
                                          value->label, NULL);
@@ -280,6 +294,12 @@ static const char *result_label(UwDiff *diff, const UwView *result, const char *
     return g_str_has_suffix(callee, ")") ? callee : uw_diff_say(diff, "%s()", callee);
 }
 
+static const char *wrapping_of(const UwView *callee)
+{
+    const UwView *view = uw_view_find(callee, UW_ROLE_VALUE, UW_WRAPPING).view;
+    return view != NULL ? uw_view_shape(view, 0)->name : "";
+}
+
 UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, UwOverloads *chosen)
 {
     UwMemberRole role = role_of(diff, callee->old, call),
@@ -291,6 +311,10 @@ UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, U
     UwEffect step = {0};
     if (call != NULL && chosen->old->len > 0 && chosen->new->len > 0)
         step.rule = choose(diff, chosen, call);
+    if (call != NULL && step.rule == NULL && diff->ecosystem->language->compares_words &&
+        strcmp(wrapping_of(callee->old), wrapping_of(callee->new)) != 0)
+        step.doubt = uw_diff_say(diff, "a decorator or a metaclass may change `%s` in %s",
+                                 callee->label, diff->to);
     UwValue result = {result_of(callee->old, chosen->old, role),
                       result_of(callee->new, chosen->new, new_role), callee->label,
                       UW_RESOLVED_TYPE};

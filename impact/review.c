@@ -81,6 +81,18 @@ UwSite *uw_review_step(UwReview *review, const UwTerm *term, UwEffect step, UwRe
     return site;
 }
 
+UwEffect uw_review_guard(UwDiff *diff, const UwTerm *term, UwEffect step)
+{
+    if (!(term->flags & UW_TERM_GUARDED) || step.rule == NULL)
+        return step;
+    UwRule *rule = uw_diff_rule(diff, step.rule->kind, step.rule->symbol,
+                                "the code here allows for several versions");
+    rule->severity = rule->severity == UW_SEVERITY_BREAKING ? UW_SEVERITY_BEHAVIOR : rule->severity;
+    rule->quote = uw_quote_copy(&step.rule->quote);
+    step.rule = rule;
+    return step;
+}
+
 static void doubt_whole(UwReview *review, const UwTerm *term, const UwValue *value, bool is_input)
 {
     UwDiff *diff = review->flow->diff;
@@ -319,8 +331,9 @@ static void check_member(UwReview *review, const UwUse *use)
         step.rule = NULL; /* only a literal's key is hit */
     if (step.leaks && !(term->flags & UW_TERM_FOLLOWED) && g_strcmp0(term->name, "length") != 0)
         doubt_whole(review, term, use->value, false);
+    step = uw_review_guard(review->flow->diff, term, step);
     UwSite *site = uw_review_step(review, term, step, resolution(use));
-    if (step.rule == NULL)
+    if (step.rule == NULL || term->flags & UW_TERM_GUARDED)
         return;
     if (step.rule->kind == UW_RULE_RETYPED)
         follow_retyped(review, use, step.rule);

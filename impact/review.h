@@ -33,3 +33,5 @@ void uw_review_publish(UwReview *review, const UwTerm *exports, GHashTable *seen
 void uw_review_flow(UwReview *review);
 void uw_review_free(UwReview *review);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwReview, uw_review_free)
+/* `step`, for a term that may have UW_TERM_GUARDED: there nothing breaks, and no rule edits. */
+UwEffect uw_review_guard(UwDiff *diff, const UwTerm *term, UwEffect step);

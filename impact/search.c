@@ -3,12 +3,14 @@
 #include "core/base/interrupt.h"
 #include "core/base/path.h"
 #include "core/checks.h"
+#include "core/words.h"
 #include "impact/calls.h"
 #include "impact/names.h"
 #include "impact/noted.h"
 #include "impact/pair.h"
 #include "impact/review.h"
 #include "impact/spread.h"
+#include "impact/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +101,7 @@ static void start_imports(UwSpread *run, UwDiff *diff)
                            .doubt = import->step.rule != NULL ? import->step.rule->message : NULL};
         if (import->term->flags & UW_TERM_TENTATIVE && import->step.is_absent)
             import->step.doubt = NULL; /* another package has it */
+        import->step = uw_review_guard(diff, import->term, import->step);
         uw_flow_give(run->flow, import->term, import->step.value);
     }
 }
@@ -178,6 +181,8 @@ static bool read_modules(const UwSpread *run, UwPair **pair, GHashTable *keys)
             g_hash_table_add(keys, g_strdup(import->key));
     if (run->language->matches_names)
         g_hash_table_add(keys, g_strdup(UW_MODULE_OWNERS));
+    if (run->language->compares_words)
+        g_hash_table_add(keys, g_strdup(UW_MODULE_WORDS));
     if (*pair != NULL && g_hash_table_size(keys) == known)
         return true;
     unsigned count = 0;
@@ -206,6 +211,7 @@ static void walk(UwSpread *run, UwPair *pair)
     UW_EACH (const UwImported, import, run->imports)
         uw_review_step(review, import->term, import->step, UW_RESOLVED_IMPORT);
     uw_review_flow(review);
+    uw_words_review(review);
     if (names != NULL)
         uw_names_review(names, review);
     uw_noted_review(review, pair->notes->mentions);

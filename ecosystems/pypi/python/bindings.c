@@ -64,6 +64,7 @@ static UwPyBinding *prefer(UwPyBinding *old, UwPyBinding *new)
         return new;
     }
     bool is_local = old->at.scope->owner->kind == UW_PY_FUNCTION;
+    old->has_setter |= uw_py_is_decorated(new, UW_STRV("setter"));
     if (!ts_node_is_null(old->type) || uw_py_is_decorated(new, UW_STRV("setter", "deleter")))
         return old;
     if (old->kind == UW_PY_VALUE &&

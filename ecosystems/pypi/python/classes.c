@@ -292,6 +292,16 @@ static void add_protocols(UwPyBinding *class, UwPyBinding *method)
                       uw_py_path(reader, uw_py_result(method), UW_ROLE_ELEMENT, NULL));
 }
 
+static bool is_read_only(const UwPyBinding *class, const UwPyBinding *member)
+{
+    if (member->kind == UW_PY_FUNCTION)
+        return uw_py_is_decorated(member, UW_STRV("property")) && !member->has_setter &&
+               (member->code == NULL || !member->code->has_setter);
+    TSNode decorator = uw_py_decorator(class->at.syntax, class->node, GENERATORS);
+    return is_field(member) && (says(class, decorator, "frozen", "True") ||
+                                uw_py_is_named(class->at.syntax, decorator, UW_STRV("frozen")));
+}
+
 static void add_member(UwPyBinding *class, UwPyBinding *binding, const GPtrArray *classes)
 {
     UwDraft *draft = class->at.reader->draft;
@@ -304,6 +314,7 @@ static void add_member(UwPyBinding *class, UwPyBinding *binding, const GPtrArray
         member.flags = 0;
     if (uw_py_is_decorated(binding, UW_STRV("abstractmethod", "abstractproperty")))
         member.flags |= UW_MEMBER_ABSTRACT;
+    member.flags |= is_read_only(class, binding) ? UW_MEMBER_FINAL : 0;
     member = uw_py_marked(member, uw_py_mark(binding));
     uw_draft_add(draft, class->result, member);
     uw_py_add_synonym(binding, binding->name, class->result);
@@ -329,10 +340,15 @@ void uw_py_fill_class(UwPyBinding *class)
     uw_draft_link(reader->draft, class->shape, UW_ROLE_INSTANCE, instance);
     uw_draft_link(reader->draft, class->shape, UW_ROLE_RESULT, instance);
     add_bases(class);
+    uw_py_add_wrapping(class, class->shape);
     add_constructor(class, classes);
     UW_EACH (const char, name, at.scope->order)
         if (!g_strv_contains(UW_STRV("__init__", "__new__", "__slots__"), name))
             add_member(class, g_hash_table_lookup(at.scope->bindings, name), classes);
+    /* Without `__contains__`, `in` goes through the elements. */
+    if (g_hash_table_contains(at.scope->bindings, "__iter__") &&
+        uw_py_find(class, "__contains__") == NULL)
+        uw_py_add_method(reader, instance, "__contains__", UW_DRAFT_DATA);
     if (descends(classes, ENUMS))
         uw_draft_link(reader->draft, class->shape, UW_ROLE_ELEMENT, instance);
     if (at.scope->unseen != NULL) {

@@ -254,6 +254,7 @@ void uw_py_add_signatures(UwPyBinding *function, UwShapeId owner, UwMemberRole r
                      uw_py_marked(member, mark.note != NULL ? mark : uw_py_mark(code)));
         uw_draft_link(draft, owner, UW_ROLE_KEYWORDS, each->keywords);
     }
+    uw_py_add_wrapping(function, owner);
     if (role == UW_ROLE_CALL)
         uw_draft_link(draft, owner, UW_ROLE_RESULT, uw_py_result(function));
 }

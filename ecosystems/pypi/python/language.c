@@ -2,8 +2,8 @@
 #include "ecosystems/pypi/python/language.h"
 
 #include "core/base/path.h"
-#include "ecosystems/pypi/python/imports.h"
 #include "ecosystems/pypi/python/archive.h"
+#include "ecosystems/pypi/python/imports.h"
 #include "ecosystems/pypi/python/lower.h"
 #include "ecosystems/pypi/python/modules.h"
 #include "ecosystems/pypi/python/reader.h"
@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define HEAD_BYTES 200
+#define CONTAINER "__contains__", "__getitem__", "__iter__", "__len__"
 
 static bool is_in_folder(const char *path, const char *const *folders)
 {
@@ -66,13 +67,15 @@ static const struct {
     const char *const *names;
     const char *const *members;
 } ambient_types[] = {
-    {UW_STRV(""), UW_STRV("capitalize", "endswith", "isdigit", "lower", "lstrip", "rsplit",
-                          "rstrip", "splitlines", "startswith", "strip", "upper")},
+    {UW_STRV(""),
+     UW_STRV(CONTAINER, "__lt__", "capitalize", "endswith", "isdigit", "lower", "lstrip", "rsplit",
+             "rstrip", "splitlines", "startswith", "strip", "upper")},
     {UW_STRV("Enum", "Flag"), UW_STRV("name", "value")},
-    {UW_STRV("NamedTuple"), UW_STRV("_asdict", "_fields", "_make", "_replace", "count", "index")},
+    {UW_STRV("NamedTuple"),
+     UW_STRV(CONTAINER, "__lt__", "_asdict", "_fields", "_make", "_replace", "count", "index")},
     {UW_STRV("dict", "Dict", "Mapping", "MutableMapping", "OrderedDict"),
-     UW_STRV("clear", "copy", "fromkeys", "get", "items", "keys", "move_to_end", "pop", "popitem",
-             "setdefault", "update", "values")},
+     UW_STRV(CONTAINER, "__delitem__", "__setitem__", "clear", "copy", "fromkeys", "get", "items",
+             "keys", "move_to_end", "pop", "popitem", "setdefault", "update", "values")},
 };
 
 static const char *const *ambient_members(const char *type)
@@ -87,7 +90,8 @@ static const char *const *ambient_members(const char *type)
 
 static const UwFormatter formatters[] = {
     {"isort", UW_STRV(".py", ".pyi"), "isort --quiet --filename \"$file\" -"},
-    {"ruff", UW_STRV(".py", ".pyi"), "ruff check --quiet --no-cache --select I001 --fix-only --stdin-filename \"$file\""},
+    {"ruff", UW_STRV(".py", ".pyi"),
+     "ruff check --quiet --no-cache --select I001 --fix-only --stdin-filename \"$file\""},
     {"ruff", UW_STRV(".py", ".pyi"), "ruff format --quiet --no-cache --stdin-filename \"$file\""},
     {"black", UW_STRV(".py", ".pyi"), "black --quiet --stdin-filename \"$file\" -"},
     {0},
@@ -111,6 +115,7 @@ const UwLanguageOps uw_pypi_language = {
     .local_file = uw_py_local_file,
     .may_load = uw_py_may_load,
     .calls_classes = true,
+    .compares_words = true,
     .drops_keywords = true,
     .universal_members = UW_STRV("__class__", "__dict__", "__doc__", "__eq__", "__file__",
                                  "__hash__", "__init__", "__module__", "__name__", "__ne__",

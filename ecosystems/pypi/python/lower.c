@@ -40,6 +40,13 @@ UwTerm *uw_py_part(UwPyCode at, UwTerm *of, UwMemberRole role)
                         (UwTerm){UW_TERM_MEMBER, role, flags, .span = of->span, .of = of});
 }
 
+void uw_py_special(UwPyCode at, UwTerm *of, const char *method)
+{
+    if (of != NULL && of->kind != UW_TERM_LITERAL && of->kind != UW_TERM_OBJECT)
+        uw_graph_add(at.graph, (UwTerm){UW_TERM_MEMBER, UW_ROLE_VALUE, UW_TERM_FOLLOWED, method,
+                                        .span = of->span, .of = of});
+}
+
 UwTerm *uw_py_list(UwPyCode at, TSNode node, UwTerm *element)
 {
     UwTerm *list = uw_py_term(at, node, (UwTerm){UW_TERM_OBJECT});
@@ -191,13 +198,82 @@ static UwTerm *lower_attribute(UwPyCode at, TSNode node)
     return name != NULL ? uw_py_attribute(at, of, name, uw_syntax_span(key)) : NULL;
 }
 
-static UwTerm *lower_subscript(UwPyCode at, TSNode node)
+UwTerm *uw_py_lower_item(UwPyCode at, TSNode node, const char *method)
 {
     UwTerm *of = uw_py_lower(at, uw_syntax_child(node, 0));
+    uw_py_special(at, of, method);
     g_autoptr(GArray) keys = uw_py_subscripts(node);
     for (size_t i = 0; i < keys->len; i++)
         uw_graph_escape(uw_py_lower(at, g_array_index(keys, TSNode, i)));
     return uw_syntax_is(uw_syntax_child(node, 1), "slice") ? of : uw_py_part(at, of, UW_ROLE_INDEX);
+}
+
+static UwTerm *lower_subscript(UwPyCode at, TSNode node)
+{
+    return uw_py_lower_item(at, node, "__getitem__");
+}
+
+static UwTerm *lower_delete(UwPyCode at, TSNode node)
+{
+    TSNode list = uw_syntax_child(node, 0);
+    UW_SYNTAX_EACH (target, uw_syntax_is(list, "expression_list") ? list : node)
+        if (uw_syntax_is(target, "subscript"))
+            uw_py_lower_item(at, target, "__delitem__");
+        else
+            uw_py_lower(at, target);
+    return NULL;
+}
+
+/* Each order can be made of `__lt__`, which stands for them all. */
+static UwTerm *lower_comparison(UwPyCode at, TSNode node)
+{
+    TSNode sign = uw_syntax_field(node, "operators");
+    unsigned index = 0;
+    UW_SYNTAX_EACH (part, node) {
+        UwTerm *operand = uw_py_lower(at, part);
+        if (index++ > 0 && uw_py_is_any(sign, UW_STRV("in", "not in")))
+            uw_py_special(at, operand, "__contains__");
+        else if (uw_py_is_any(sign, UW_STRV("<", "<=", ">", ">=")))
+            uw_py_special(at, operand, "__lt__");
+    }
+    return NULL;
+}
+
+/* Whether a `try` carries on in another way when an import fails. */
+static bool has_fallback(const UwSyntax *syntax, TSNode statement)
+{
+    UW_SYNTAX_EACH (clause, statement) {
+        TSNode caught = uw_syntax_child(clause, 0);
+        if (uw_syntax_is(clause, "except_clause") && !uw_syntax_is(caught, "block") &&
+            (uw_py_spells(syntax, caught, "ImportError") ||
+             uw_py_spells(syntax, caught, "ModuleNotFoundError")))
+            return !uw_py_spells(syntax, clause, "raise") && !uw_py_spells(syntax, clause, "exit(");
+    }
+    return false;
+}
+
+/* Code that allows for several versions: under a fallback, a version test or `hasattr`. */
+static UwTerm *lower_guard(UwPyCode at, TSNode node)
+{
+    size_t first = at.graph->terms->len;
+    lower_inert(at, node);
+    TSNode test = uw_syntax_field(node, "condition");
+    bool falls_back = ts_node_is_null(test) && has_fallback(at.syntax, node);
+    bool asks_name = uw_py_spells(at.syntax, test, "hasattr(");
+    bool asks_version = uw_py_spells(at.syntax, test, "__version__");
+    for (size_t i = first; (falls_back || asks_name || asks_version) && i < at.graph->terms->len;
+         i++) {
+        UwTerm *term = at.graph->terms->pdata[i];
+        if ((term->kind != UW_TERM_IMPORT && term->kind != UW_TERM_MEMBER) || term->name == NULL)
+            continue;
+        if (falls_back ? term->kind == UW_TERM_IMPORT || term->flags & UW_TERM_IMPORTS
+            : asks_version
+                ? term->span.start >= ts_node_end_byte(test)
+                : term->kind == UW_TERM_MEMBER && term->span.start >= ts_node_end_byte(test) &&
+                      uw_py_spells(at.syntax, test, term->name))
+            term->flags |= UW_TERM_GUARDED;
+    }
+    return NULL;
 }
 
 static UwTerm *lower_choice(UwPyCode at, TSNode node)
@@ -247,7 +323,9 @@ static UwTerm *lower_dictionary(UwPyCode at, TSNode node)
 static UwTerm *lower_loop(UwPyCode at, TSNode node)
 {
     TSNode left = uw_syntax_field(node, "left"), right = uw_syntax_field(node, "right");
-    uw_py_assign(at, left, uw_py_part(at, uw_py_lower(at, right), UW_ROLE_ELEMENT));
+    UwTerm *source = uw_py_lower(at, right);
+    uw_py_special(at, source, uw_syntax_has(node, "async") ? "__aiter__" : "__iter__");
+    uw_py_assign(at, left, uw_py_part(at, source, UW_ROLE_ELEMENT));
     UW_SYNTAX_EACH (part, node)
         if (!ts_node_eq(part, left) && !ts_node_eq(part, right))
             uw_py_lower(at, part);
@@ -348,11 +426,13 @@ static const struct {
     {lower_return, UW_STRV("return_statement", "yield")},
     {lower_first, UW_STRV("parenthesized_expression", "type")},
     {lower_statement, UW_STRV("expression_statement")},
+    {lower_delete, UW_STRV("delete_statement")},
+    {lower_comparison, UW_STRV("comparison_operator")},
+    {lower_guard, UW_STRV("if_statement", "try_statement")},
     {lower_inert,
-     UW_STRV("module", "block", "if_statement", "elif_clause", "else_clause", "if_clause",
-             "while_statement", "try_statement", "except_clause", "finally_clause",
-             "with_statement", "with_clause", "assert_statement", "raise_statement",
-             "delete_statement", "not_operator", "comparison_operator", "interpolation")},
+     UW_STRV("module", "block", "elif_clause", "else_clause", "if_clause", "while_statement",
+             "except_clause", "finally_clause", "with_statement", "with_clause", "assert_statement",
+             "raise_statement", "not_operator", "interpolation")},
     {uw_py_lower_call, UW_STRV("call")},
     {uw_py_lower_assignment, UW_STRV("assignment", "named_expression")},
     {uw_py_lower_global, UW_STRV("global_statement", "nonlocal_statement")},

@@ -24,6 +24,8 @@ typedef struct {
 /* lower.c */
 UwTerm *uw_py_lower(UwPyCode at, TSNode node);
 UwTerm *uw_py_lower_field(UwPyCode at, TSNode node, const char *field);
+/* `a[b]`, for which the language calls `method`. */
+UwTerm *uw_py_lower_item(UwPyCode at, TSNode node, const char *method);
 /* What an annotation describes. */
 UwTerm *uw_py_lower_type(UwPyCode at, TSNode node);
 /* `value`, declared to have the type at `type`, which may be the null node. */
@@ -32,6 +34,8 @@ UwTerm *uw_py_term(UwPyCode at, TSNode node, UwTerm term);
 UwTerm *uw_py_name(UwPyCode at, const char *name, UwSpan span);
 /* What `of`, which may be NULL, has in a role without names. */
 UwTerm *uw_py_part(UwPyCode at, UwTerm *of, UwMemberRole role);
+/* Notes that the language calls a special method of `of`, which may be NULL, if it has one. */
+void uw_py_special(UwPyCode at, UwTerm *of, const char *method);
 UwTerm *uw_py_list(UwPyCode at, TSNode node, UwTerm *element);
 /* Declares the field of `object` that is spelled at `key`. */
 UwTerm *uw_py_field(UwPyCode at, UwTerm *object, TSNode key);

@@ -92,9 +92,9 @@ void uw_py_assign(UwPyCode at, TSNode target, UwTerm *value)
             uw_py_assign(at, part, element);
         return;
     }
-    UwTerm *member = uw_py_is_any(target, UW_STRV("attribute", "subscript")) || is_pattern
-                         ? uw_py_lower(at, target)
-                         : NULL;
+    UwTerm *member = uw_syntax_is(target, "subscript") ? uw_py_lower_item(at, target, "__setitem__")
+                     : uw_syntax_is(target, "attribute") || is_pattern ? uw_py_lower(at, target)
+                                                                       : NULL;
     if (member == NULL || member->kind != UW_TERM_MEMBER) {
         uw_graph_escape(value);
         return;

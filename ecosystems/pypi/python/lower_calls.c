@@ -84,9 +84,7 @@ static UwTerm *lower_look(UwPyCode at, TSNode call)
 
 static UwTerm *lower_length(UwPyCode at, TSNode call)
 {
-    uw_py_term(at, call,
-               (UwTerm){UW_TERM_MEMBER, UW_ROLE_VALUE, UW_TERM_FOLLOWED, "__len__",
-                        .of = lower_argument(at, call, 0)});
+    uw_py_special(at, lower_argument(at, call, 0), "__len__");
     return NULL;
 }
 

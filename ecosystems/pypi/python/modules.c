@@ -90,7 +90,9 @@ void uw_py_guess_imports(GBytes *text, GPtrArray *specifiers)
         while (is_letter(at[length]) || at[length] == '.')
             length++;
         bool is_argument = at > whole && (at[-1] == '(' || memchr(at, '.', length) != NULL);
-        if (is_argument && at[length] == *at && length > 1 && length < NAME_LIMIT &&
+        bool is_file = length > 3 && memmem(at, length, ".py.", 4) != NULL;
+        is_file |= length > 3 && g_str_has_prefix(at + length - 3, ".py");
+        if (is_argument && !is_file && at[length] == *at && length > 1 && length < NAME_LIMIT &&
             (memchr(at, '.', length) != NULL ||
              (at - whole > 7 && g_str_has_prefix(at - 7, "module("))))
             add_with_packages(specifiers, g_strndup(at + 1, length - 1));

@@ -2,6 +2,7 @@
 #include "ecosystems/pypi/python/reader.h"
 
 #include "core/base/path.h"
+#include "core/words.h"
 #include "ecosystems/pypi/python/archive.h"
 
 #include <string.h>
@@ -63,10 +64,13 @@ static bool is_incidental(const Listing *listing, const char *name, UwPyBinding 
     const char *path = uw_py_follow(binding)->at.path;
     if (path == NULL || module->at.path == NULL || uw_strings_has(module->inner->listed, name))
         return false;
-    const size_t stem = strcspn(module->at.path, "."), folder = uw_path_name(module->at.path) - module->at.path;
+    const size_t stem = strcspn(module->at.path, "."),
+                 folder = uw_path_name(module->at.path) - module->at.path;
     const bool is_package = g_str_has_prefix(module->at.path + folder, "__init__.");
-    const bool is_private = *uw_path_name(path) == '_' && !g_str_has_prefix(uw_path_name(path), "__");
-    return strncmp(path, module->at.path, is_package ? folder : stem + 1) != 0 && !(is_package && is_private);
+    const bool is_private =
+        *uw_path_name(path) == '_' && !g_str_has_prefix(uw_path_name(path), "__");
+    return strncmp(path, module->at.path, is_package ? folder : stem + 1) != 0 &&
+           !(is_package && is_private);
 }
 
 static void add_name(Listing *listing, const char *name, UwPyBinding *binding)
@@ -281,6 +285,8 @@ bool uw_py_read_surface(const UwSurfaceRequest *request, UwDraft *draft,
     for (const char *const *key = request->modules; *key != NULL; key++)
         if (strcmp(*key, "*") == 0)
             add_public(&reader, submodules, "");
+        else if (strcmp(*key, UW_MODULE_WORDS) == 0)
+            uw_py_add_words(&reader);
         else if (!g_str_has_prefix(*key, UW_PY_STAR_KEY))
             add_key(&reader, *key);
     for (const char *const *key = request->modules; *key != NULL; key++)

@@ -58,6 +58,7 @@ struct UwPyBinding {
     UwPyMark mark;
     UwShapeId shape, result, keywords; /* each UW_DRAFT_DATA until it is made */
     bool is_marked, is_busy, is_attribute;
+    bool has_setter;
     bool is_crowded; /* one of so many overloads that the result says nothing */
 };
 
@@ -161,6 +162,13 @@ void uw_py_add_signatures(UwPyBinding *function, UwShapeId owner, UwMemberRole r
 void uw_py_read_class(UwPyBinding *class);
 UwShapeId uw_py_instance(UwPyBinding *class);
 void uw_py_fill_class(UwPyBinding *class);
+
+/* wrapping.c */
+/* Gives `owner` the UW_WRAPPING of a function or a class, if it has one. */
+void uw_py_add_wrapping(UwPyBinding *binding, UwShapeId owner);
+
+/* words.c */
+void uw_py_add_words(UwPyReader *reader);
 
 /* marks.c */
 UwPyMark uw_py_mark(UwPyBinding *binding);

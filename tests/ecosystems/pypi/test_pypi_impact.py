@@ -215,6 +215,7 @@ def test_changes_are_found_and_look_alikes_left(registry, impact, is_windows):
             "inconclusive",
             {"x/src/one.py": "import lib\nc = lib.Client()\n", "y/b.py": "from one import c\n"},
         ),
+        ("not_affected", {"x/src/one.py": "import lib\n", "y/b.py": "open('one.py')\n"}),
         (
             "affected",
             {"a.py": "import lib\nclass M:\n def f(s): s.is_open\nclass C(M, lib.Client): ..."},

@@ -146,7 +146,7 @@ static const UwRule *retire_to_alias(UwDiff *diff, const UwValue *value, UwRenam
                                      const UwValue *member)
 {
     const UwMember *alias = uw_view_synonym(value->new, query.name);
-    if (alias == NULL || diff->is_whole ||
+    if (alias == NULL || diff->is_whole || !uw_view_has_identity(member->new, query.role) ||
         uw_view_find(value->old, query.role, alias->spelling).view != NULL ||
         uw_view_find(value->new, query.role, alias->spelling).view != member->new)
         return NULL;

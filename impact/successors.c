@@ -333,15 +333,19 @@ const UwMember *uw_view_synonym(const UwView *owner, const char *name)
     return NULL;
 }
 
-/* Two constants may be equal by chance, so only functions, classes and types count. */
+bool uw_view_has_identity(const UwView *view, UwMemberRole role)
+{
+    return role == UW_ROLE_TYPE || uw_view_instance(view) != NULL ||
+           uw_view_find(view, UW_ROLE_CALL, NULL).view != NULL;
+}
+
 static void read_synonyms(Search *search, Link link)
 {
     UwDiff *diff = search->diff;
     const UwRenameQuery *query = search->query;
     const UwView *owner = query->remains ? search->value->new : search->value->old;
     const UwView *view = uw_view_find(owner, query->role, link.name).view;
-    if (view == NULL || (query->role != UW_ROLE_TYPE && uw_view_instance(view) == NULL &&
-                         uw_view_find(view, UW_ROLE_CALL, NULL).view == NULL))
+    if (view == NULL || !uw_view_has_identity(view, query->role))
         return;
     const UwMember *own = uw_view_synonym(owner, link.name);
     const char *meant = own != NULL ? own->spelling : link.name;

@@ -19,3 +19,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UwSuccessors, uw_successors_clear)
 const UwMember *uw_found_mark(const UwDiff *diff, UwFound found);
 /* What says that a member is only another name for something; may be NULL. */
 const UwMember *uw_view_synonym(const UwView *owner, const char *name);
+/* Whether it is a function, a class or a type. Two constants may be equal by chance. */
+bool uw_view_has_identity(const UwView *view, UwMemberRole role);

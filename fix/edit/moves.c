@@ -232,7 +232,8 @@ static const char *invent_name(UwEditPlan *plan, const char *natural, const char
     g_autoptr(GString) stem = g_string_new(g_ascii_isdigit(*natural) ? "_" : "");
     for (const char *c = natural; *c != '\0'; c++)
         if (uw_is_word_byte(*c))
-            g_string_append_c(stem, c > natural && !uw_is_word_byte(c[-1]) ? g_ascii_toupper(*c) : *c);
+            g_string_append_c(stem,
+                              c > natural && !uw_is_word_byte(c[-1]) ? g_ascii_toupper(*c) : *c);
     const char *name = g_intern_string(stem->str);
     for (unsigned number = 2; !claim(plan, name, module); number++)
         name = uw_import_form("%s%u", stem->str, number);
@@ -269,8 +270,8 @@ static const char *move_qualified(UwEditPlan *plan, const UwSite *site, UwSpan p
     if (plan->ops->root != NULL || uw_source_file_in_string(plan->file, site->span)) {
         bool may_hide = !is_rooted && first_word(text) != head && plan->ops->root != NULL;
         release(plan, head, path, NULL);
-        uw_edit_plan_splice(plan, path, uw_import_form("%s%s", may_hide ? plan->ops->root : "", text),
-                            true);
+        uw_edit_plan_splice(plan, path,
+                            uw_import_form("%s%s", may_hide ? plan->ops->root : "", text), true);
         return NULL;
     }
     const UwEntry *binder = find_binder(plan, head, path);
@@ -305,18 +306,18 @@ static const char *move_bare(UwEditPlan *plan, const UwSite *site)
         is_covered |= entry->prefix == home;
         beside = entry->item->name_form != NULL ? entry : beside;
     }
-    if (beside == NULL && !is_covered) {
+    const bool has_import = beside != NULL || is_covered;
+    if (!has_import ||
+        (name != intern(plan, site->span) && !claim(plan, name, join(plan, home, name)))) {
         TSNode node = ts_node_named_descendant_for_byte_range(plan->file->syntax->root,
                                                               site->span.start, site->span.end);
         if (plan->ops->root == NULL ||
             ts_node_eq(uw_syntax_field(ts_node_parent(node), "name"), node))
-            return UNKNOWN_IMPORT;
+            return has_import ? "the file has another use for the new name" : UNKNOWN_IMPORT;
         uw_edit_plan_splice(plan, site->span,
                             uw_import_form("%s%s", plan->ops->root, join(plan, home, name)), true);
         return NULL;
     }
-    if (name != intern(plan, site->span) && !claim(plan, name, join(plan, home, name)))
-        return "the file has another use for the new name";
     if (!is_covered)
         uw_edit_plan_need(plan, (UwNeed){beside, beside->item->name_form, home, name, true});
     uw_edit_plan_splice(plan, site->span, name, false);

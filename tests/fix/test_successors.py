@@ -341,6 +341,7 @@ pub fn thread_rng() -> Rng { Rng }
 pub fn rng() -> Rng { Rng }
 «pub use self::rng as make;|»
 «pub type Random = Rng;|»
+pub mod prelude { pub use crate::{Rng«, thread_rng|»}; }
 pub struct Rng;
 impl Rng {
     «|#[deprecated = "use [`Self::random`] instead"]» pub fn next(&self) -> u8 { 0 }
@@ -361,6 +362,7 @@ pub trait Source {
     let b = lib::rng().wide(); //? does not fit
 }
 fn bounded<S: lib::Source + ?Sized>(source: &S) { source.«draw|pick»(); }
+mod inner { use lib::prelude::*; fn make(rng: u8) { «thread_rng|lib::rng»(); } }
 struct Own;
 impl lib::Source for Own {
     fn «seeded|on_seed»(&self, n: u8) {}

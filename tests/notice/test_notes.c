@@ -74,6 +74,7 @@ static const struct Case {
     {"/notes/moved-list", "The `A` and `B` classes have moved to `p`.", "move:A>p.A move:B>p.B"},
     {"/notes/paths", "`a/b` is now `a/c/v2`. Renamed the package `d-e` to `@d/e`.",
      "module:a/b>a/c/v2 module:d-e>@d/e"},
+    {"/notes/noun-and-kind", "Rename Drop method `a` to `b`", "a>b"},
     {"/notes/paired-lists",
      "Removed `A` and `B`. Use `AError` and `BError`. Renamed `c` and `d` to `e` and `f`, "
      "respectively.",

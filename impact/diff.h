@@ -96,7 +96,7 @@ bool uw_signature_has_count(const UwSignature *signature, unsigned count);
 /* Whether what overrides `old` also overrides one of `signatures`. */
 bool uw_diff_keeps_override(const UwDiff *diff, const UwSignature *old, const GArray *signatures);
 /* Drops the target's signatures that are new, if all of the installed ones remain. */
-void uw_diff_keep_twins(UwOverloads *chosen);
+void uw_diff_keep_twins(const UwDiff *diff, UwOverloads *chosen);
 /* "B, where it was A" if what the code receives is no A any more; or NULL. */
 const char *uw_diff_renamed_type(UwDiff *diff, const UwValue *value);
 /* Whether it has members, and all are abstract. */

@@ -263,7 +263,7 @@ static const UwRule *choose(UwDiff *diff, UwOverloads *chosen, const UwTerm *cal
     narrow(chosen->old, call, fits_literals);
     narrow(chosen->new, call, fits_literals);
     if (diff->ecosystem->language->has_classes)
-        uw_diff_keep_twins(chosen);
+        uw_diff_keep_twins(diff, chosen);
     const UwMember *mark = uw_signatures_mark(chosen->new);
     bool is_marked = uw_mark_is_graver(mark, uw_signatures_mark(chosen->old));
     bool raises = is_marked && mark->flags & UW_MEMBER_RAISES;

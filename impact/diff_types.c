@@ -1,6 +1,8 @@
 /* Signatures in the languages whose types are told apart by name. */
 #include "impact/diff.h"
 
+#include "impact/homes.h"
+
 #include <string.h>
 
 /* Best first. */
@@ -69,7 +71,7 @@ static Fit fit(const UwDiff *diff, const UwView *view, const UwView *type)
         return fit_implicitly(view, type);
     const UwShape *shape = NULL;
     for (unsigned i = 0; (shape = uw_view_shape(view, i)) != NULL; i++)
-        if (strcmp(shape->name, name) == 0)
+        if (uw_homes_same_type(diff, shape->name, name))
             return FITS;
     /* A type of the runtime's, with its type arguments, is an object over the plain one. */
     const UwShape *plain = uw_view_shape(type, 1);
@@ -206,7 +208,7 @@ bool uw_signature_has_count(const UwSignature *signature, unsigned count)
            (count == 0 || uw_signature_member(signature, count - 1) != NULL);
 }
 
-static bool has_twin(const UwSignature *old, unsigned count, const GArray *signatures)
+static bool has_twin(const UwDiff *diff, const UwSignature *old, unsigned count, const GArray *signatures)
 {
     for (unsigned i = 0; i < signatures->len; i++) {
         const UwSignature *new = &g_array_index(signatures, UwSignature, i);
@@ -214,7 +216,7 @@ static bool has_twin(const UwSignature *old, unsigned count, const GArray *signa
         for (unsigned j = 0; is_same && j < count; j++) {
             const char *was = type_name(uw_signature_parameter(old, j));
             const char *is = type_name(uw_signature_parameter(new, j));
-            is_same = was == NULL || is == NULL || strcmp(was, is) == 0;
+            is_same = was == NULL || is == NULL || uw_homes_same_type(diff, was, is);
         }
         if (is_same)
             return true;
@@ -238,7 +240,7 @@ const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned
     bool was_one = false;
     for (unsigned i = 0; i < chosen->old->len; i++) {
         const UwSignature *old = &g_array_index(chosen->old, UwSignature, i);
-        if (uw_signature_has_count(old, count) && has_twin(old, count, chosen->new) &&
+        if (uw_signature_has_count(old, count) && has_twin(diff, old, count, chosen->new) &&
             keeps_results(diff, chosen) && uw_diff_respelt_call(diff, chosen) == NULL)
             return NULL;
         was_one |= uw_signature_has_count(old, count);
@@ -248,12 +250,11 @@ const UwRule *uw_diff_override(UwDiff *diff, const UwOverloads *chosen, unsigned
                : NULL;
 }
 
-static bool takes_the_same(const UwSignature *old, const UwSignature *new)
+static bool takes_the_same(const UwDiff *diff, const UwSignature *old, const UwSignature *new)
 {
     unsigned count = 0;
     for (; uw_signature_member(old, count) != NULL; count++)
-        if (g_strcmp0(type_name(uw_signature_parameter(old, count)),
-                      type_name(uw_signature_parameter(new, count))) != 0)
+        if (!uw_homes_same_type(diff, type_name(uw_signature_parameter(old, count)) ?: "", type_name(uw_signature_parameter(new, count)) ?: ""))
             return false;
     return uw_signature_has_count(new, count);
 }
@@ -262,7 +263,7 @@ bool uw_diff_keeps_override(const UwDiff *diff, const UwSignature *old, const GA
 {
     for (unsigned i = 0; i < signatures->len; i++) {
         const UwSignature *new = &g_array_index(signatures, UwSignature, i);
-        if (takes_the_same(old, new) &&
+        if (takes_the_same(diff, old, new) &&
             fit(diff, uw_view_find(old->view, UW_ROLE_RESULT, NULL).view,
                 uw_view_find(new->view, UW_ROLE_RESULT, NULL).view) == FITS)
             return true;
@@ -270,7 +271,7 @@ bool uw_diff_keeps_override(const UwDiff *diff, const UwSignature *old, const GA
     return false;
 }
 
-void uw_diff_keep_twins(UwOverloads *chosen)
+void uw_diff_keep_twins(const UwDiff *diff, UwOverloads *chosen)
 {
     g_autoptr(GArray) twins = g_array_new(false, false, sizeof(UwSignature));
     for (unsigned i = 0; i < chosen->old->len; i++) {
@@ -279,7 +280,7 @@ void uw_diff_keep_twins(UwOverloads *chosen)
         for (unsigned j = 0; twins->len == i && j < chosen->new->len; j++) {
             const UwSignature *new =
                 &g_array_index(chosen->new, UwSignature, (i + j) % chosen->new->len);
-            if (takes_the_same(old, new))
+            if (takes_the_same(diff, old, new))
                 g_array_append_val(twins, *new);
         }
     }

@@ -22,6 +22,7 @@ typedef struct {
 struct UwHomes {
     const UwSearch *search;
     GHashTable *atlases; /* by release and keys */
+    GHashTable *classes; /* a full name to that in the target */
 };
 
 static void free_atlas(void *data)
@@ -36,13 +37,14 @@ static void free_atlas(void *data)
 
 UwHomes *uw_homes_new(const UwSearch *search)
 {
-    UwHomes homes = {search, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_atlas)};
+    UwHomes homes = {search, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_atlas), g_hash_table_new(g_str_hash, g_str_equal)};
     return g_memdup2(&homes, sizeof homes);
 }
 
 void uw_homes_free(UwHomes *homes)
 {
     g_hash_table_unref(homes->atlases);
+    g_hash_table_unref(homes->classes);
     g_free(homes);
 }
 
@@ -437,4 +439,45 @@ const char *uw_homes_named_default(UwDiff *diff, const UwValue *module)
         found = found == NULL ? name : "";
     }
     return found != NULL && *found != '\0' ? found : NULL;
+}
+
+/* The full name of a class in the target; its own unless it has moved. */
+static const char *class_in_target(UwDiff *diff, const char *name)
+{
+    const char *known = g_hash_table_lookup(diff->homes->classes, name);
+    const Home *any = uw_each_at(atlas_of(diff, false, NULL, NULL)->homes, 0);
+    if (known != NULL || any == NULL)
+        return known ?: name;
+    known = name;
+    for (const char *dot = name; (dot = strchr(dot, '.')) != NULL; dot++) {
+        g_autofree char *package = g_strndup(name, dot - name);
+        g_autofree char *class = g_strndup(dot + 1, strcspn(dot + 1, "."));
+        const Home *origin = named(whole_release(diff, any, false), package);
+        const Home *kept = origin != NULL ? named(whole_release(diff, any, true), package) : NULL;
+        if (origin == NULL || (kept != NULL && offered(diff, kept, UW_ROLE_VALUE, class) != NULL))
+            continue;
+        g_autoptr(GPtrArray) homes = find_homes(diff, origin, UW_ROLE_VALUE, class);
+        const Home *home = outermost(diff, homes, UW_ROLE_VALUE, class);
+        known = home != NULL ? uw_diff_say(diff, "%s%s", home->name, dot) : known;
+    }
+    g_hash_table_insert(diff->homes->classes, (void *)name, (void *)known);
+    return known;
+}
+
+bool uw_homes_same_type(const UwDiff *diff, const char *a, const char *b)
+{
+    if (strcmp(a, b) == 0 || diff->is_whole || !diff->ecosystem->language->has_classes)
+        return strcmp(a, b) == 0;
+    UwDiff *own = (UwDiff *)diff; /* only its caches change */
+    for (const char *signs = "<>[], ";; a++, b++) {
+        const char *first = uw_diff_say(own, "%.*s", (int)strcspn(a, signs), a);
+        const char *second = uw_diff_say(own, "%.*s", (int)strcspn(b, signs), b);
+        if (first != second && (strcmp(last_part(first), last_part(second)) != 0 ||
+                                class_in_target(own, first) != class_in_target(own, second)))
+            return false;
+        a += strlen(first);
+        b += strlen(second);
+        if (*a != *b || *a == '\0')
+            return *a == *b;
+    }
 }

@@ -26,3 +26,6 @@ UwEffect uw_homes_seek_module(UwDiff *diff, const char *key, const UwValue *gone
 /* The one named export that stands for what was the default export of `module`, or the
  * module itself; NULL if there is none. */
 const char *uw_homes_named_default(UwDiff *diff, const UwValue *module);
+/* Whether two spellings of a type are the same, but for classes that have moved to another package.
+ */
+bool uw_homes_same_type(const UwDiff *diff, const char *a, const char *b);

@@ -145,6 +145,16 @@ static bool is_better_merged(const UwEditPlan *plan, const UwEntry *entry)
     return false;
 }
 
+/* Whether the leader's new prefix, written in place, gives the entry its new path too. */
+static bool can_follow(const UwEditPlan *plan, const UwEntry *entry, const UwEntry *leader)
+{
+    const unsigned count = leader->replaced;
+    return entry->replaced <= count && count <= entry->item->count &&
+           entry->item->parts[count - 1].end == leader->item->parts[count - 1].end &&
+           uw_entry_path(plan, entry, count, true) == leader->prefix &&
+           (count < entry->item->count || entry->name == NULL);
+}
+
 /* The entries share the start of their paths, which can change only for all of them. */
 static void settle_group(UwEditPlan *plan, UwEntry **first, UwEntry **end)
 {
@@ -152,23 +162,20 @@ static void settle_group(UwEditPlan *plan, UwEntry **first, UwEntry **end)
     bool must_stay = false;
     for (UwEntry **each = first; each < end; each++) {
         must_stay |= !(*each)->leaves && (*each)->prefix == NULL;
-        if (!(*each)->leaves && (leader == NULL || (*each)->item->kind != UW_IMPORT_NAME))
+        if (!(*each)->leaves && (leader == NULL || (*each)->item->kind != UW_IMPORT_NAME || (leader->item->kind == UW_IMPORT_NAME && (*each)->replaced > leader->replaced)))
             leader = *each;
     }
     if (must_stay || leader == NULL || !is_in_one_piece(plan, leader) ||
         is_better_merged(plan, leader))
         leader = NULL;
-    const UwSpan source = {(*first)->item->parts[0].start,
-                           leader != NULL ? leader->item->parts[leader->replaced - 1].end : 0};
-    if (leader != NULL)
-        uw_edit_plan_splice(plan, source, leader->prefix, true);
+    else
+        uw_edit_plan_splice(plan, (UwSpan){leader->item->parts[0].start, leader->item->parts[leader->replaced - 1].end}, leader->prefix, true);
     for (UwEntry **each = first; each < end; each++) {
         UwEntry *entry = *each;
         const UwImportItem *item = entry->item;
         if (entry->leaves)
             continue;
-        if (entry->prefix != NULL && (leader == NULL || entry->prefix != leader->prefix ||
-                                      item->parts[entry->replaced - 1].end != source.end)) {
+        if (entry->prefix != NULL && (leader == NULL || !can_follow(plan, entry, leader))) {
             entry->heir = uw_edit_plan_need(plan, need_of(plan, entry));
             entry->leaves = true;
         } else if (entry->name != NULL) {

@@ -61,7 +61,8 @@ upgrade() (
     cd "$1"
     shift
     wanted=''
-    if was_tidy "$@"; then finish='mod tidy'; else finish='list -mod=mod -e -deps -test ./...'; fi
+    untidy='list -mod=mod -e -deps -test ./...'
+    if was_tidy "$@"; then finish='mod tidy'; else finish=$untidy; fi
     for move; do
         case $move in *=*) go mod edit -droprequire="${move%%=*}" ;; esac
         move=${move#*=}
@@ -73,7 +74,8 @@ upgrade() (
         [ "$finish" != 'mod tidy' ] || finish='mod tidy -e'
     fi
     pinned=$(grep -c '^toolchain ' go.mod || true)
-    if ! GOWORK=off sh -c "${wanted:+go get $wanted &&} go $finish >/dev/null"; then
+    # Code that imports a package which has moved cannot be tidied until it is edited.
+    if ! GOWORK=off sh -c "${wanted:+go get $wanted &&} { go $finish || go $untidy; } >/dev/null"; then
         # A member may need others that only its workspace can supply.
         [ "$GOWORK" != off ] || exit 1
         for module in $wanted; do go mod edit -require="$module"; done

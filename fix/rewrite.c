@@ -151,6 +151,9 @@ static bool rewrite_file(Rewrite *rewrite, UwTree *tree, GPtrArray *edits, GErro
         return false;
     if (after->comments->len != before->comments->len)
         return uw_fail(error, UW_ERROR_REFUSED, NULL, "the edit would drop a comment");
+    if (!uw_edit_plan_is_met(plan, after))
+        return uw_fail(error, UW_ERROR_REFUSED, NULL,
+                       "the imports cannot be rewritten as they are laid out");
     uw_tree_put(tree, path, edited);
     record(rewrite, edited, edits);
     order_imports(rewrite, tree, after, edits);

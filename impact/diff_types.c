@@ -208,7 +208,8 @@ bool uw_signature_has_count(const UwSignature *signature, unsigned count)
            (count == 0 || uw_signature_member(signature, count - 1) != NULL);
 }
 
-static bool has_twin(const UwDiff *diff, const UwSignature *old, unsigned count, const GArray *signatures)
+static bool has_twin(const UwDiff *diff, const UwSignature *old, unsigned count,
+                     const GArray *signatures)
 {
     for (unsigned i = 0; i < signatures->len; i++) {
         const UwSignature *new = &g_array_index(signatures, UwSignature, i);
@@ -254,7 +255,8 @@ static bool takes_the_same(const UwDiff *diff, const UwSignature *old, const UwS
 {
     unsigned count = 0;
     for (; uw_signature_member(old, count) != NULL; count++)
-        if (!uw_homes_same_type(diff, type_name(uw_signature_parameter(old, count)) ?: "", type_name(uw_signature_parameter(new, count)) ?: ""))
+        if (!uw_homes_same_type(diff, type_name(uw_signature_parameter(old, count)) ?: "",
+                                type_name(uw_signature_parameter(new, count)) ?: ""))
             return false;
     return uw_signature_has_count(new, count);
 }

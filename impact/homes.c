@@ -37,7 +37,8 @@ static void free_atlas(void *data)
 
 UwHomes *uw_homes_new(const UwSearch *search)
 {
-    UwHomes homes = {search, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_atlas), g_hash_table_new(g_str_hash, g_str_equal)};
+    UwHomes homes = {search, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_atlas),
+                     g_hash_table_new(g_str_hash, g_str_equal)};
     return g_memdup2(&homes, sizeof homes);
 }
 
@@ -157,9 +158,8 @@ static const Atlas *whole_release(UwDiff *diff, const Home *origin, bool is_targ
 
 static const Home *origin_of(UwDiff *diff, const UwView *view)
 {
-    return diff->is_whole
-               ? NULL
-               : g_hash_table_lookup(atlas_of(diff, false, NULL, NULL)->by_view, view);
+    return diff->is_whole ? NULL
+                          : g_hash_table_lookup(atlas_of(diff, false, NULL, NULL)->by_view, view);
 }
 
 const char *uw_homes_name(UwDiff *diff, const UwValue *owner)
@@ -382,14 +382,13 @@ UwEffect uw_homes_seek_module(UwDiff *diff, const char *key, const UwValue *gone
     const UwImportOps *ops = ops_of(diff);
     g_autofree char *name = !diff->is_whole ? ops->home(key, diff->import_name) : NULL;
     /* A wildcard's key may stand for no more than that its package exists. */
-    const Home *origin = name == NULL ? NULL
-                         : is_object(gone->old)
-                             ? &(Home){name, key, gone->old}
-                             : named(atlas_of(diff, false, NULL, NULL), name);
+    const Home *origin = name == NULL           ? NULL
+                         : is_object(gone->old) ? &(Home){name, key, gone->old}
+                                                : named(atlas_of(diff, false, NULL, NULL), name);
     const Home *heir = origin != NULL ? find_heir(diff, origin) : NULL;
     UwValue module = *gone;
     if (heir == NULL) {
-        module.new = origin != NULL && is_object(gone->old) ? remains_of(diff, origin) : NULL;
+        module.new = origin != NULL &&is_object(gone->old) ? remains_of(diff, origin) : NULL;
         return (UwEffect){uw_diff_value(diff, module),
                           uw_diff_rule(diff, UW_RULE_REMOVED_MODULE, gone->label, NULL)};
     }
@@ -427,8 +426,7 @@ const char *uw_homes_named_default(UwDiff *diff, const UwValue *module)
         bool is_its_name = is_same_word(name, last_part(module->label)) ||
                            strcmp(name, shape_name(uw_view_instance(old) ?: old)) == 0;
         bool is_it = was != NULL && uw_view_is_part(was, old);
-        if ((was != NULL ? !is_it : !is_its_name) ||
-            strcmp(name, default_name) == 0)
+        if ((was != NULL ? !is_it : !is_its_name) || strcmp(name, default_name) == 0)
             continue;
         const UwView *new = uw_view_find(module->new, UW_ROLE_VALUE, name).view;
         if (new == NULL || (uw_view_instance(old) == NULL) != (uw_view_instance(new) == NULL) ||

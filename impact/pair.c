@@ -10,13 +10,13 @@ UwPair *uw_pair_new(const UwSearch *search)
     UwPair *pair = g_new(UwPair, 1);
     UwLinker *linker =
         uw_linker_new(search->context, search->ecosystem, search->inventory, search->sources);
-    *pair = (UwPair){search, linker,
-                     .diff = {search->ecosystem, search->move->name,
-                              uw_each_at(search->names, 0) != NULL ? search->names->pdata[0]
-                                                                   : search->import_name,
-                              search->from, search->move->to,
-                              .viewer = uw_viewer_new(uw_linker_link, linker),
-                              .homes = uw_homes_new(search), .new_name = uw_move_new_name(search->move)}};
+    *pair = (UwPair){
+        search, linker,
+        .diff = {search->ecosystem, search->move->name,
+                 uw_each_at(search->names, 0) != NULL ? search->names->pdata[0]
+                                                      : search->import_name,
+                 search->from, search->move->to, .viewer = uw_viewer_new(uw_linker_link, linker),
+                 .homes = uw_homes_new(search), .new_name = uw_move_new_name(search->move)}};
     uw_diff_init(&pair->diff);
     return pair;
 }

@@ -363,9 +363,8 @@ static void oblige_site(File *file, const UwSite *site)
     bool is_code =
         slice.start < slice.end && token_at(&file->after, slice.start)->span.start < span.end;
     slice.end = slice.start + 1;
-    UwObligation *obligation = is_code && has_code(slice)
-                                   ? oblige(file, slice, true)
-                                   : add_obligation(file, line, NULL);
+    UwObligation *obligation =
+        is_code && has_code(slice) ? oblige(file, slice, true) : add_obligation(file, line, NULL);
     obligation->by_compiler = site->severity != UW_SEVERITY_BEHAVIOR &&
                               site->resolved != UW_RESOLVED_NAME &&
                               file->ops->is_type_checked(file->after.text, span);
@@ -389,7 +388,8 @@ static void oblige_claim(File *file, const UwClaim *claim)
             continue;
         oblige_site(file, site);
         if (site->edited)
-            g_hash_table_add(edited_lines, GUINT_TO_POINTER(site->moved_line ?: site->position.line));
+            g_hash_table_add(edited_lines,
+                             GUINT_TO_POINTER(site->moved_line ?: site->position.line));
     }
     UW_EACH (const UwEdit, edit, claim->edits)
         if (edit->by != UW_BY_MANAGER && g_str_equal(edit->file, file->path) &&

@@ -74,7 +74,8 @@ static UwSpan follow(const Layout *layout, UwSpan span)
     const UwSourceFile *file = layout->before;
     unsigned first = uw_source_file_seek(file, span.start);
     UwSpan twin = {0};
-    for (unsigned i = first; i < file->lexemes->len && lexeme_at(file, i).span.start < span.end; i++)
+    for (unsigned i = first; i < file->lexemes->len && lexeme_at(file, i).span.start < span.end;
+         i++)
         if (layout->twins[i].end > 0 && (twin.end == 0 || lexeme_at(file, i).in_import))
             twin = layout->twins[i];
     while (twin.end == 0 && first > 0)
@@ -94,8 +95,8 @@ bool uw_layout_follow(const char *path, UwSourceFile *before, UwSourceFile *afte
     g_autoptr(UwLines) new_lines = uw_lines_new(after->syntax->text);
     UW_EACH (UwEdit, edit, edits)
         if (edit->line > 0 && strcmp(edit->file, path) == 0)
-            edit->line =
-                uw_lines_number(new_lines, follow(&layout, uw_lines_span(old_lines, edit->line)).start);
+            edit->line = uw_lines_number(
+                new_lines, follow(&layout, uw_lines_span(old_lines, edit->line)).start);
     UW_EACH (UwSite, site, sites) {
         if (strcmp(site->file, path) != 0)
             continue;

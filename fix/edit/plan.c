@@ -152,12 +152,13 @@ static UwSpan shift(const UwEditPlan *plan, UwSpan span, const char *name)
     const UwSplice *splice = splice_before(plan, span.start + 1);
     if (splice != NULL && splice->span.end > span.start)
         return inside(splice, name);
-    const size_t start = splice == NULL ? span.start
-                                        : splice->start + strlen(splice->text) +
-                                              (span.start - splice->span.end);
+    const size_t start =
+        splice == NULL ? span.start
+                       : splice->start + strlen(splice->text) + (span.start - splice->span.end);
     /* An import's site may hold the splice. */
     splice = splice_before(plan, span.end);
-    const bool is_within = splice != NULL && uw_span_holds(span, splice->span);
+    const bool is_within =
+        splice != NULL && splice->span.end > span.start && uw_span_holds(span, splice->span);
     return (UwSpan){start, is_within ? splice->start + strlen(splice->text)
                                      : start + (span.end - span.start)};
 }

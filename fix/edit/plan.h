@@ -73,5 +73,8 @@ void uw_edit_plan_write_imports(UwEditPlan *plan);
 
 /* The edited text. Fails if two splices cross. */
 GBytes *uw_edit_plan_apply(UwEditPlan *plan, GError **error);
-/* After that: where a site is now. Sets `is_gone` if a splice that mends has replaced it. */
+/* Whether the edited file has each import that was asked for. */
+bool uw_edit_plan_is_met(const UwEditPlan *plan, UwSourceFile *edited);
+/* Once it is applied: where a site is now. Sets `is_gone` if a splice that mends has replaced it.
+ */
 UwSpan uw_edit_plan_locate(const UwEditPlan *plan, const UwSite *site, bool *is_gone);

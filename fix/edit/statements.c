@@ -162,14 +162,19 @@ static void settle_group(UwEditPlan *plan, UwEntry **first, UwEntry **end)
     bool must_stay = false;
     for (UwEntry **each = first; each < end; each++) {
         must_stay |= !(*each)->leaves && (*each)->prefix == NULL;
-        if (!(*each)->leaves && (leader == NULL || (*each)->item->kind != UW_IMPORT_NAME || (leader->item->kind == UW_IMPORT_NAME && (*each)->replaced > leader->replaced)))
+        if (!(*each)->leaves &&
+            (leader == NULL || (*each)->item->kind != UW_IMPORT_NAME ||
+             (leader->item->kind == UW_IMPORT_NAME && (*each)->replaced > leader->replaced)))
             leader = *each;
     }
     if (must_stay || leader == NULL || !is_in_one_piece(plan, leader) ||
         is_better_merged(plan, leader))
         leader = NULL;
     else
-        uw_edit_plan_splice(plan, (UwSpan){leader->item->parts[0].start, leader->item->parts[leader->replaced - 1].end}, leader->prefix, true);
+        uw_edit_plan_splice(
+            plan,
+            (UwSpan){leader->item->parts[0].start, leader->item->parts[leader->replaced - 1].end},
+            leader->prefix, true);
     for (UwEntry **each = first; each < end; each++) {
         UwEntry *entry = *each;
         const UwImportItem *item = entry->item;
@@ -190,7 +195,7 @@ static void insert(UwEditPlan *plan, UwNeed *need, size_t offset, const char *te
 }
 
 /* Puts the name before the first that sorts after it, or else after the last. */
-static bool merge(UwEditPlan *plan, UwNeed *need)
+static void merge(UwEditPlan *plan, UwNeed *need)
 {
     const UwEntry *next = NULL, *last = NULL;
     UW_EACH (const UwEntry, host, plan->entries) {
@@ -199,25 +204,24 @@ static bool merge(UwEditPlan *plan, UwNeed *need)
         const char *text = entry_text(plan, host);
         if (text == need->name) {
             need->existing = host->item->entry;
-            return true;
+            return;
         }
         last = host->item->is_listed ? host : last;
         next = next == NULL && last == host && strcmp(text, need->name) > 0 ? host : next;
     }
     if (last == NULL || strcmp(need->name, "*") == 0)
-        return false;
+        return;
     const UwSpan entry = (next ?: last)->item->entry;
     const char *gap = new_line(plan->file, entry.start);
-    const bool has_own_line = gap != NULL && plan->file->bytes[entry.end] == ',' &&
-                              ends_line(plan->file, entry.end + 1);
+    const bool has_remark = gap != NULL && plan->file->bytes[entry.end] == ',' &&
+                            ends_line(plan->file, entry.end + 1) && has_comment(plan->file, entry);
     if (next != NULL)
         insert(plan, need, entry.start, uw_import_form("%s,%s", need->name, gap ?: " "));
-    else if (has_own_line)
+    else if (has_remark)
         insert(plan, need, uw_source_file_line(plan->file, entry.end).end,
                uw_import_form("%s%s,", gap, need->name));
     else
         insert(plan, need, entry.end, uw_import_form(",%s%s", gap ?: " ", need->name));
-    return true;
 }
 
 static bool shares_statement(const UwEditPlan *plan, const UwNeed *a, const UwNeed *b)
@@ -304,8 +308,7 @@ static void remove_listed(UwEditPlan *plan, UwSpan run)
     if (bytes[after] == ',')
         run.end = after + 1 + strspn(bytes + after + 1, " \t");
     else if (bytes[before - 1] == ',' &&
-             uw_source_file_seek(plan->file, before - 1) !=
-                 uw_source_file_seek(plan->file, before))
+             uw_source_file_seek(plan->file, before - 1) != uw_source_file_seek(plan->file, before))
         run.start = before - 1;
     remove_span(plan, run);
 }
@@ -373,8 +376,28 @@ void uw_edit_plan_write_imports(UwEditPlan *plan)
     }
     g_ptr_array_sort(plan->needs, compare_needs);
     g_autoptr(GHashTable) followed = g_hash_table_new(NULL, NULL);
+    /* A name that ends a statement must come before a statement that follows that one. */
     UW_EACH (UwNeed, need, plan->needs)
-        if (is_open(need) && !merge(plan, need))
+        if (is_open(need))
+            merge(plan, need);
+    UW_EACH (UwNeed, need, plan->needs)
+        if (is_open(need))
             write_statement(plan, need, followed);
     remove_entries(plan, followed);
+}
+
+bool uw_edit_plan_is_met(const UwEditPlan *plan, UwSourceFile *edited)
+{
+    g_autoptr(UwEditPlan) result = uw_edit_plan_new(edited);
+    UW_EACH (const UwNeed, need, plan->needs) {
+        bool is_met = false;
+        UW_EACH (const UwEntry, entry, result->entries)
+            is_met = is_met || (need->is_named ? module_of(result, entry) == need->module &&
+                                                     entry_text(result, entry) == need->name
+                                               : uw_entry_path(result, entry, entry->item->count,
+                                                               false) == need->module);
+        if (!is_met)
+            return false;
+    }
+    return true;
 }

@@ -14,17 +14,22 @@
 
 static const struct Case {
     const char *name, *ecosystem, *path;
-    const char *module; /* before its number */
+    const char *module;       /* before its number */
     const char *open, *close; /* of a statement, with `%m` */
     const char *joiner, *comment, *body;
     bool has_lists;
 } cases[] = {
     {"/editor/import", "npm", "a.ts", "lib/m", "import {", "} from '%m'", " as ", "//", BODY, true},
-    {"/editor/require", "npm", "a.js", "lib/m", "const {", "} = require(\"%m\");", ": ", "//", BODY, true},
-    {"/editor/python", "pypi", "a.py", "lib.m", "from %m import (", ")", " as ", "#", "last = 1", true},
-    {"/editor/python-bare", "pypi", "a.py", "lib.m", "from %m import ", "", " as ", "#", "last = 1", true},
-    {"/editor/rust", "cargo", "a.rs", "lib::m", "use %m::{", "};", " as ", "//", "struct Last;", true},
-    {"/editor/rust-tree", "cargo", "a.rs", "lib::{m", "use %m::{", "}};", " as ", "//", "struct Last;", true},
+    {"/editor/require", "npm", "a.js", "lib/m", "const {", "} = require(\"%m\");", ": ", "//", BODY,
+     true},
+    {"/editor/python", "pypi", "a.py", "lib.m", "from %m import (", ")", " as ", "#", "last = 1",
+     true},
+    {"/editor/python-bare", "pypi", "a.py", "lib.m", "from %m import ", "", " as ", "#", "last = 1",
+     true},
+    {"/editor/rust", "cargo", "a.rs", "lib::m", "use %m::{", "};", " as ", "//", "struct Last;",
+     true},
+    {"/editor/rust-tree", "cargo", "a.rs", "lib::{m", "use %m::{", "}};", " as ", "//",
+     "struct Last;", true},
     {"/editor/java", "maven", "A.java", "lib.m", "import %m.", ";", NULL, "//", BODY},
     {"/editor/kotlin", "maven", "A.kt", "lib.m", "import %m.", "", " as ", "//", BODY},
 };
@@ -131,7 +136,8 @@ static char *list_imports(const UwLanguageOps *language, const char *path, const
 static void check_text(const Round *round, const char *text)
 {
     g_assert_true(g_str_has_suffix(text, round->row->body));
-    g_assert_cmpint(g_str_has_prefix(text, "\uFEFF"), ==, g_str_has_prefix(round->text->str, "\uFEFF"));
+    g_assert_cmpint(g_str_has_prefix(text, "\uFEFF"), ==,
+                    g_str_has_prefix(round->text->str, "\uFEFF"));
     for (const char *end = text; (end = strchr(end, '\n')) != NULL; end++)
         g_assert_cmpint(end > text && end[-1] == '\r', ==, *round->newline == '\r');
     for (unsigned i = 0; i < round->comments; i++) {
@@ -182,7 +188,8 @@ static void spoil(const Round *round, const UwEcosystem *ecosystem)
     g_autoptr(UwTree) base = uw_test_tree(round->row->path, round->text->str);
     g_autoptr(UwTree) tree = uw_tree_new(base);
     g_autoptr(GPtrArray) edits = uw_edits_new();
-    uw_rewrite_sites(tree, &(UwChange){.ecosystem = ecosystem}, &(UwImpact){.places = round->sites}, edits);
+    uw_rewrite_sites(tree, &(UwChange){.ecosystem = ecosystem}, &(UwImpact){.places = round->sites},
+                     edits);
     g_autofree char *text = uw_test_read(tree, round->row->path);
     g_assert_cmpstr(text, ==, round->text->str);
     g_assert_cmpuint(edits->len, ==, 0);

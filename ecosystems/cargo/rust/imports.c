@@ -20,7 +20,8 @@ static bool read_tree(TSNode node, UwImportItem item, unsigned depth, GArray *it
 {
     const bool is_all = uw_syntax_is(node, "use_wildcard");
     const bool is_list = uw_syntax_is(node, "use_list");
-    const bool has_path = uw_syntax_is(node, "scoped_use_list") || uw_syntax_is(node, "use_as_clause");
+    const bool has_path =
+        uw_syntax_is(node, "scoped_use_list") || uw_syntax_is(node, "use_as_clause");
     const unsigned outer = item.count;
     if (depth == UW_IMPORT_PARTS || !add_parts(&item, is_all     ? uw_syntax_child(node, 0)
                                                       : has_path ? uw_syntax_field(node, "path")
@@ -45,7 +46,8 @@ static bool read_imports(const UwSyntax *syntax, TSNode node, GArray *items)
 {
     if (!uw_syntax_is(node, "use_declaration"))
         return false;
-    g_autofree char *visibility = uw_syntax_text(syntax, uw_syntax_find(node, "visibility_modifier"));
+    g_autofree char *visibility =
+        uw_syntax_text(syntax, uw_syntax_find(node, "visibility_modifier"));
     UwImportItem item = {
         .statement = node,
         .name_form = uw_import_form("%s%suse %%m::%%n;", visibility ?: "", visibility ? " " : ""),

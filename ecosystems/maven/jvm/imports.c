@@ -26,9 +26,9 @@ static bool read_imports(const UwSyntax *syntax, TSNode node, GArray *items)
     if (!is_java)
         item.alias = uw_syntax_span(uw_syntax_find(node, "identifier"));
     const char *bytes = g_bytes_get_data(syntax->text, NULL);
-    item.name_form =
-        uw_import_form("import %s%%m.%%n%s", uw_syntax_has(node, "static") && !is_all ? "static " : "",
-                       bytes[item.entry.end - 1] == ';' ? ";" : "");
+    item.name_form = uw_import_form("import %s%%m.%%n%s",
+                                    uw_syntax_has(node, "static") && !is_all ? "static " : "",
+                                    bytes[item.entry.end - 1] == ';' ? ";" : "");
     if (!add_parts(&item, uw_syntax_child(node, 0), 0))
         return false;
     g_array_append_val(items, item);
@@ -39,7 +39,8 @@ static char *home(const char *key, G_GNUC_UNUSED const char *package)
 {
     const char *name = key + (g_str_has_prefix(key, UW_JVM_KOTLIN) ? strlen(UW_JVM_KOTLIN) : 0);
     const size_t length = uw_jvm_package_length(name);
-    return name[length] == '\0' || strcmp(name + length, ".*") == 0 ? g_strndup(name, length) : NULL;
+    return name[length] == '\0' || strcmp(name + length, ".*") == 0 ? g_strndup(name, length)
+                                                                    : NULL;
 }
 
 static char *whole_key(const char *key)

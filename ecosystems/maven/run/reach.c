@@ -1,6 +1,7 @@
 /* Which packages and lines ran: the JVM's own log of classes, and data/Tracer.java. */
 #include "core/base/embedded.h"
 #include "core/base/path.h"
+#include "core/syntax/source.h"
 #include "ecosystems/maven/resolved.h"
 #include "ecosystems/maven/run/checks.h"
 #include "ecosystems/maven/run/manager.h"
@@ -26,22 +27,44 @@ static void put_text(UwTree *tree, const char *path, const char *text)
     uw_tree_put(tree, path, bytes);
 }
 
+/* A type in a method's header has no code of its own, and is in use once the body starts. */
+static size_t code_of(const UwSyntax *java, size_t offset)
+{
+    TSNode node = java != NULL ? ts_node_descendant_for_byte_range(java->root, offset, offset + 1)
+                               : (TSNode){0};
+    if (!uw_syntax_is(node, "type_identifier"))
+        return offset;
+    while (!ts_node_is_null(node) && ts_node_is_null(uw_syntax_field(node, "body")))
+        node = ts_node_parent(node);
+    TSNode body = uw_syntax_field(node, "body"), first = uw_syntax_child(body, 0);
+    if ((!uw_syntax_is(node, "method_declaration") &&
+         !uw_syntax_is(node, "constructor_declaration")) ||
+        offset >= uw_syntax_span(body).start)
+        return offset;
+    return ts_node_is_null(first) ? uw_syntax_span(body).end - 1 : uw_syntax_span(first).start;
+}
+
 /* A class tells only its package and its file's name, so the tracer must know of namesakes. */
 static char *list_probes(const UwWatch *watch)
 {
     GString *list = g_string_new(NULL);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(UwLines) lines = NULL;
+    g_autoptr(UwSyntax) java = NULL;
     for (unsigned i = 0; i < watch->probes->len; i++) {
         const UwProbe *probe = &g_array_index(watch->probes, UwProbe, i);
         if (i == 0 || strcmp(probe->file, probe[-1].file) != 0) {
             g_autoptr(GBytes) text = uw_tree_read(watch->tree, probe->file, LOG_LIMIT, NULL);
             g_clear_pointer(&lines, uw_lines_free);
             lines = text != NULL && !strpbrk(probe->file, "\r\n") ? uw_lines_new(text) : NULL;
+            g_clear_pointer(&java, uw_syntax_free);
+            if (lines != NULL && g_str_has_suffix(probe->file, ".java"))
+                java = uw_syntax_parse(tree_sitter_java(), text, NULL);
             g_hash_table_add(names, (void *)uw_path_name(probe->file));
         }
         if (lines != NULL)
-            g_string_append_printf(list, "%u %u %s\n", i, uw_lines_number(lines, probe->offset),
+            g_string_append_printf(list, "%u %u %s\n", i,
+                                   uw_lines_number(lines, code_of(java, probe->offset)),
                                    probe->file);
     }
     UW_EACH (const char, path, uw_tree_paths(watch->tree))

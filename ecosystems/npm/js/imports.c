@@ -15,13 +15,14 @@ static Style style_of(const UwSyntax *syntax, TSNode statement, TSNode source, T
 {
     const char *bytes = g_bytes_get_data(syntax->text, NULL);
     const char quote = bytes[uw_syntax_span(source).start];
-    const bool is_tight = !ts_node_is_null(list) &&
-                          !g_ascii_isspace(bytes[uw_syntax_span(list).start + 1]);
+    const bool is_tight =
+        !ts_node_is_null(list) && !g_ascii_isspace(bytes[uw_syntax_span(list).start + 1]);
     return (Style){uw_import_form("%c%%m%c", quote, quote), is_tight ? "{%n}" : "{ %n }",
                    bytes[uw_syntax_span(statement).end - 1] == ';' ? ";" : ""};
 }
 
-static void add_whole(UwImportItem item, UwImportKind kind, TSNode entry, TSNode local, GArray *items)
+static void add_whole(UwImportItem item, UwImportKind kind, TSNode entry, TSNode local,
+                      GArray *items)
 {
     item.kind = kind;
     item.entry = uw_syntax_span(entry);
@@ -46,7 +47,8 @@ static void add_specifiers(UwImportItem item, TSNode list, GArray *items)
             own.name_form = g_intern_string(form->str);
             own.brackets = NULL;
         }
-        add_named(own, entry, uw_syntax_field(entry, "name"), uw_syntax_field(entry, "alias"), items);
+        add_named(own, entry, uw_syntax_field(entry, "name"), uw_syntax_field(entry, "alias"),
+                  items);
         g_array_index(items, UwImportItem, items->len - 1).is_listed = own.brackets != NULL;
     }
 }
@@ -85,7 +87,8 @@ static bool read_require(const UwSyntax *syntax, TSNode node, GArray *items)
     UwImportItem item = {.statement = node, .joiner = ": ", .brackets = ""};
     if (!uw_syntax_equals(syntax, uw_syntax_field(call, "function"), "require") ||
         !uw_syntax_is(source, "string") || !uw_import_set_quoted(&item, source) ||
-        !ts_node_is_null(uw_syntax_child(node, 1)) || uw_syntax_has(declarator, "type_annotation") ||
+        !ts_node_is_null(uw_syntax_child(node, 1)) ||
+        uw_syntax_has(declarator, "type_annotation") ||
         !uw_js_is_any(ts_node_parent(node), UW_STRV("program", "statement_block")))
         return false;
     const bool is_pattern = uw_syntax_is(target, "object_pattern");

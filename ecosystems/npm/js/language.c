@@ -3,8 +3,8 @@
 
 #include "core/base/path.h"
 #include "core/syntax/json.h"
-#include "ecosystems/npm/js/imports.h"
 #include "ecosystems/npm/js/component.h"
+#include "ecosystems/npm/js/imports.h"
 #include "ecosystems/npm/js/reader.h"
 
 #include <stdlib.h>

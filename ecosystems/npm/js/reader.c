@@ -315,7 +315,8 @@ bool uw_js_read_surface(const UwSurfaceRequest *request, UwDraft *draft, GError 
     reader.global = uw_js_space(&reader, "");
     for (const char *const *key = request->modules; *key != NULL; key++)
         if (strcmp(*key, "*") == 0 || g_str_has_suffix(*key, " *"))
-            add_public_modules(&reader, **key == '*' ? "import *" : *key, request->ignore_declarations);
+            add_public_modules(&reader, **key == '*' ? "import *" : *key,
+                               request->ignore_declarations);
         else
             add_module(&reader, *key, request->ignore_declarations);
     g_autoptr(GList) all = g_hash_table_get_values(spaces);

@@ -40,7 +40,8 @@ static bool read_imports(G_GNUC_UNUSED const UwSyntax *syntax, TSNode node, GArr
             .is_listed = has_source && !is_all,
         };
         if ((has_source && !add_parts(&item, source)) ||
-            (!is_all && !add_parts(&item, ts_node_is_null(alias) ? entry : uw_syntax_child(entry, 0))))
+            (!is_all &&
+             !add_parts(&item, ts_node_is_null(alias) ? entry : uw_syntax_child(entry, 0))))
             return false;
         g_array_append_val(items, item);
     }
@@ -58,8 +59,8 @@ static bool offers(const char *module, G_GNUC_UNUSED const char *name,
                    G_GNUC_UNUSED const char *owner)
 {
     g_autofree char *dotted = g_strconcat(".", module, ".", NULL);
-    for (const char *const *part = UW_STRV(".tests.", ".test_", ".conftest.", ".vendor.",
-                                           ".vendored.", ".examples.");
+    for (const char *const *part =
+             UW_STRV(".tests.", ".test_", ".conftest.", ".vendor.", ".vendored.", ".examples.");
          *part != NULL; part++)
         if (strstr(dotted, *part) != NULL)
             return false;

@@ -82,7 +82,8 @@ static const char *compare_members(Walk *walk, Pair pair)
             if (walk->diff->loose_names != NULL &&
                 !g_hash_table_contains(walk->diff->loose_names, name))
                 continue;
-            if (walk->spelt != NULL && role == UW_ROLE_VALUE &&
+            /* A pattern takes a tuple apart without a name. */
+            if (walk->spelt != NULL && role == UW_ROLE_VALUE && !g_ascii_isdigit(*name) &&
                 !g_hash_table_contains(walk->spelt, name))
                 continue;
             if (*name == '_' && !g_str_has_suffix(name, "__"))

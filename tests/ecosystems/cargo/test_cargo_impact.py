@@ -341,6 +341,7 @@ MADE = "macro_rules! make { ($n:ident) => { pub struct $n; ? } } make!(Made);"  
 MACRO = "#[macro_export] macro_rules! say { ($a:expr) => {} }"
 ENDLESS = "macro_rules! m { ($($a:tt)*) => { m!(a $($a)*); } } m!(a); pub fn f() {}"
 FAULT = "pub struct E; impl std::error::Error for E { %s }"
+PAIR = "pub fn pair() -> (Client, u8) {}"
 COPY = "#[derive(Clone, Copy)] pub struct A;"
 KIND = "pub enum Kind { A }"
 
@@ -364,6 +365,12 @@ KIND = "pub enum Kind { A }"
         ("inconclusive", "pub fn f() {}", "mod lost; pub use lost::*;", "use lib::f;"),
         ("inconclusive", CLIENT, FEWER, "fn f() { other::wrap(lib::Client::new()).gone(); }"),
         ("not_affected", CLIENT, FEWER, "fn f() { other::wrap(lib::Client::new()).keep(); }"),
+        (
+            "inconclusive",
+            CLIENT + PAIR,
+            FEWER + PAIR,
+            "fn f() { let (c, _) = id(lib::pair()); c.gone() }",
+        ),
         ("inconclusive", CLIENT, FEWER, "fn f() { odd!(@ lib::Client => gone); }"),
         ("inconclusive", CLIENT, FEWER, "use lib::Client; fn f( {"),
         ("not_affected", MADE, MADE + "// more", "fn f(m: Vec<lib::Made>) { other(m); }"),

@@ -96,6 +96,8 @@ static void record(Rewrite *rewrite, GBytes *edited, GPtrArray *edits)
     UW_EACH (UwSite, site, rewrite->places) {
         bool is_gone = false;
         site->moved = uw_edit_plan_locate(rewrite->plan, site, &is_gone);
+        if (site->decision != NULL && site->edited)
+            site->moved = uw_edit_plan_locate_call(rewrite->plan, site);
         site->moved_line = uw_lines_number(lines, site->moved.start);
         site->edited |= is_gone;
         if (is_gone)

@@ -88,6 +88,10 @@ const char *uw_fit_call(UwReview *review, const UwUse *use, const UwRule *rule, 
     if (step.rule != NULL &&
         (step.rule->kind == UW_RULE_NOT_CALLABLE || step.rule->kind == UW_RULE_NOT_CONSTRUCTIBLE))
         return "the successor cannot be called as this is";
+    /* A class under another name makes objects of another name, and their uses are compared. */
+    if (step.rule != NULL && step.rule->kind == UW_RULE_RETYPED &&
+        (call->role == UW_ROLE_NEW || uw_view_instance(pair->old) != NULL))
+        step.rule = NULL;
     const UwRule *clash = step.rule ?: misfit_arguments(diff, &chosen, call, remains);
     if (clash != NULL)
         return uw_diff_say(diff, "the call does not fit the successor: %s", clash->message);

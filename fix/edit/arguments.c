@@ -69,3 +69,12 @@ const char *uw_edit_plan_drop(UwEditPlan *plan, const UwSite *site, const GPtrAr
     uw_edit_plan_splice(plan, cut, "", true);
     return NULL;
 }
+
+UwSpan uw_edit_plan_locate_call(const UwEditPlan *plan, const UwSite *site)
+{
+    TSNode list = ts_node_parent(argument_at(plan->file, site->span));
+    TSNode callee = ts_node_prev_named_sibling(list);
+    size_t end = ts_node_end_byte(ts_node_is_null(callee) ? list : callee);
+    TSNode name = ts_node_descendant_for_byte_range(plan->file->syntax->root, end - 1, end);
+    return uw_edit_plan_locate(plan, &(UwSite){.span = uw_syntax_span(name)}, &(bool){false});
+}

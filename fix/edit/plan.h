@@ -78,3 +78,5 @@ bool uw_edit_plan_is_met(const UwEditPlan *plan, UwSourceFile *edited);
 /* Once it is applied: where a site is now. Sets `is_gone` if a splice that mends has replaced it.
  */
 UwSpan uw_edit_plan_locate(const UwEditPlan *plan, const UwSite *site, bool *is_gone);
+/* Likewise for a dropped argument: where its callee is, as that is what a test can run. */
+UwSpan uw_edit_plan_locate_call(const UwEditPlan *plan, const UwSite *site);

@@ -1,4 +1,4 @@
-"""Scores the rules' edits against real upgrade commits, with no install, and prints each difference.
+"""Scores the rules' edits against real upgrade commits, with no install, and prints what differs.
 
     ./dev build && ./dev mirror python3 tests/bench/fixes.py CLONES [CASE...]
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from bench.impact import CASES, Line, ask, checkouts, read_options
 else:
     from corpus import Case
+
     from impact import CASES, Line, ask, checkouts, read_options
 
 

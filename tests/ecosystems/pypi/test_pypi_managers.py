@@ -85,13 +85,14 @@ def test_a_real_break_is_a_regression_that_names_the_test(upwright, packages, re
 def test_a_dropped_keyword_is_verified_and_listed_as_a_decision(upwright, packages, repo, start):
     packages.publish("total", "1.0", {"total.py": "def add(a, b, fast=0):\n    return a + b\n"})
     source = "import total\ndef twice(n):\n    return total.add(\n        n,\n        n,\n{}    )\n"
-    start("uv", files={"app.py": source.format("        fast=1,\n")})
+    start("pip", ["total ==1.0"], {"app.py": source.format("        fast=1,\n")})
     packages.publish("total", "1.1", ADD)
     found = fix(upwright, repo)
     assert found["evidence"] == "verified", found["reasons"]
     assert stored(repo, found["branch"], "app.py").decode() == source.format("")
     assert "`fast` is dropped" in found["edits"][-1]["decision"]
-    assert "`fast` is dropped" in found["pull_request_text"].partition("Decisions to review")[2]
+    text = Path(found["pull_request_text"]).read_text()
+    assert "`fast` is dropped" in text.partition("Decisions to review")[2]
 
 
 def test_hashes_are_renewed_in_a_file_from_powershell(upwright, packages, repo):

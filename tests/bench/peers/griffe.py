@@ -37,6 +37,9 @@ def prepare(pair: Pair, _tools: Path, scratch: Path) -> None:
         install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile"]
         wanted = ["--only-binary=:all:", f"--target={scratch / version}", f"{pair[0]}=={version}"]
         subprocess.run(install + wanted, check=True, capture_output=True)
+        # griffe skips a folder without `__init__.py`, and calls whatever moved there removed.
+        for module in list((scratch / version).glob("*/**/*.py")):
+            (module.parent / "__init__.py").touch()
 
 
 def removals(pair: Pair, tools: Path, scratch: Path) -> list[str]:

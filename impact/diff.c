@@ -3,6 +3,7 @@
 #include "impact/guarantees.h"
 #include "impact/homes.h"
 #include "impact/renames.h"
+#include "impact/words.h"
 
 #include <string.h>
 
@@ -55,8 +56,11 @@ UwRule *uw_diff_rule(UwDiff *diff, UwRuleKind kind, const char *symbol, const ch
 
 const UwValue *uw_diff_value(UwDiff *diff, UwValue value)
 {
-    if (value.old == NULL || value.new == NULL ||
-        (value.old == value.new &&uw_view_has(value.old, UW_SHAPE_OPEN, NULL) == NULL))
+    if (value.old == NULL || value.new == NULL)
+        return NULL;
+    /* All that could not be inferred is one view, and may yet be the package's own. */
+    if (value.old == value.new &&uw_view_has(value.old, UW_SHAPE_OPEN, NULL) == NULL &&
+        !(diff->ecosystem->language->compares_words && value.old == uw_view_unseen(value.old)))
         return NULL;
     value.label = g_string_chunk_insert_const(diff->strings, value.label);
     UwValue *kept = g_hash_table_lookup(diff->values, &value);
@@ -322,6 +326,8 @@ static UwEffect miss_member(UwDiff *diff, const UwValue *value, UwMemberRole rol
                uw_view_has(value->old, UW_SHAPE_AMBIENT, UW_AMBIENT_SHARED) == NULL) {
         step.doubt = uw_diff_say(diff, "neither version declares `%s`", label);
     }
+    if (step.doubt != NULL && uw_words_vouch(diff, value, name, is_key))
+        step.doubt = NULL;
     return step;
 }
 

@@ -322,7 +322,10 @@ UwEffect uw_diff_call(UwDiff *diff, const UwValue *callee, const UwTerm *call, U
         result.label = result_label(diff, result.old, callee->label);
     if (result.old == NULL) {
         const char *unseen = uw_diff_unseen(diff, callee->old, callee->label);
-        step.doubt = diff->is_same_text ? NULL : unseen;
+        step.doubt = diff->is_same_text || (callee->old == callee->new &&
+                                            callee->old == uw_view_unseen(callee->old))
+                         ? NULL
+                         : unseen;
         step.leaks = unseen == NULL;
         step.is_absent = true;
     } else if (result.new == NULL) {

@@ -20,6 +20,28 @@ static const UwMember *find_word(const UwShape *words, const char *name)
     return count > 0 ? word : NULL;
 }
 
+static bool is_declared_alike(const UwMember *old, const UwMember *new)
+{
+    return new != NULL && * old->spelling != '\0' && strcmp(old->spelling, new->spelling) == 0;
+}
+
+bool uw_words_vouch(const UwDiff *diff, const UwValue *value, const char *name, bool is_key)
+{
+    const UwMember *was = uw_surface_module(diff->old, UW_MODULE_WORDS),
+                   *is = uw_surface_module(diff->new, UW_MODULE_WORDS);
+    if (was == NULL || is == NULL || value->is_module || value->is_keywords ||
+        uw_view_has(value->old, UW_SHAPE_OPEN, NULL) != NULL ||
+        uw_view_has(value->new, UW_SHAPE_OPEN, NULL) != NULL)
+        return false;
+    const UwMember *old = find_word(was->shape, name), *new = find_word(is->shape, name);
+    if (uw_view_has(value->old, UW_SHAPE_UNTYPED, NULL) == NULL)
+        return is_key || (old == NULL && new == NULL); /* check_keys has the keys */
+    if (value->old == value->new && (old == NULL || *old->spelling == '\0'))
+        return true; /* as a rule, the runtime made it */
+    return old != NULL && is_declared_alike(old, new) &&
+           uw_view_has(value->new, UW_SHAPE_UNTYPED, NULL) != NULL;
+}
+
 static void doubt(const Words *words, const UwTerm *term, const char *what)
 {
     const char *reason = uw_diff_say(words->diff, "`%s` %s %s", term->name, what, words->diff->to);
@@ -84,7 +106,8 @@ static void check_settings(const Words *words, const UwValue *base, const UwTerm
 static bool has_any_type(const UwTerm *term)
 {
     UW_EACH (const UwValue, value, uw_flow_values(term))
-        if (uw_view_has(value->old, UW_SHAPE_DATA, NULL) != NULL)
+        if (uw_view_has(value->old, UW_SHAPE_DATA, NULL) != NULL ||
+            uw_view_has(value->old, UW_SHAPE_UNTYPED, NULL) != NULL)
             return true;
     return false;
 }
@@ -106,8 +129,7 @@ static void check_loose(const Words *words, const UwTerm *member)
     const UwLanguageOps *language = words->diff->ecosystem->language;
     const UwMember *old = find_word(words->old, member->name),
                    *new = find_word(words->new, member->name);
-    if (old != NULL && *old->spelling != '\0' &&
-        (new == NULL || strcmp(old->spelling, new->spelling) != 0) &&
+    if (old != NULL && *old->spelling != '\0' && !is_declared_alike(old, new) &&
         !g_strv_contains(language->ambient_members(""), member->name) &&
         !g_strv_contains(language->ambient_members("dict"), member->name))
         doubt(words, member,

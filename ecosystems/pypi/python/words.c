@@ -51,6 +51,25 @@ static bool follows(const char *text, const char *at, const char *before)
     return (size_t)(at - text) >= length && memcmp(at - length, before, length) == 0;
 }
 
+/* What else callers notice of the function that is named at `name`: whether it is asynchronous,
+ * which decorator it has, and whether it speaks of a deprecation or a removal. */
+static unsigned read_traits(const char *text, const char *name)
+{
+    const char *start = name;
+    for (unsigned lines = 0; start > text && name - start < LIST_LIMIT && lines < 2; start--)
+        lines += start[-1] == '\n';
+    g_autofree char *head = g_strndup(start, name - start),
+                    *body = g_strndup(name, strnlen(name, LIST_LIMIT));
+    char *next = strstr(body, "def ");
+    if (next != NULL)
+        *next = '\0';
+    const char *decorator = strchr(head, '@');
+    if (decorator != NULL)
+        head[decorator - head + strcspn(decorator, "(\r\n")] = '\0';
+    return g_str_hash(decorator ?: "") + follows(text, name, "async def ") +
+           2 * (strstr(body, "eprecat") != NULL) + 4 * (strstr(body, "emoved") != NULL);
+}
+
 static void read_word(GHashTable *words, const char *text, const char *start, const char *end)
 {
     char before = start > text ? start[-1] : '\n';
@@ -66,7 +85,7 @@ static void read_word(GHashTable *words, const char *text, const char *start, co
     if (word == NULL)
         g_hash_table_insert(words, g_strdup(name), word = g_new0(Word, 1));
     if (is_function || is_set)
-        word->declarations += is_set ? 1 : read_list(end).hash;
+        word->declarations += is_set ? 1 : read_list(end).hash * 31 + read_traits(text, start);
     else if (before == '.' && *end == '(')
         word->counts |= 1U << MIN(read_list(end).count, 31U);
 }

@@ -27,6 +27,7 @@ class Single(metaclass=Meta): pass
 class Reply:
     def [[read|load]](self): pass
     def stays(self): pass
+    def aged(self): [[pass|warn("old", DeprecationWarning)]]
     @property
     def code(self): return 1
 [[    @code.setter|]]
@@ -45,6 +46,8 @@ class Table[[|(dict)]]:
 @dataclasses.dataclass[[|(frozen=True)]]
 class Point:
     x: int
+def untyped(): return eval("Reply()")
+def encode(claims: dict[str, Any]): pass
 def anything() -> Any: ...
 def either() -> Reply[[| | Awaitable[Reply] ]]: ...
 def configure(options): return options["[[retries|tries]]"], options["host"]
@@ -101,6 +104,10 @@ def test_operators_stores_and_settings(impact):
         ("lib.given(1)", "a decorator"),
         ("lib.Single()", "a metaclass"),
         ("a = lib.anything().first()\na.read()", "a value of any type"),
+        ("lib.untyped().read()", "no types"),
+        ("lib.untyped().aged()", "no types"),
+        ("lib.untyped().stays().read()", "a value of any type"),
+        ("lib.encode({'retries': 1})", "no longer names it"),
         ("lib.configure({'pool': {'retries': 1}})", "no longer names it"),
         ("class A(lib.View):\n def setup(self): pass", "no longer names it"),
         ("class A(lib.View):\n class Meta: order = 1", "no longer names it"),
@@ -115,6 +122,7 @@ def test_what_may_differ_is_inconclusive(impact, use, reason):
 
 def test_what_stays_is_not_affected(impact):
     uses = "lib.traced(1)\nlib.anything().stays()\nlib.configure({'host': 1, 'own': 2})\n"
+    uses += "lib.untyped().stays()\nlib.encode({'own': 1})\nlib.View().own\n"
     assert impact(f"import lib\n{uses}")["verdict"] == "not_affected"
 
 

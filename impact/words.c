@@ -11,6 +11,7 @@ typedef struct {
     UwDiff *diff;
     const UwShape *old, *new;
     GHashTable *seen; /* the objects whose keys were checked */
+    GHashTable *keys; /* see list_keys; NULL until they are needed */
 } Words;
 
 static const UwMember *find_word(const UwShape *words, const char *name)
@@ -103,6 +104,40 @@ static void check_settings(const Words *words, const UwValue *base, const UwTerm
         }
 }
 
+/* The keys of all dictionaries and calls, and all strings. The caller owns the set. */
+static GHashTable *list_keys(const UwFlow *flow)
+{
+    GHashTable *keys = g_hash_table_new(g_str_hash, g_str_equal);
+    UW_EACH (const UwGraph, graph, flow->graphs)
+        UW_EACH (const UwTerm, term, graph->terms)
+            if (term->kind == UW_TERM_LITERAL && term->detail != NULL)
+                g_hash_table_add(keys, (void *)term->detail);
+            else if (term->kind == UW_TERM_OBJECT && term->of == NULL && term->span.end > 0 &&
+                     term != graph->exports)
+                UW_EACH (const UwTerm, field, term->parts)
+                    if (is_key(field))
+                        g_hash_table_add(keys, (void *)field->name);
+    return keys;
+}
+
+/* A mapping that is known only by its annotation may hold any key that the code spells. */
+static void check_spread(Words *words, const UwOffer *offer)
+{
+    g_autoptr(GPtrArray) names = uw_view_names(offer->value->old, UW_ROLE_VALUE);
+    UW_EACH (const char, name, names) {
+        const UwRule *rule = uw_diff_key(words->diff, offer->value, name).rule;
+        if (rule == NULL)
+            continue;
+        words->keys = words->keys ?: list_keys(words->review->flow);
+        if (g_hash_table_contains(words->keys, name))
+            uw_review_step(
+                words->review, offer->term,
+                (UwEffect){.doubt = uw_diff_say(words->diff, "this may hold `%s`, and %s", name,
+                                                rule->message)},
+                UW_RESOLVED_NAME);
+    }
+}
+
 static bool has_any_type(const UwTerm *term)
 {
     UW_EACH (const UwValue, value, uw_flow_values(term))
@@ -174,9 +209,11 @@ void uw_words_review(UwReview *review)
     if (old == NULL || new == NULL)
         return;
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    const Words words = {review, diff, old->shape, new->shape, seen};
+    Words words = {review, diff, old->shape, new->shape, seen};
     UW_EACH (const UwOffer, offer, review->flow->offers) {
         check_keys(&words, offer->term, offer->value->old, 0);
+        if (offer->value->is_keywords && uw_term_find(offer->term, UW_ROLE_ELEMENT, NULL) != NULL)
+            check_spread(&words, offer);
         UW_EACH (const UwTerm, field, offer->is_subclass ? offer->term->parts : NULL)
             if (is_key(field))
                 check_settings(&words, offer->value, field);
@@ -185,4 +222,5 @@ void uw_words_review(UwReview *review)
         if (use->term->role == UW_ROLE_VALUE && use->term->flags & UW_TERM_STORES)
             check_store(&words, use);
     check_any(&words);
+    g_clear_pointer(&words.keys, g_hash_table_unref);
 }

@@ -48,6 +48,7 @@ class Point:
     x: int
 def untyped(): return eval("Reply()")
 def encode(claims: dict[str, Any]): pass
+def connect([[proxy=None|]]): pass
 def anything() -> Any: ...
 def either() -> Reply[[| | Awaitable[Reply] ]]: ...
 def configure(options): return options["[[retries|tries]]"], options["host"]
@@ -104,6 +105,7 @@ def test_operators_stores_and_settings(impact):
         ("lib.given(1)", "a decorator"),
         ("lib.Single()", "a metaclass"),
         ("a = lib.anything().first()\na.read()", "a value of any type"),
+        ("def f(k: dict[str, int]): lib.connect(**k)\nrun(f, {'proxy': 1})", "may hold `proxy`"),
         ("lib.untyped().read()", "no types"),
         ("lib.untyped().aged()", "no types"),
         ("lib.untyped().stays().read()", "a value of any type"),

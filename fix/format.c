@@ -125,10 +125,12 @@ static void format_batch(UwContext *context, const Batch *batch, const GPtrArray
     g_autoptr(GError) failure = NULL;
     g_autoptr(UwOutput) output = run(context, batch, &failure);
     for (unsigned i = 0; i < batch->paths->len; i++) {
-        g_autoptr(GError) error = NULL;
-        if (output == NULL || !take(batch, i, output->reports, sites, &error))
+        g_autoptr(GError) error = failure != NULL ? g_error_copy(failure) : NULL;
+        if (output != NULL)
+            take(batch, i, output->reports, sites, &error);
+        if (error != NULL)
             uw_gaps_note(gaps, batch->paths->pdata[i], "was edited, but not formatted: %s",
-                         (failure ?: error)->message);
+                         error->message);
     }
 }
 

@@ -65,12 +65,18 @@ UwSpan uw_entry_scope(const UwEntry *entry)
 
 const UwNeed *uw_edit_plan_need(UwEditPlan *plan, UwNeed need)
 {
-    UW_EACH (const UwNeed, other, plan->needs)
-        if (other->form == need.form && other->module == need.module && other->name == need.name &&
-            (other->beside == need.beside ||
-             (other->beside->item->entry.start < need.beside->item->entry.start &&
-              uw_entry_scope(other->beside).start == uw_entry_scope(need.beside).start)))
-            return other;
+    UW_EACH (UwNeed, other, plan->needs) {
+        if (other->module != need.module || other->name != need.name ||
+            other->is_named != need.is_named || (need.is_named && other->form != need.form) ||
+            other->existing.end != need.existing.end ||
+            need.beside->item->lead.end != other->beside->item->lead.end ||
+            uw_entry_scope(other->beside).start != uw_entry_scope(need.beside).start)
+            continue;
+        /* The earlier place serves the uses of both. */
+        if (need.beside->item->entry.start < other->beside->item->entry.start)
+            *other = need;
+        return other;
+    }
     g_ptr_array_add(plan->needs, g_memdup2(&need, sizeof need));
     return plan->needs->pdata[plan->needs->len - 1];
 }

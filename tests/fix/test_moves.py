@@ -71,6 +71,8 @@ JS_PATCHED = {
     "taken.mjs": 'import * as lib from "lib";«|\nimport * as text2 from "lib/text";»\n'
     "export default (text) => «lib|text2».pad(text, lib.keep);",
     "shared.js": '«const lib = require("lib");\n|»const t = require("lib/text");\n«lib|t».pad(1);',
+    "twice.js": 'const «a|text» = require("lib«|/text»");\n«const b = require("lib");\n|»'
+    "«a|text».pad(«b|text».trim(1));",
     "default.mjs": 'import «it|{ tool as it }» from "lib/tool";\nit(1);',
     "loaded.js": 'import("lib/«old|fresh»");',
     "left.js": 'const lib = require("lib");\nlib.parse(1); lib.twin(); lib.pad = 1;\n'
@@ -207,8 +209,8 @@ def test_go(upwright, repo):
         assert_patched(upwright, f"{GO}@v1.1.0", repo, GO_PATCHED)
 
 
-RUST_OLD = """pub fn greet() {} pub fn pad(_: u8) {} pub struct Keep; pub struct Item; pub fn parse() {}
-pub mod json { pub fn parse() {} } pub mod text { pub fn upper() {} }
+RUST_OLD = """pub fn greet() {} pub fn pad(_: u8) {} pub struct Keep; pub struct Item;
+pub fn parse() {} pub mod json { pub fn parse() {} } pub mod text { pub fn upper() {} }
 pub mod old { pub fn walk() {} pub fn run() {} }"""
 RUST_NEW = """pub fn welcome() {} pub struct Keep; pub mod json { pub fn parse() {} }
 pub mod text { pub fn upper() {} pub fn pad(_: u8) {} pub struct Item; }
@@ -347,7 +349,8 @@ JVM_PATCHED = {
     "src/main/java/Some.java": "import lib.*;«|\nimport lib.text.Pad;»\n"
     "class Some { Pad a; Pad b; Parser c; }\n",
     "src/main/kotlin/It.kt": "import «javax|jakarta».web.Session\nimport lib.«|text.»Pad as P\n"
-    "import lib.Parser\n\nfun f(it: lib.Client, s: Session, p: P, own: Own) {\n    it.«greet|welcome»()\n"
+    "import lib.Parser\n\nfun f(it: lib.Client, s: Session, p: P, own: Own) {\n"
+    "    it.«greet|welcome»()\n"
     "    own.greet()\n    lib.«|text.»Pad().run()\n}\n",
 }
 

@@ -17,6 +17,10 @@ static const UwRule *misfit(UwDiff *diff, const UwValue *expected, const UwTerm 
 {
     if (expected == NULL || given == NULL)
         return NULL;
+    /* The old one may have taken anything. */
+    if (given->kind == UW_TERM_LITERAL && uw_view_is_vague(expected->old) &&
+        !uw_view_accepts(expected->new, given->name, given->detail))
+        return uw_diff_rule(diff, UW_RULE_REJECTED_VALUE, expected->label, NULL);
     if (given->kind == UW_TERM_LITERAL || uw_term_find(given, UW_ROLE_RESULT, NULL) != NULL)
         return uw_diff_fit(diff, expected, given).rule;
     if (given->kind != UW_TERM_OBJECT)
@@ -40,6 +44,13 @@ static const UwRule *misfit(UwDiff *diff, const UwValue *expected, const UwTerm 
     return uw_each_at(required, 0);
 }
 
+static bool wants_function(const UwValue *parameter)
+{
+    return !uw_view_is_vague(parameter->new) &&
+           uw_view_find(parameter->new, UW_ROLE_CALL, NULL).view != NULL &&
+           uw_view_find(parameter->old, UW_ROLE_CALL, NULL).view == NULL;
+}
+
 static const UwRule *misfit_arguments(UwDiff *diff, const UwOverloads *chosen, const UwTerm *call,
                                       bool remains)
 {
@@ -49,6 +60,9 @@ static const UwRule *misfit_arguments(UwDiff *diff, const UwOverloads *chosen, c
     for (unsigned i = 0; rule == NULL && uw_each_at(call->parts, i) != NULL; i++) {
         UwEffect parameter = uw_diff_parameter(diff, chosen, i);
         const UwTerm *argument = call->parts->pdata[i];
+        if (parameter.value != NULL && wants_function(parameter.value))
+            return uw_diff_rule(diff, UW_RULE_RETYPED_PARAMETER, chosen->callee->label,
+                                "a function");
         rule = parameter.rule ?: misfit(diff, parameter.value, argument->stored, remains);
         UW_EACH (const UwTerm, local, uw_flow_locals(argument))
             rule = rule ?: misfit(diff, parameter.value, local, remains);

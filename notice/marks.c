@@ -194,6 +194,23 @@ static void offer(UwAdvice *advice, UwAdvice *found)
     }
 }
 
+/* "Use `b` instead: `b(() => x)`". The arguments are no news if the old call is shown with them. */
+static bool shows_other_call(const char *text, const char *successor, const char *name)
+{
+    g_autofree char *start = g_strconcat(last_part(successor), "(", NULL);
+    for (const char *at = text; (at = strstr(at, start)) != NULL; at++) {
+        const char *arguments = at + strlen(start);
+        g_autofree char *old =
+            g_strdup_printf("%s(%.*s)", name, (int)strcspn(arguments, ")"), arguments);
+        bool is_word = at == text || !(g_ascii_isalnum(at[-1]) || at[-1] == '_');
+        if (is_word && !g_str_has_prefix(arguments, ")") && strstr(text, old) == NULL)
+            return true;
+        if (is_word && g_str_has_prefix(arguments, "("))
+            return true;
+    }
+    return false;
+}
+
 static void read_prose(const char *prose, const char *name, UwAdvice *advice)
 {
     g_autofree char *text = plain_markup(prose);
@@ -222,6 +239,8 @@ static void read_prose(const char *prose, const char *name, UwAdvice *advice)
             offer(advice, &found);
         }
     }
+    is_partial |= advice->name != NULL && advice->arguments == NULL &&
+                  shows_other_call(text, advice->name, name);
     if (is_partial && advice->rival == NULL)
         g_clear_pointer(&advice->name, g_free);
     if (strstr(prose, "{@link") != NULL)

@@ -75,6 +75,8 @@ TYPES = """
 export function later(): Promise<void>;
 «|/** @deprecated Use `one` with `two`. */» export function both(): void;
 «|/** @deprecated Use `Other.one`. */» export function away(): void;
+«|/** @deprecated Use `map`. */» export function mapTo<T>(value: T): void;
+export function map<T>(project: () => T): void;
 declare function real(): void;
 export {real«, real as nick|»};
 declare function «stepIs|isStep»(): void; declare function «quiet|silent»(): void;
@@ -121,6 +123,7 @@ lib.stuck(); //? deprecated too
 lib.short(); //? needs more arguments
 lib.counted(1); //? no longer accepts this value
 lib.fixed("a"); //? passes other arguments
+lib.mapTo(value); //? takes another type
 lib.now(); //? asynchronous
 lib.both(); //? more than a new name
 lib.away(); //? elsewhere

@@ -45,6 +45,7 @@ static const struct Case {
     {"/marks/purpose", "@deprecated For files, use `next`.", "?"},
     {"/marks/second-step", "@deprecated Set `flag` and use `next` instead.", "?"},
     {"/marks/with", "@deprecated Use `next` with `flag`.", "?"},
+    {"/marks/example", "@deprecated Use {@link next} instead: `next(() => value)`.", "?"},
     {"/marks/caveat", "@deprecated Use `next`. It rounds differently.", "?"},
     {"/marks/negated", "@deprecated Do not use `next`.", "?"},
     {"/marks/not-renamed", "@deprecated It was not renamed to `next`.", "?"},

@@ -90,6 +90,12 @@ static UwSyntax *parse(UwCode *code, const char *path, GError **error)
     if (kind == UW_FILE_UNSUPPORTED)
         return uw_fail_null(error, UW_ERROR_UNSUPPORTED, "check it by hand",
                             "the file may use the package, but its kind is not read");
+    /* To the grammars such a file is one line, which a comment would hide. */
+    UwSpan whole = {0, g_bytes_get_size(text)};
+    if (whole.end > 0 && uw_text_find(text, whole, "\n").end == 0 &&
+        uw_text_find(text, whole, "\r").end > 0)
+        return uw_fail_null(error, UW_ERROR_UNSUPPORTED, "save it with line feeds",
+                            "its lines end in a carriage return alone");
     return code->language->parse(path, text, error);
 }
 

@@ -208,6 +208,7 @@ def test_changes_are_found_and_look_alikes_left(registry, impact, is_windows):
         ("inconclusive", {"a.py": "import lib\ngetattr(lib, input())()\n"}),
         ("inconclusive", {"a.py": "import importlib\nimportlib.import_module('lib.' + input())\n"}),
         ("inconclusive", {"a.py": "import lib\ndef (:\n"}),
+        ("inconclusive", {"a.py": "import lib\r# one\rlib.gone()\r"}),
         ("inconclusive", {"a.ipynb": '{"cells": [{"source": ["x = 1\\nimport lib"]}]}'}),
         ("inconclusive", {"a.py": "import lib\ndef f(**k): lib.Client(**k)\n"}),
         ("inconclusive", {"a.py": "import lib, b\nclass A(b.B): pass\nA(lib.Client())\n"}),

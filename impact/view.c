@@ -1,4 +1,4 @@
-#include "impact/view.h"
+#include "impact/view_private.h"
 
 #include "core/base/macros.h"
 
@@ -9,64 +9,6 @@
 #define PART_LIMIT 3000
 #define JOIN_LIMIT 300 /* parts of a member that several declare, as each step multiplies them */
 
-/* A list that sets type variables, or that holds the filters over an object. */
-typedef struct Binding Binding;
-struct Binding {
-    const UwShape *key; /* the variable, or the filter */
-    const UwShape *shape;
-    const Binding *scope; /* in which `shape` is read */
-    const UwView *self;   /* in place of the others: what UW_SHAPE_SELF is */
-    const Binding *next;
-};
-
-/* Compared as bytes, so it has no padding. */
-typedef struct {
-    const UwShape *shape;
-    const Binding *scope, *filters;
-    guint32 bases; /* how many of the parts after it it inherits from */
-    guint16 is_inherited, is_alternative;
-} Part;
-
-struct UwView {
-    UwViewer *viewer;
-    const Part *parts;
-    unsigned count;
-};
-
-/* A shape about to be worked out. */
-typedef struct {
-    Part part;
-    const UwShape *applied; /* the APPLY whose arguments are still to be given out */
-    const Binding *applied_scope;
-} Task;
-
-typedef struct {
-    const UwMember *member;
-    const Binding *scope;
-    const UwMember *deprecation;
-    const char *owner;
-    bool optional;
-    const char *needs;
-} Hit;
-
-/* What a view has in a role, or with another view in place of the name what both make together. */
-typedef struct {
-    const UwView *view;
-    const void *name; /* interned */
-    UwMemberRole role;
-    UwFound found;
-} Answer;
-
-struct UwViewer {
-    UwLinkFunc link;
-    void *data;
-    GHashTable *bindings, *views; /* sets of Binding and of UwView */
-    GHashTable *known;   /* a Binding with only a shape and a scope to its UwView */
-    GHashTable *answers; /* a set of Answer */
-    GStringChunk *names;
-    unsigned depth, steps;
-};
-
 static const UwShape untyped = {UW_SHAPE_UNTYPED, .name = ""};
 static const UwShape too_deep = {UW_SHAPE_OPEN, .name = "its type is too involved to work out"};
 static const UwShape not_found = {UW_SHAPE_OPEN, .name = "its type could not be worked out"};
@@ -74,106 +16,6 @@ static const UwShape not_linked = {UW_SHAPE_OPEN,
                                    .name = "it comes from a package that could not be read"};
 
 static void flatten(UwViewer *viewer, Task task, GArray *parts);
-static void collect(const UwView *view, UwMemberRole role, const char *name, GArray *hits);
-
-static guint64 mix(guint64 hash, const void *pointer)
-{
-    hash = (hash ^ GPOINTER_TO_SIZE(pointer)) * G_GUINT64_CONSTANT(0x9e3779b97f4a7c15);
-    return hash ^ (hash >> 29);
-}
-
-static guint hash_binding(const void *data)
-{
-    const Binding *binding = data;
-    return mix(mix(mix(mix(mix(0, binding->key), binding->shape), binding->scope), binding->self), binding->next);
-}
-
-static gboolean equal_bindings(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(Binding)) == 0;
-}
-
-static guint hash_view(const void *data)
-{
-    const UwView *view = data;
-    guint64 hash = view->count;
-    for (const Part *part = view->parts; view->count > 0 && part < view->parts + view->count; part++)
-        hash = mix(mix(hash, part->shape), part->scope);
-    return hash;
-}
-
-static gboolean equal_views(const void *left, const void *right)
-{
-    const UwView *a = left, *b = right;
-    return a->count == b->count && (a->count == 0 || memcmp(a->parts, b->parts, a->count * sizeof(Part)) == 0);
-}
-
-static void free_view(void *view)
-{
-    g_free((void *)((UwView *)view)->parts);
-    g_free(view);
-}
-
-static guint hash_answer(const void *data)
-{
-    const Answer *answer = data;
-    return mix(mix(answer->role, answer->view), answer->name);
-}
-
-static gboolean equal_answers(const void *left, const void *right)
-{
-    const Answer *a = left, *b = right;
-    return a->view == b->view && a->name == b->name && a->role == b->role;
-}
-
-UwViewer *uw_viewer_new(UwLinkFunc link, void *data)
-{
-    UwViewer *viewer = g_new(UwViewer, 1);
-    *viewer = (UwViewer){link, data, g_hash_table_new_full(hash_binding, equal_bindings, g_free, NULL),
-                   g_hash_table_new_full(hash_view, equal_views, free_view, NULL),
-                   g_hash_table_new(NULL, NULL),
-                   g_hash_table_new_full(hash_answer, equal_answers, g_free, NULL),
-                   g_string_chunk_new(4 * UW_KIB)};
-    return viewer;
-}
-
-void uw_viewer_free(UwViewer *viewer)
-{
-    if (viewer == NULL)
-        return;
-    GHashTable *tables[] = {viewer->bindings, viewer->views, viewer->known, viewer->answers};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        g_hash_table_unref(tables[i]);
-    g_string_chunk_free(viewer->names);
-    g_free(viewer);
-}
-
-/* The scope, unless the shape comes to the same in any. That keeps equal views equal. */
-static const Binding *scope_for(const UwShape *shape, const Binding *scope)
-{
-    return shape->has_variable || shape->has_self ? scope : NULL;
-}
-
-static const Binding *bind(UwViewer *viewer, Binding binding)
-{
-    if (binding.shape != NULL)
-        binding.scope = scope_for(binding.shape, binding.scope);
-    Binding *kept = g_hash_table_lookup(viewer->bindings, &binding);
-    if (kept == NULL)
-        g_hash_table_add(viewer->bindings, kept = g_memdup2(&binding, sizeof binding));
-    return kept;
-}
-
-static const UwView *keep_view(UwViewer *viewer, const GArray *parts)
-{
-    UwView view = {viewer, (const void *)parts->data, parts->len};
-    UwView *kept = g_hash_table_lookup(viewer->views, &view);
-    if (kept == NULL) {
-        view.parts = g_memdup2(parts->data, parts->len * sizeof(Part));
-        g_hash_table_add(viewer->views, kept = g_memdup2(&view, sizeof view));
-    }
-    return kept;
-}
 
 /* Each recursion goes through here. Pair a true answer with `viewer->depth--`. */
 static bool descend(UwViewer *viewer)
@@ -192,7 +34,7 @@ static bool add_part(GArray *parts, Part part)
         part = (Part){&too_deep};
     if (part.shape->count == 0)
         part.scope = part.filters = NULL;
-    part.scope = scope_for(part.shape, part.scope);
+    part.scope = uw_view_scope(part.shape, part.scope);
     for (size_t i = 0; i < parts->len; i++) {
         const Part *other = &g_array_index(parts, Part, i);
         if (other->shape == part.shape && other->scope == part.scope &&
@@ -203,14 +45,14 @@ static bool add_part(GArray *parts, Part part)
     return part.shape != &too_deep;
 }
 
-static const UwView *view_in(UwViewer *viewer, const UwShape *shape, const Binding *scope)
+const UwView *uw_view_in(UwViewer *viewer, const UwShape *shape, const Binding *scope)
 {
-    const Binding *key = bind(viewer, (Binding){.shape = shape, .scope = scope});
+    const Binding *key = uw_viewer_bind(viewer, (Binding){.shape = shape, .scope = scope});
     const UwView *view = g_hash_table_lookup(viewer->known, key);
     if (view == NULL) {
         g_autoptr(GArray) parts = g_array_new(false, false, sizeof(Part));
         flatten(viewer, (Task){{shape, scope}}, parts);
-        view = keep_view(viewer, parts);
+        view = uw_view_keep(viewer, parts);
         g_hash_table_insert(viewer->known, (void *)key, (void *)view);
     }
     return view;
@@ -218,7 +60,7 @@ static const UwView *view_in(UwViewer *viewer, const UwShape *shape, const Bindi
 
 const UwView *uw_view_of(UwViewer *viewer, const UwShape *shape)
 {
-    return view_in(viewer, shape, NULL);
+    return uw_view_in(viewer, shape, NULL);
 }
 
 const UwView *uw_view_unseen(const UwView *view)
@@ -255,7 +97,7 @@ const UwView *uw_view_join(const UwView *a, const UwView *b)
     add_view(parts, b);
     for (size_t i = 0; i < parts->len; i++)
         g_array_index(parts, Part, i).is_alternative = true;
-    asked.found.view = keep_view(a->viewer, parts);
+    asked.found.view = uw_view_keep(a->viewer, parts);
     g_hash_table_add(a->viewer->answers, g_memdup2(&asked, sizeof asked));
     return asked.found.view;
 }
@@ -275,8 +117,9 @@ static void flatten_object(UwViewer *viewer, Task task, GArray *parts)
     if (count > 0 && task.applied != NULL) {
         const UwMember *arguments = uw_shape_members(task.applied, UW_ROLE_ARGUMENT, NULL, &given);
         for (size_t i = 0; i < MIN(count, given); i++)
-            task.part.scope = bind(viewer, (Binding){variables[i].shape, arguments[i].shape,
-                                                     task.applied_scope, .next = task.part.scope});
+            task.part.scope =
+                uw_viewer_bind(viewer, (Binding){variables[i].shape, arguments[i].shape,
+                                                 task.applied_scope, .next = task.part.scope});
         task.applied = NULL;
     }
     size_t index = parts->len;
@@ -296,7 +139,7 @@ static void flatten_object(UwViewer *viewer, Task task, GArray *parts)
 static void collect_qualifier(const UwView *view, const char *name, GArray *hits)
 {
     size_t kept = hits->len, first = hits->len;
-    collect(view, UW_ROLE_VALUE, name, hits);
+    uw_view_collect(view, UW_ROLE_VALUE, name, hits);
     for (size_t i = first; i < hits->len; i++)
         if (g_array_index(hits, Hit, i).member->flags & UW_MEMBER_NAMESPACE)
             g_array_index(hits, Hit, kept++) = g_array_index(hits, Hit, i);
@@ -312,11 +155,12 @@ static const UwShape *refer(UwViewer *viewer, const UwShape *shape, const Bindin
     size_t before = hits->len;
     const UwShape *place = shape->of, *open = NULL;
     for (size_t i = 0; i < DEPTH_LIMIT; i++, place = place->of) {
-        const UwView *view = view_in(viewer, place, shape->kind == UW_SHAPE_PATH ? scope : NULL);
+        const UwView *view = uw_view_in(viewer, place, shape->kind == UW_SHAPE_PATH ? scope : NULL);
         if (shape->role == UW_ROLE_QUALIFIER)
             collect_qualifier(view, shape->name, hits);
         else
-            collect(view, shape->role, shape->role <= UW_ROLE_TYPE ? shape->name : NULL, hits);
+            uw_view_collect(view, shape->role, shape->role <= UW_ROLE_TYPE ? shape->name : NULL,
+                            hits);
         if (hits->len > before)
             return NULL;
         open = open != NULL ? open : uw_view_has(view, UW_SHAPE_OPEN, NULL);
@@ -337,7 +181,7 @@ static void flatten_missing(UwViewer *viewer, Task task, const UwShape *instead,
 {
     const UwShape *shape = task.part.shape;
     if (shape->kind == UW_SHAPE_PATH && (instead == NULL || instead->kind != UW_SHAPE_OPEN)) {
-        const UwView *of = view_in(viewer, shape->of, task.part.scope);
+        const UwView *of = uw_view_in(viewer, shape->of, task.part.scope);
         const UwView *view = shape->role == UW_ROLE_INSTANCE ? uw_view_instance(of)
                              : shape->role == UW_ROLE_VALUE
                                  ? uw_view_find(of, UW_ROLE_INDEX, NULL).view
@@ -400,7 +244,8 @@ static void flatten_filter(UwViewer *viewer, Task task, GArray *parts)
     const Binding *last = task.part.filters;
     /* Modules that re-export each other would pile up the same filter without end. */
     if (last == NULL || last->key->kind != shape->kind || last->shape != keys)
-        task.part.filters = bind(viewer, (Binding){shape, keys, task.part.scope, .next = last});
+        task.part.filters =
+            uw_viewer_bind(viewer, (Binding){shape, keys, task.part.scope, .next = last});
     flatten(viewer, with_shape(task, shape->of, task.part.scope), parts);
 }
 
@@ -445,7 +290,7 @@ static bool passes(UwViewer *viewer, const Binding *filter, const char *name, bo
             *optional = true;
             continue;
         }
-        const UwView *keys = view_in(viewer, filter->shape, filter->scope);
+        const UwView *keys = uw_view_in(viewer, filter->shape, filter->scope);
         bool listed = uw_view_has(keys, UW_SHAPE_LITERAL, name) != NULL;
         bool exact = true;
         for (size_t i = 0; i < keys->count; i++)
@@ -475,7 +320,7 @@ static void add_hit(UwViewer *viewer, Hit hit, GArray *hits)
         g_array_index(hits, Hit, i).deprecation = hit.deprecation;
 }
 
-static void collect(const UwView *view, UwMemberRole role, const char *name, GArray *hits)
+void uw_view_collect(const UwView *view, UwMemberRole role, const char *name, GArray *hits)
 {
     for (size_t i = 0; i < view->count; i++) {
         const Part *part = &view->parts[i];
@@ -499,7 +344,7 @@ static void collect(const UwView *view, UwMemberRole role, const char *name, GAr
 static UwFound find(const UwView *view, UwMemberRole role, const char *name)
 {
     g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
-    collect(view, role, name, hits);
+    uw_view_collect(view, role, name, hits);
     if (hits->len == 0)
         return (UwFound){.owner = ""};
     const Hit *first = &g_array_index(hits, Hit, 0);
@@ -514,10 +359,10 @@ static UwFound find(const UwView *view, UwMemberRole role, const char *name)
         /* In a tuple, the self type is still that of what has the tuple. */
         bool is_of_tuple = name != NULL && g_ascii_isdigit(*name) && *hit->owner == '\0';
         if (role == UW_ROLE_VALUE && hit->member->shape->has_self && !is_of_tuple)
-            scope = bind(view->viewer, (Binding){.self = view, .next = scope});
-        found.view = uw_view_join(found.view, view_in(view->viewer, hit->member->shape, scope));
+            scope = uw_viewer_bind(view->viewer, (Binding){.self = view, .next = scope});
+        found.view = uw_view_join(found.view, uw_view_in(view->viewer, hit->member->shape, scope));
         if (hit > first && found.view->count > JOIN_LIMIT)
-            return (UwFound){view_in(view->viewer, &too_deep, NULL), .owner = first->owner,
+            return (UwFound){uw_view_in(view->viewer, &too_deep, NULL), .owner = first->owner,
                              .optional = true};
         found.optional |= hit->optional;
         found.needs = hit->needs != NULL ? found.needs : NULL;
@@ -535,7 +380,8 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
     if (count == 0)
         return (UwFound){.owner = ""};
     UwViewer *viewer = view->viewer;
-    Answer asked = {view, name != NULL ? g_string_chunk_insert_const(viewer->names, name) : NULL, role};
+    Answer asked = {view, name != NULL ? g_string_chunk_insert_const(viewer->names, name) : NULL,
+                    role};
     const Answer *known = g_hash_table_lookup(viewer->answers, &asked);
     if (known != NULL)
         return known->found;
@@ -543,157 +389,4 @@ UwFound uw_view_find(const UwView *view, UwMemberRole role, const char *name)
     if (viewer->depth == 0) /* deep inside, a limit may have cut it short */
         g_hash_table_add(viewer->answers, g_memdup2(&asked, sizeof asked));
     return asked.found;
-}
-
-GPtrArray *uw_view_names(const UwView *view, UwMemberRole role)
-{
-    GPtrArray *names = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < view->count; i++) {
-        unsigned count = 0;
-        const UwMember *members = uw_shape_members(view->parts[i].shape, role, NULL, &count);
-        for (size_t j = 0; j < count; j++)
-            if (g_hash_table_add(seen, (void *)members[j].name))
-                g_ptr_array_add(names, (void *)members[j].name);
-    }
-    return names;
-}
-
-const UwView *uw_view_instance(const UwView *view)
-{
-    const UwView *instance = uw_view_find(view, UW_ROLE_INSTANCE, NULL).view;
-    const UwView *made = instance == NULL ? uw_view_find(view, UW_ROLE_NEW, NULL).view : NULL;
-    return made != NULL ? uw_view_find(made, UW_ROLE_RESULT, NULL).view : instance;
-}
-
-GArray *uw_view_signatures(const UwView *view, UwMemberRole role)
-{
-    GArray *signatures = g_array_new(false, false, sizeof(UwSignature));
-    g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
-    collect(view, role, NULL, hits);
-    for (size_t i = 0; i < hits->len; i++) {
-        const Hit *hit = &g_array_index(hits, Hit, i);
-        if (hit->member->shape->kind != UW_SHAPE_SIGNATURE)
-            continue;
-        UwSignature signature = {view_in(view->viewer, hit->member->shape, hit->scope),
-                                 hit->member};
-        unsigned count = 0;
-        const UwMember *parameters =
-            uw_shape_members(hit->member->shape, UW_ROLE_PARAMETER, NULL, &count);
-        for (unsigned j = 0; j < count; j++)
-            if (!(parameters[j].flags & (UW_MEMBER_OPTIONAL | UW_MEMBER_REST)))
-                signature.required = j + 1;
-        bool has_rest = count > 0 && parameters[count - 1].flags & UW_MEMBER_REST;
-        signature.most = has_rest ? G_MAXUINT : count;
-        g_array_append_val(signatures, signature);
-    }
-    return signatures;
-}
-
-const UwMember *uw_signature_member(const UwSignature *signature, unsigned index)
-{
-    unsigned count = 0;
-    const UwMember *parameters =
-        uw_shape_members(signature->member->shape, UW_ROLE_PARAMETER, NULL, &count);
-    return index < count ? &parameters[index] : NULL;
-}
-
-const UwView *uw_signature_parameter(const UwSignature *signature, unsigned index)
-{
-    unsigned count = 0;
-    const UwMember *parameters =
-        uw_shape_members(signature->member->shape, UW_ROLE_PARAMETER, NULL, &count);
-    if (index >= signature->most)
-        return NULL;
-    return view_in(signature->view->viewer, parameters[MIN(index, count - 1)].shape,
-                   signature->view->parts[0].scope);
-}
-
-UwShapeKind uw_shape_kind(const UwShape *shape)
-{
-    bool is_reference = shape->kind == UW_SHAPE_NAME || shape->kind == UW_SHAPE_PATH;
-    return is_reference ? UW_SHAPE_AMBIENT : shape->kind;
-}
-
-bool uw_shape_is_bare(const UwShape *shape)
-{
-    unsigned bases = 0;
-    uw_shape_members(shape, UW_ROLE_BASE, NULL, &bases);
-    return bases > 0 && bases == shape->count;
-}
-
-bool uw_view_is_part(const UwView *part, const UwView *whole)
-{
-    for (size_t i = 0; part->count > 0 && i < whole->count; i++)
-        if (whole->parts[i].shape == part->parts[0].shape)
-            return true;
-    return false;
-}
-
-const UwShape *uw_view_shape(const UwView *view, unsigned index)
-{
-    return index < view->count ? view->parts[index].shape : NULL;
-}
-
-const UwShape *uw_view_has(const UwView *view, UwShapeKind kind, const char *name)
-{
-    for (size_t i = 0; i < view->count; i++) {
-        const UwShape *shape = view->parts[i].shape;
-        if (uw_shape_kind(shape) == kind && (name == NULL || strcmp(shape->name, name) == 0))
-            return shape;
-    }
-    return NULL;
-}
-
-const UwShape *uw_view_ambient_base(const UwView *view)
-{
-    for (size_t i = 0; i < view->count; i++)
-        if (view->parts[i].is_inherited && uw_shape_kind(view->parts[i].shape) == UW_SHAPE_AMBIENT)
-            return view->parts[i].shape;
-    return NULL;
-}
-
-bool uw_view_is_choice(const UwView *view)
-{
-    unsigned objects = 0;
-    for (size_t i = 0; i < view->count; i++)
-        objects += view->parts[i].is_alternative && view->parts[i].shape->kind == UW_SHAPE_OBJECT;
-    return objects > 1;
-}
-
-bool uw_view_always_has(const UwView *view, const char *name)
-{
-    for (size_t start = 0, end = 0; start < view->count; start = end) {
-        for (end = start + 1; end < view->count && view->parts[end].is_inherited;)
-            end++;
-        const UwView choice = {view->viewer, view->parts + start, end - start};
-        g_autoptr(GArray) hits = g_array_new(false, false, sizeof(Hit));
-        collect(&choice, UW_ROLE_VALUE, name, hits);
-        UwShapeKind kind = view->parts[start].shape->kind;
-        if (hits->len == 0 && kind != UW_SHAPE_PRIMITIVE && kind != UW_SHAPE_LITERAL)
-            return false;
-    }
-    return true;
-}
-
-/* The argument as it was written, through any variables that only pass it on. */
-static const UwShape *bound_shape(const Binding *binding)
-{
-    for (const Binding *outer = binding->scope; outer != NULL; outer = outer->next)
-        if (outer->key == binding->shape)
-            return bound_shape(outer);
-    return binding->shape;
-}
-
-guint64 uw_view_outline(const UwView *view)
-{
-    guint64 hash = view->count;
-    for (size_t i = 0; i < view->count; i++) {
-        hash = mix(hash, view->parts[i].shape);
-        hash = mix(hash, view->parts[i].filters != NULL ? view->parts[i].filters->key : NULL);
-        for (const Binding *binding = view->parts[i].scope; binding; binding = binding->next)
-            if (binding->self == NULL)
-                hash = mix(hash, bound_shape(binding));
-    }
-    return hash;
 }

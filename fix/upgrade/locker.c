@@ -239,6 +239,26 @@ bool uw_locker_settle_baseline(UwLocker *locker, UwTree *seed, GError **error)
     return true;
 }
 
+/* A package of the baseline's lockfile that the manager was refused as unknown, or NULL. A lockfile
+ * that is in order is not looked up again, so only the change brought that to light. */
+static const char *find_lost(const UwLocker *locker, const char *complaint)
+{
+    g_autofree char *plain = g_uri_unescape_string(complaint, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GRegex) address = g_regex_new("://\\S*/([^\\s/:'\"]+)", G_REGEX_RAW, 0, NULL);
+    const char *text = plain != NULL ? plain : complaint;
+    if (strstr(text, "404") == NULL || !g_regex_match(address, text, 0, &match))
+        return NULL;
+    g_autofree char *url = g_match_info_fetch(match, 0);
+    UW_EACH (const UwDependency, locked, locker->upgrade->before_inventory->dependencies) {
+        g_autofree char *ending = g_strconcat("/", locked->name, NULL);
+        if (locked->workspace->ecosystem == locker->rig->workspace->ecosystem &&
+            locked->version != NULL && g_str_has_suffix(url, ending))
+            return locked->name;
+    }
+    return NULL;
+}
+
 bool uw_locker_blame(UwLocker *locker, GError **error)
 {
     UwUpgrade *upgrade = locker->upgrade;
@@ -249,6 +269,11 @@ bool uw_locker_blame(UwLocker *locker, GError **error)
                        "list a download host under `registries` in the user config file; make an "
                        "upgrade that needs git by hand",
                        "resolving %s takes more than its registries: %s", manifest, complaint);
+    const char *lost = upgrade->before_inventory != NULL ? find_lost(locker, complaint) : NULL;
+    if (lost != NULL)
+        return uw_fail(error, UW_ERROR_NETWORK, "check the registry or its mirror",
+                       "the registry no longer has `%s`, which %s locks already", lost,
+                       locker->lockfile);
     g_autoptr(UwTree) baseline = uw_tree_new(upgrade->before);
     if (!uw_strings_has(upgrade->scratch, locker->lockfile) &&
         !uw_locker_run(locker, baseline, error))

@@ -8,6 +8,7 @@ import pytest
 
 from support.cli import commit, git, write
 from support.npm_project import lock, locked, stored
+from support.projects import npm_project
 from support.scanning import days_ago
 from support.server import Response
 
@@ -214,6 +215,19 @@ def test_a_change_that_does_not_resolve_is_a_regression(upwright, registry, repo
     assert document["evidence"] == "regression"
     assert "absent" in document["reasons"][0]
     assert changed(repo, document["branch"]) == ["package.json"]
+
+
+def test_a_locked_package_that_the_registry_lost_is_no_evidence(upwright, registry, repo):
+    registry.publish("leaf", "1.0.0")
+    registry.publish("top", "1.0.0", dependencies={"leaf": "1.0.0"})
+    registry.publish("top", "2.0.0", dependencies={"leaf": "2.0.0"})
+    commit(repo, npm_project({"top": "1.0.0"}, {"leaf": "1.0.0"}))
+    registry.routes["/leaf"] = Response(status=404)
+
+    result = upwright("fix", "top", repo)
+
+    assert result.exit == 2
+    assert "no longer has `leaf`" in result.err
 
 
 def test_a_baseline_that_does_not_resolve_is_not_the_changes_fault(upwright, registry, repo):

@@ -30,10 +30,15 @@ UwLinker *uw_linker_new(UwContext *context, const UwEcosystem *ecosystem,
                         const UwInventory *inventory, const GPtrArray *sources)
 {
     UwLinker *linker = g_new(UwLinker, 1);
-    *linker = (UwLinker){context, ecosystem, inventory, sources, g_hash_table_new(NULL, NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_package),
-        g_ptr_array_new_with_free_func((GDestroyNotify)uw_surface_free), g_ptr_array_new()};
+    *linker = (UwLinker){context,
+                         ecosystem,
+                         inventory,
+                         sources,
+                         g_hash_table_new(NULL, NULL),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, unref_package),
+                         g_ptr_array_new_with_free_func((GDestroyNotify)uw_surface_free),
+                         g_ptr_array_new()};
     return linker;
 }
 
@@ -80,17 +85,21 @@ static const UwRelease *find_release(UwLinker *linker, const char *requirement, 
     if (!g_hash_table_contains(linker->packages, requirement)) {
         if (g_hash_table_size(linker->packages) > LINK_LIMIT)
             return NULL;
-        const char *version = linker->ecosystem->versioning->admits == NULL ? highest_minimum(linker, name, range) : NULL;
+        const char *version = linker->ecosystem->versioning->admits == NULL
+                                  ? highest_minimum(linker, name, range)
+                                  : NULL;
         const UwLookUp query = {linker->ecosystem, name, version, linker->sources};
-        g_hash_table_insert(linker->packages, g_strdup(requirement), uw_registry_fetch(linker->context, &query, NULL));
+        g_hash_table_insert(linker->packages, g_strdup(requirement),
+                            uw_registry_fetch(linker->context, &query, NULL));
     }
     const UwPackage *package = g_hash_table_lookup(linker->packages, requirement);
     return package != NULL ? pick(linker, name, package, range) : NULL;
 }
 
-/* Each reading costs a process and an archive. So the first takes only the module that is asked for,
- * and the next all that may be. */
-static void read_modules(UwLinker *linker, const UwShape *foreign, const UwRelease *release, const char *label)
+/* Each reading costs a process and an archive. So the first takes only the module that is asked
+ * for, and the next all that may be. */
+static void read_modules(UwLinker *linker, const UwShape *foreign, const UwRelease *release,
+                         const char *label)
 {
     g_autoptr(GPtrArray) keys = uw_strings_new();
     g_ptr_array_add(keys, g_strdup(foreign->name));
@@ -106,7 +115,8 @@ static void read_modules(UwLinker *linker, const UwShape *foreign, const UwRelea
     uw_releases_read(linker->context, linker->ecosystem, &request, &api, 1);
     UW_EACH (const char, key, keys) {
         const UwMember *module = api.surface != NULL ? uw_surface_module(api.surface, key) : NULL;
-        g_hash_table_insert(linker->read, g_strjoin(" ", label, key, NULL), module != NULL ? (void *)module->shape : NULL);
+        g_hash_table_insert(linker->read, g_strjoin(" ", label, key, NULL),
+                            module != NULL ? (void *)module->shape : NULL);
     }
     if (api.surface != NULL) {
         uw_linker_expect(linker, api.surface);
@@ -119,7 +129,9 @@ static void *find_module(UwLinker *linker, const UwShape *foreign)
 {
     const char *requirement = foreign->of->name;
     g_autofree char *name = g_strndup(requirement, strcspn(requirement, " "));
-    const UwRelease *release = linker->sources != NULL && strchr(requirement, ' ') != NULL ? find_release(linker, requirement, name) : NULL;
+    const UwRelease *release = linker->sources != NULL && strchr(requirement, ' ') != NULL
+                                   ? find_release(linker, requirement, name)
+                                   : NULL;
     if (release == NULL)
         return NULL;
     g_autofree char *label = g_strjoin(" ", name, release->version, NULL);

@@ -245,7 +245,7 @@ static const char *find_lost(const UwLocker *locker, const char *complaint)
 {
     g_autofree char *plain = g_uri_unescape_string(complaint, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    g_autoptr(GRegex) address = g_regex_new("://\\S*/([^\\s/:'\"]+)", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) address = g_regex_new("://\\S*/([^\\s/:;'\"]+)", G_REGEX_RAW, 0, NULL);
     const char *text = plain != NULL ? plain : complaint;
     if (strstr(text, "404") == NULL || !g_regex_match(address, text, 0, &match))
         return NULL;

@@ -16,19 +16,21 @@ static GPtrArray *open_gates(void)
 
 static const struct Row {
     const char *name, *given, *wanted;
-} paths[] = {
-    {"/credential/below", "/a/x?y=%2F..", "wide"},
-    {"/credential/narrowest", "/a/b/x%2B1", "narrow"},
-    {"/credential/not-a-sibling", "/ab/x"},
-    {"/credential/not-above", "/a/../x"},
-    {"/credential/not-encoded-twice", "/a/%252e%252e/x"},
-    {"/credential/not-by-backslash", "/a/..%5Cx"},
+} paths[] =
+    {
+        {"/credential/below", "/a/x?y=%2F..", "wide"},
+        {"/credential/narrowest", "/a/b/x%2B1", "narrow"},
+        {"/credential/not-a-sibling", "/ab/x"},
+        {"/credential/not-above", "/a/../x"},
+        {"/credential/not-encoded-twice", "/a/%252e%252e/x"},
+        {"/credential/not-by-backslash", "/a/..%5Cx"},
 },
-links[] = {
-    {"/link/html", "<a href=\"https://me:pw@corp.example:443/f\">", "<a href=\"" GATE "/f\">"},
-    {"/link/json", "\"https:\\/\\/corp.example\\/f\"", "\"" GATE "\\/f\""},
-    {"/link/another-host", "https://me:pw@corp.example.example/f", "https://corp.example.example/f"},
-    {"/link/another-port", "https://corp.example:8/f", "https://corp.example:8/f"},
+  links[] = {
+      {"/link/html", "<a href=\"https://me:pw@corp.example:443/f\">", "<a href=\"" GATE "/f\">"},
+      {"/link/json", "\"https:\\/\\/corp.example\\/f\"", "\"" GATE "\\/f\""},
+      {"/link/another-host", "https://me:pw@corp.example.example/f",
+       "https://corp.example.example/f"},
+      {"/link/another-port", "https://corp.example:8/f", "https://corp.example:8/f"},
 };
 
 static void check_path(const void *data)

@@ -82,6 +82,11 @@ bool uw_syntax_is(TSNode node, const char *type)
     return strcmp(uw_syntax_type(node), type) == 0;
 }
 
+bool uw_syntax_is_any(TSNode node, const char *const *types)
+{
+    return g_strv_contains(types, uw_syntax_type(node));
+}
+
 TSNode uw_syntax_field(TSNode node, const char *field)
 {
     return ts_node_is_null(node) ? node : ts_node_child_by_field_name(node, field, strlen(field));

@@ -39,6 +39,7 @@ unsigned uw_syntax_fault_line(const UwSyntax *syntax);
 /* The node's type; "" for the null node. Static. */
 const char *uw_syntax_type(TSNode node);
 bool uw_syntax_is(TSNode node, const char *type);
+bool uw_syntax_is_any(TSNode node, const char *const *types);
 TSNode uw_syntax_field(TSNode node, const char *field);
 /* The named child at `index`, not counting comments. */
 TSNode uw_syntax_child(TSNode node, unsigned index);

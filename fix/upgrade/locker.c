@@ -2,6 +2,7 @@
 
 #include "core/base/terminal.h"
 #include "fix/upgrade/record.h"
+#include "notice/inventory.h"
 
 #include <string.h>
 
@@ -15,7 +16,8 @@ UwLocker *uw_locker_new(UwContext *context, UwTree *tree, const UwWorkspace *top
         return NULL;
     const gint64 latest = top->minimum_age > 0 ? uw_context_now(context) - top->minimum_age
                                                : context->settings->as_of;
-    const UwLocker locker = {rig, upgrade, rig->manager->lockfile(tree, top), latest, latest};
+    const UwLocker locker = {context, rig,   upgrade, rig->manager->lockfile(tree, top),
+                             latest,  latest};
     return g_memdup2(&locker, sizeof locker);
 }
 
@@ -241,7 +243,7 @@ bool uw_locker_settle_baseline(UwLocker *locker, UwTree *seed, GError **error)
 
 /* A package of the baseline's lockfile that the manager was refused as unknown, or NULL. A lockfile
  * that is in order is not looked up again, so only the change brought that to light. */
-static const char *find_lost(const UwLocker *locker, const char *complaint)
+static char *find_lost(const UwLocker *locker, const char *complaint)
 {
     g_autofree char *plain = g_uri_unescape_string(complaint, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -250,11 +252,14 @@ static const char *find_lost(const UwLocker *locker, const char *complaint)
     if (strstr(text, "404") == NULL || !g_regex_match(address, text, 0, &match))
         return NULL;
     g_autofree char *url = g_match_info_fetch(match, 0);
-    UW_EACH (const UwDependency, locked, locker->upgrade->before_inventory->dependencies) {
+    g_autoptr(UwGaps) gaps = uw_gaps_new();
+    g_autoptr(UwConfig) config = uw_config_read(NULL, NULL);
+    g_autoptr(UwInventory) inventory = uw_inventory_read(
+        locker->context, locker->upgrade->before, config, locker->rig->workspace->ecosystem, gaps);
+    UW_EACH (const UwDependency, locked, inventory->dependencies) {
         g_autofree char *ending = g_strconcat("/", locked->name, NULL);
-        if (locked->workspace->ecosystem == locker->rig->workspace->ecosystem &&
-            locked->version != NULL && g_str_has_suffix(url, ending))
-            return locked->name;
+        if (locked->version != NULL && g_str_has_suffix(url, ending))
+            return g_strdup(locked->name);
     }
     return NULL;
 }
@@ -269,7 +274,7 @@ bool uw_locker_blame(UwLocker *locker, GError **error)
                        "list a download host under `registries` in the user config file; make an "
                        "upgrade that needs git by hand",
                        "resolving %s takes more than its registries: %s", manifest, complaint);
-    const char *lost = upgrade->before_inventory != NULL ? find_lost(locker, complaint) : NULL;
+    g_autofree char *lost = find_lost(locker, complaint);
     if (lost != NULL)
         return uw_fail(error, UW_ERROR_NETWORK, "check the registry or its mirror",
                        "the registry no longer has `%s`, which %s locks already", lost,

@@ -5,6 +5,7 @@
 #include "fix/upgrade.h"
 
 typedef struct {
+    UwContext *context;
     UwRig *rig;
     UwUpgrade *upgrade;
     char *lockfile; /* its path, whether or not the repository has it */

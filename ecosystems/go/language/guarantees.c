@@ -11,7 +11,7 @@ static bool is_comparable(UwGoPlace at, TSNode type, unsigned *steps)
 {
     if (++*steps > STEP_LIMIT)
         return true;
-    if (uw_go_is_any(type, UW_STRV("slice_type", "map_type", "function_type")))
+    if (uw_syntax_is_any(type, UW_STRV("slice_type", "map_type", "function_type")))
         return false;
     if (uw_syntax_is(type, "array_type"))
         return is_comparable(at, uw_syntax_field(type, "element"), steps);
@@ -21,7 +21,7 @@ static bool is_comparable(UwGoPlace at, TSNode type, unsigned *steps)
                     uw_syntax_is(type, "struct_type") ? uw_syntax_child(type, 0) : (TSNode){0})
         if (!uw_syntax_has(field, "*") && !is_comparable(at, uw_syntax_field(field, "type"), steps))
             return false;
-    if (!uw_go_is_any(type, UW_STRV("type_identifier", "qualified_type")))
+    if (!uw_syntax_is_any(type, UW_STRV("type_identifier", "qualified_type")))
         return true;
     const UwGoDeclaration *named =
         uw_go_refer(at, uw_syntax_field(type, "package"), uw_go_type_name(type)).declaration;
@@ -135,7 +135,7 @@ const char *uw_go_spell_declaration(UwGoPlace at, const UwGoDeclaration *declara
         const UwGoDeclaration *variant = each->data;
         note_variant(at, usual, variant->file, variant->node, others);
     }
-    if (uw_go_is_any(declaration->node, UW_STRV("var_spec", "const_spec")))
+    if (uw_syntax_is_any(declaration->node, UW_STRV("var_spec", "const_spec")))
         return declaration->variants != NULL ? spell_variants(at, "one type", others) : NULL;
     return spell_variants(
         at, spell_constraints(at, uw_syntax_field(declaration->node, "type_parameters")), others);

@@ -65,15 +65,15 @@ static bool is_local(UwGoCode at, TSNode node)
 static UwTerm *lower_selector(UwGoCode at, TSNode node)
 {
     TSNode operand = uw_syntax_child(node, 0);
-    UwTerm *of = uw_go_is_any(operand, UW_STRV("identifier", "package_identifier"))
+    UwTerm *of = uw_syntax_is_any(operand, UW_STRV("identifier", "package_identifier"))
                      ? uw_go_lower_name(at, operand, UW_ROLE_QUALIFIER)
                      : uw_go_lower(at, operand);
     TSNode key = uw_syntax_child(node, 1);
     /* A method that takes a pointer needs an address, which these may lack: the last may be a
      * package's constant. */
     if (at.is_constant ||
-        uw_go_is_any(operand, UW_STRV("call_expression", "composite_literal", "index_expression",
-                                      "type_assertion_expression")) ||
+        uw_syntax_is_any(operand, UW_STRV("call_expression", "composite_literal",
+                                          "index_expression", "type_assertion_expression")) ||
         (uw_syntax_is(operand, "parenthesized_expression") &&
          !uw_syntax_is(uw_syntax_child(operand, 0), "unary_expression")) ||
         (of != NULL && of->kind == UW_TERM_MEMBER && of->of->role == UW_ROLE_QUALIFIER &&
@@ -238,8 +238,8 @@ static UwTerm *lower_composite(UwGoCode at, TSNode node)
 {
     TSNode type = uw_syntax_field(node, "type");
     return fill_literal(at, uw_go_lower(at, type), uw_syntax_field(node, "body"),
-                        uw_go_is_any(type, UW_STRV("slice_type", "array_type", "map_type",
-                                                   "implicit_length_array_type")));
+                        uw_syntax_is_any(type, UW_STRV("slice_type", "array_type", "map_type",
+                                                       "implicit_length_array_type")));
 }
 
 static UwTerm *lower_unary(UwGoCode at, TSNode node)
@@ -252,8 +252,8 @@ static UwTerm *lower_unary(UwGoCode at, TSNode node)
  * type of an operand that is no literal. */
 static UwTerm *lower_binary(UwGoCode at, TSNode node)
 {
-    const bool compares = uw_go_is_any(uw_syntax_field(node, "operator"),
-                                       UW_STRV("==", "!=", "<", "<=", ">", ">=", "&&", "||"));
+    const bool compares = uw_syntax_is_any(uw_syntax_field(node, "operator"),
+                                           UW_STRV("==", "!=", "<", "<=", ">", ">=", "&&", "||"));
     UwTerm *right = NULL;
     TSNode sign = {0};
     for (; uw_syntax_is(node, "binary_expression"); node = uw_syntax_field(node, "left")) {
@@ -261,7 +261,7 @@ static UwTerm *lower_binary(UwGoCode at, TSNode node)
         sign = uw_syntax_field(node, "operator");
     }
     UwTerm *left = uw_go_lower(at, node);
-    if (uw_go_is_any(sign, UW_STRV("==", "!=")) &&
+    if (uw_syntax_is_any(sign, UW_STRV("==", "!=")) &&
         (right == NULL || right->kind != UW_TERM_NOTHING)) {
         uw_term_rely(left, UW_GO_COMPARABLE, uw_syntax_span(sign));
         uw_term_rely(right, UW_GO_COMPARABLE, uw_syntax_span(sign));
@@ -401,7 +401,7 @@ static UwTerm *lower_type_switch(UwGoCode at, TSNode node)
     UwTerm *value = lower_field(at, node, "value");
     TSNode alias = uw_syntax_child(uw_syntax_field(node, "alias"), 0);
     UW_SYNTAX_EACH (part, node)
-        if (uw_go_is_any(part, UW_STRV("type_case", "default_case")))
+        if (uw_syntax_is_any(part, UW_STRV("type_case", "default_case")))
             lower_type_case(at, part, alias, value);
     uw_go_leave(at, entered);
     return NULL;

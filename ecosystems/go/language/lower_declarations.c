@@ -37,7 +37,7 @@ UwTerm *uw_go_lower_name(UwGoCode at, TSNode node, UwMemberRole role)
 
 bool uw_go_is_predeclared(UwGoCode at, TSNode node)
 {
-    if (!uw_go_is_any(node, UW_STRV("identifier", "type_identifier")))
+    if (!uw_syntax_is_any(node, UW_STRV("identifier", "type_identifier")))
         return false;
     g_autofree char *name = uw_syntax_text(at.source->syntax, node);
     return !g_ascii_isupper(*name) && g_hash_table_lookup(at.source->locals, name) == NULL &&
@@ -276,7 +276,7 @@ UwTerm *uw_go_lower_type_spec(UwGoCode at, TSNode node)
     declare_type_parameters(at, node);
     if (is_alias)
         uw_term_flow(uw_go_lower(at, written), type);
-    else if (uw_go_is_any(written, UW_STRV("struct_type", "interface_type")))
+    else if (uw_syntax_is_any(written, UW_STRV("struct_type", "interface_type")))
         add_members(at, type, written);
     else if (!uw_go_is_predeclared(at, written))
         uw_term_flow(uw_go_lower(at, written), uw_term_field(type, UW_ROLE_BASE, NULL));
@@ -359,7 +359,7 @@ void uw_go_lower_file(const UwSyntax *syntax, UwGraph *graph)
     const UwGoCode at = {&source};
     join_package(at);
     UW_SYNTAX_EACH (node, syntax->root)
-        if (!uw_go_is_any(node, UW_STRV("package_clause", "import_declaration")))
+        if (!uw_syntax_is_any(node, UW_STRV("package_clause", "import_declaration")))
             uw_go_lower(at, node);
     lower_imports(at);
 }

@@ -61,7 +61,7 @@ bool uw_go_is_exported(const char *name)
 
 bool uw_go_declares_type(const UwGoDeclaration *declaration)
 {
-    return uw_go_is_any(declaration->node, UW_STRV("type_spec", "type_alias"));
+    return uw_syntax_is_any(declaration->node, UW_STRV("type_spec", "type_alias"));
 }
 
 /* Of one name's declarations, the first stands, which is that for the usual platform. */
@@ -285,7 +285,7 @@ static void add_synonym(UwGoPlace at, UwShapeId module, const UwGoDeclaration *d
     TSNode value = uw_syntax_is(node, "type_alias")
                        ? uw_syntax_field(node, "type")
                        : uw_syntax_child(uw_syntax_field(node, "value"), declaration->index);
-    if (uw_go_is_any(value, UW_STRV("identifier", "type_identifier")))
+    if (uw_syntax_is_any(value, UW_STRV("identifier", "type_identifier")))
         uw_draft_add_synonym(at.reader->draft, module,
                              (UwSynonym){declaration->name, uw_go_word(at, value), at.file->path,
                                          at.file->outline->syntax, node});

@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-bool uw_go_is_any(TSNode node, const char *const *types)
-{
-    return g_strv_contains(types, uw_syntax_type(node));
-}
-
 GArray *uw_go_specs(TSNode declaration)
 {
     TSNode first = uw_syntax_child(declaration, 0);
@@ -20,8 +15,8 @@ GArray *uw_go_names(TSNode node)
 {
     GArray *names = uw_syntax_children(node);
     unsigned count = 0;
-    while (count < names->len && uw_go_is_any(g_array_index(names, TSNode, count),
-                                              UW_STRV("identifier", "field_identifier")))
+    while (count < names->len && uw_syntax_is_any(g_array_index(names, TSNode, count),
+                                                  UW_STRV("identifier", "field_identifier")))
         count++;
     return g_array_set_size(names, count);
 }
@@ -29,7 +24,7 @@ GArray *uw_go_names(TSNode node)
 GArray *uw_go_parameters(TSNode list)
 {
     GArray *parameters = g_array_new(false, false, sizeof(UwGoParameter));
-    if (!uw_go_is_any(list, UW_STRV("parameter_list", "type_parameter_list")))
+    if (!uw_syntax_is_any(list, UW_STRV("parameter_list", "type_parameter_list")))
         return g_array_append_vals(parameters, &(UwGoParameter){.type = list},
                                    !ts_node_is_null(list));
     UW_SYNTAX_EACH (group, list) {
@@ -48,7 +43,7 @@ GArray *uw_go_parameters(TSNode list)
 
 static TSNode without_pointer(TSNode type)
 {
-    while (uw_go_is_any(type, UW_STRV("pointer_type", "parenthesized_type")))
+    while (uw_syntax_is_any(type, UW_STRV("pointer_type", "parenthesized_type")))
         type = uw_syntax_child(type, 0);
     return type;
 }
@@ -97,11 +92,11 @@ const char *uw_go_constants_of_type(const char *name)
 
 const char *uw_go_constants_of_literal(TSNode node)
 {
-    if (uw_go_is_any(node, UW_STRV("int_literal", "float_literal", "imaginary_literal",
-                                   "rune_literal", "iota")))
+    if (uw_syntax_is_any(node, UW_STRV("int_literal", "float_literal", "imaginary_literal",
+                                       "rune_literal", "iota")))
         return "number";
     return g_str_has_suffix(uw_syntax_type(node), "_string_literal") ? "text"
-           : uw_go_is_any(node, UW_STRV("true", "false"))            ? "truth"
+           : uw_syntax_is_any(node, UW_STRV("true", "false"))        ? "truth"
                                                                      : NULL;
 }
 

@@ -12,7 +12,6 @@
  * constants'. */
 #define UW_GO_COMPARABLE "=="
 
-bool uw_go_is_any(TSNode node, const char *const *types);
 /* The import_spec, type_spec and like nodes of a declaration. The caller owns the array. */
 GArray *uw_go_specs(TSNode declaration);
 /* The names that a spec, a field or a parameter declares, as TSNode. The caller owns the array. */

@@ -108,8 +108,8 @@ typedef struct {
 
 static bool is_container(TSNode node)
 {
-    return uw_go_is_any(node, UW_STRV("slice_type", "array_type", "implicit_length_array_type",
-                                      "map_type", "channel_type"));
+    return uw_syntax_is_any(node, UW_STRV("slice_type", "array_type", "implicit_length_array_type",
+                                          "map_type", "channel_type"));
 }
 
 static Container read_container(UwGoPlace at, TSNode node)
@@ -291,7 +291,7 @@ static void fill_interface(UwGoPlace at, UwShapeId owner, TSNode node)
 /* A defined type has the fields of the type that it is made of, but not its methods. */
 static void fill_underlying(UwGoPlace at, UwShapeId owner, TSNode node)
 {
-    const bool is_name = uw_go_is_any(node, UW_STRV("type_identifier", "qualified_type"));
+    const bool is_name = uw_syntax_is_any(node, UW_STRV("type_identifier", "qualified_type"));
     const UwGoReference found = is_name ? refer(at, node) : (UwGoReference){0};
     const char *constants = is_name && !found.path ? uw_go_constants_of_type(found.name) : NULL;
     if (found.declaration != NULL && at.depth < UW_GO_DEPTH_LIMIT) {
@@ -322,7 +322,7 @@ UwGoType uw_go_read_type(UwGoPlace at, TSNode node)
 {
     if (at.depth++ > UW_GO_DEPTH_LIMIT || ts_node_is_null(node))
         return leaf(at, UW_SHAPE_OPEN, "its type could not be read");
-    if (uw_go_is_any(node, UW_STRV("type_identifier", "qualified_type")))
+    if (uw_syntax_is_any(node, UW_STRV("type_identifier", "qualified_type")))
         return read_name(at, node);
     if (uw_syntax_is(node, "pointer_type"))
         return uw_go_pointer(at, uw_go_read_type(at, uw_syntax_child(node, 0)));

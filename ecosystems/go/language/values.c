@@ -56,7 +56,7 @@ static UwGoType infer(UwGoPlace at, TSNode node)
         return infer_call(at, node);
     if (uw_syntax_is(node, "func_literal"))
         return uw_go_read_function(at, node);
-    if (uw_go_is_any(node, UW_STRV("composite_literal", "type_assertion_expression")) ||
+    if (uw_syntax_is_any(node, UW_STRV("composite_literal", "type_assertion_expression")) ||
         (uw_syntax_is(node, "type_conversion_expression") && !uw_syntax_is(first, "generic_type")))
         return uw_go_read_type(at, uw_syntax_field(node, "type"));
     if (uw_syntax_is(node, "unary_expression") && uw_syntax_has(node, "&") &&
@@ -64,8 +64,8 @@ static UwGoType infer(UwGoPlace at, TSNode node)
         return uw_go_pointer(at, infer(at, first));
     if (uw_syntax_is(node, "binary_expression") && uw_go_constants_of_literal(first) != NULL)
         return infer(at, uw_syntax_field(node, "right"));
-    if (uw_go_is_any(node,
-                     UW_STRV("unary_expression", "binary_expression", "parenthesized_expression")))
+    if (uw_syntax_is_any(
+            node, UW_STRV("unary_expression", "binary_expression", "parenthesized_expression")))
         return infer(at, first);
     return untyped(at);
 }
@@ -76,7 +76,7 @@ static UwGoType conversion(UwGoPlace at, UwGoDeclaration *declaration)
     UwDraft *draft = at.reader->draft;
     const UwShapeId type = uw_go_declared_type(at, declaration).shape;
     TSNode written = uw_syntax_field(declaration->node, "type");
-    const bool assigns = uw_go_is_any(written, UW_STRV("function_type", "interface_type"));
+    const bool assigns = uw_syntax_is_any(written, UW_STRV("function_type", "interface_type"));
     at.file = declaration->file;
     const char *constants = uw_syntax_is(written, "type_identifier")
                                 ? uw_go_constants_of_type(uw_go_word(at, written))

@@ -58,7 +58,7 @@ static UwShapeId find_parameter(UwJsPlace at, const Body *body, TSNode node)
 {
     if (uw_syntax_is(node, "parenthesized_expression"))
         node = uw_syntax_child(node, 0);
-    if (uw_js_is_any(uw_syntax_field(node, "operator"), UW_STRV("||", "??")))
+    if (uw_syntax_is_any(uw_syntax_field(node, "operator"), UW_STRV("||", "??")))
         node = uw_syntax_field(node, "left");
     g_autofree char *name =
         uw_syntax_is(node, "identifier") ? uw_syntax_text(at.syntax, node) : NULL;
@@ -88,8 +88,8 @@ static void scan(UwJsPlace at, Body *body, TSNode node, bool is_nested)
     } else if (!is_nested && strcmp(type, "return_statement") == 0) {
         g_array_append_val(body->returns, node);
     } else if (!is_nested &&
-               uw_js_is_any(node, UW_STRV("variable_declarator", "function_declaration",
-                                          "class_declaration"))) {
+               uw_syntax_is_any(node, UW_STRV("variable_declarator", "function_declaration",
+                                              "class_declaration"))) {
         shadow(at, body, uw_syntax_field(node, "name"));
     }
     if (uw_js_is_function(node) && strcmp(type, "arrow_function") != 0)

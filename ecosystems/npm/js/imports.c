@@ -89,7 +89,7 @@ static bool read_require(const UwSyntax *syntax, TSNode node, GArray *items)
         !uw_syntax_is(source, "string") || !uw_import_set_quoted(&item, source) ||
         !ts_node_is_null(uw_syntax_child(node, 1)) ||
         uw_syntax_has(declarator, "type_annotation") ||
-        !uw_js_is_any(ts_node_parent(node), UW_STRV("program", "statement_block")))
+        !uw_syntax_is_any(ts_node_parent(node), UW_STRV("program", "statement_block")))
         return false;
     const bool is_pattern = uw_syntax_is(target, "object_pattern");
     const Style style = style_of(syntax, node, source, is_pattern ? target : (TSNode){0});
@@ -115,9 +115,9 @@ static bool read_require(const UwSyntax *syntax, TSNode node, GArray *items)
 
 static bool read_imports(const UwSyntax *syntax, TSNode node, GArray *items)
 {
-    if (uw_js_is_any(node, UW_STRV("import_statement", "export_statement")))
+    if (uw_syntax_is_any(node, UW_STRV("import_statement", "export_statement")))
         return read_statement(syntax, node, items);
-    return uw_js_is_any(node, UW_STRV("lexical_declaration", "variable_declaration")) &&
+    return uw_syntax_is_any(node, UW_STRV("lexical_declaration", "variable_declaration")) &&
            read_require(syntax, node, items);
 }
 

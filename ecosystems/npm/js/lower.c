@@ -60,9 +60,9 @@ static UwTerm *lower_name(UwJsCode at, TSNode node)
 
 static UwTerm *lower_literal(UwJsCode at, TSNode node)
 {
-    if (uw_js_is_any(node, UW_STRV("null", "undefined")))
+    if (uw_syntax_is_any(node, UW_STRV("null", "undefined")))
         return uw_js_term(at, node, (UwTerm){UW_TERM_NOTHING});
-    bool is_text = uw_js_is_any(node, UW_STRV("string", "template_string"));
+    bool is_text = uw_syntax_is_any(node, UW_STRV("string", "template_string"));
     UW_SYNTAX_EACH (part, node)
         if (uw_syntax_is(part, "template_substitution"))
             uw_js_lower(at, uw_syntax_child(part, 0));
@@ -229,7 +229,7 @@ static UwTerm *lower_call(UwJsCode at, TSNode node)
         return loaded;
     /* The grammar reads `await f<T>()` as `(await f)<T>()`, and `!f<T>()` alike. */
     TSNode written = uw_syntax_child(node, 0), callee = written;
-    while (uw_js_is_any(callee, UW_STRV("await_expression", "unary_expression")))
+    while (uw_syntax_is_any(callee, UW_STRV("await_expression", "unary_expression")))
         callee = uw_syntax_child(callee, 0);
     UwTerm *call = lower_call_of(at, node, callee);
     if (uw_syntax_is(written, "await_expression"))
@@ -275,7 +275,7 @@ static UwTerm *lower_assignment(UwJsCode at, TSNode node)
 {
     UwTerm *value = uw_js_lower_field(at, node, "right");
     TSNode sign = uw_syntax_field(node, "operator");
-    if (!ts_node_is_null(sign) && !uw_js_is_any(sign, UW_STRV("||=", "&&=", "?\?=")))
+    if (!ts_node_is_null(sign) && !uw_syntax_is_any(sign, UW_STRV("||=", "&&=", "?\?=")))
         value = NULL;
     uw_js_destructure(at, NULL, uw_syntax_field(node, "left"), value);
     return value;
@@ -311,7 +311,7 @@ static UwTerm *lower_binary(UwJsCode at, TSNode node)
     for (; uw_syntax_is(node, "binary_expression"); node = uw_syntax_field(node, "left")) {
         TSNode sign = uw_syntax_field(node, "operator"), left = uw_syntax_field(node, "left");
         UwTerm *right = uw_js_lower_field(at, node, "right");
-        if (uw_js_is_any(sign, UW_STRV("===", "!==", "==", "!="))) {
+        if (uw_syntax_is_any(sign, UW_STRV("===", "!==", "==", "!="))) {
             UwTerm *other = uw_js_lower(at, left);
             compare(at, other, right);
             compare(at, right, other);
@@ -327,7 +327,7 @@ static UwTerm *lower_binary(UwJsCode at, TSNode node)
         }
         if (uw_syntax_is(sign, "in") && uw_syntax_is(left, "string"))
             uw_js_member(at, right, UW_ROLE_VALUE, left)->flags |= UW_TERM_FOLLOWED;
-        bool chooses = uw_js_is_any(sign, UW_STRV("||", "&&", "??"));
+        bool chooses = uw_syntax_is_any(sign, UW_STRV("||", "&&", "??"));
         if (passes)
             uw_term_flow(chooses ? right : NULL, either);
         passes &= chooses && !uw_syntax_is(sign, "&&");

@@ -94,8 +94,8 @@ void uw_js_destructure(UwJsCode at, UwTerm *scope, TSNode pattern, UwTerm *value
         UW_SYNTAX_EACH (part, pattern)
             uw_js_destructure(at, scope, part,
                               uw_syntax_is(part, "rest_pattern") ? value : element);
-    } else if (uw_js_is_any(pattern, UW_STRV("assignment_pattern", "object_assignment_pattern",
-                                             "rest_pattern"))) {
+    } else if (uw_syntax_is_any(pattern, UW_STRV("assignment_pattern", "object_assignment_pattern",
+                                                 "rest_pattern"))) {
         uw_js_destructure(at, scope, uw_syntax_child(pattern, 0),
                           with_default(at, value, uw_syntax_field(pattern, "right")));
     } else if (scope == NULL) {
@@ -221,7 +221,7 @@ UwTerm *uw_js_lower_function(UwJsCode at, TSNode node)
     TSNode name = uw_syntax_field(node, "name");
     UwTerm *function =
         uw_js_term(at, ts_node_is_null(name) ? node : name, (UwTerm){UW_TERM_OBJECT});
-    if (uw_js_is_any(node, UW_STRV("function_expression", "generator_function")))
+    if (uw_syntax_is_any(node, UW_STRV("function_expression", "generator_function")))
         at = uw_js_enter(at);
     uw_js_declare(at, at.scope, UW_ROLE_VALUE, name, function);
     lower_signature(at, node, function, NULL);

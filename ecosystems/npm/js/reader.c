@@ -176,7 +176,8 @@ static void read_file(UwJsReader *reader, UwJsSpace *file)
     }
     at.syntax = syntax;
     UW_SYNTAX_EACH (statement, syntax->root)
-        file->is_module |= uw_js_is_any(statement, UW_STRV("import_statement", "export_statement"));
+        file->is_module |=
+            uw_syntax_is_any(statement, UW_STRV("import_statement", "export_statement"));
     UwJsVariable wrapper = {file->exports};
     if (at.is_typed) {
         read_references(at);

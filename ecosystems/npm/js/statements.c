@@ -34,7 +34,7 @@ void uw_js_bind(UwJsPlace at, UwShapeId owner, TSNode statement, TSNode pattern,
 {
     if (ts_node_is_null(pattern) || at.depth++ > UW_JS_DEPTH_LIMIT)
         return;
-    if (uw_js_is_any(pattern, UW_STRV("identifier", "shorthand_property_identifier_pattern"))) {
+    if (uw_syntax_is_any(pattern, UW_STRV("identifier", "shorthand_property_identifier_pattern"))) {
         g_autofree char *name = uw_syntax_text(at.syntax, pattern);
         if (!at.is_typed)
             uw_js_remember(at, at.variables->owner, name, shape = uw_js_as_object(at, shape));
@@ -44,13 +44,13 @@ void uw_js_bind(UwJsPlace at, UwShapeId owner, TSNode statement, TSNode pattern,
     UW_SYNTAX_EACH (part, pattern) {
         TSNode key = uw_syntax_is(part, "pair_pattern") ? uw_syntax_field(part, "key") : part;
         TSNode target = uw_syntax_is(part, "pair_pattern") ? uw_syntax_field(part, "value") : part;
-        bool is_named = uw_js_is_any(
+        bool is_named = uw_syntax_is_any(
             key, UW_STRV("property_identifier", "shorthand_property_identifier_pattern"));
         g_autofree char *name = is_named ? uw_syntax_text(at.syntax, key) : NULL;
         uw_js_bind(at, owner, statement, target,
                    is_named ? uw_draft_leaf(at.draft, UW_SHAPE_PATH, UW_ROLE_VALUE, name, shape)
                             : uw_js_leaf(at, UW_SHAPE_UNTYPED, NULL));
-        if (uw_js_is_any(pattern, UW_STRV("assignment_pattern", "object_assignment_pattern")))
+        if (uw_syntax_is_any(pattern, UW_STRV("assignment_pattern", "object_assignment_pattern")))
             break;
     }
 }
@@ -266,7 +266,7 @@ static void read_return(UwJsPlace at, Statement statement)
 static void read_branches(UwJsPlace at, Statement statement)
 {
     UW_SYNTAX_EACH (part, statement.node)
-        if (!uw_js_is_any(part, UW_STRV("parenthesized_expression", "identifier")))
+        if (!uw_syntax_is_any(part, UW_STRV("parenthesized_expression", "identifier")))
             read_statement(at, (Statement){part, part, statement.owner});
 }
 
@@ -333,7 +333,7 @@ void uw_js_read_block(UwJsPlace at, TSNode block)
             exports_all &= !ts_node_is_null(uw_syntax_field(node, "declaration"));
     }
     UW_SYNTAX_EACH (node, block) {
-        bool is_import = uw_js_is_any(node, UW_STRV("import_statement", "import_alias"));
+        bool is_import = uw_syntax_is_any(node, UW_STRV("import_statement", "import_alias"));
         read_statement(
             at, (Statement){node, node, exports_all && !is_import ? at.space->declared : at.scope});
     }

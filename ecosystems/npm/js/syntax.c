@@ -97,16 +97,11 @@ bool uw_js_is_declarations(const char *path)
     return uw_js_has_suffix(path, UW_STRV(".d.ts", ".d.mts", ".d.cts"));
 }
 
-bool uw_js_is_any(TSNode node, const char *const *types)
-{
-    return g_strv_contains(types, uw_syntax_type(node));
-}
-
 bool uw_js_is_function(TSNode node)
 {
-    return uw_js_is_any(node, UW_STRV("arrow_function", "function_expression",
-                                      "function_declaration", "method_definition",
-                                      "generator_function", "generator_function_declaration"));
+    return uw_syntax_is_any(node, UW_STRV("arrow_function", "function_expression",
+                                          "function_declaration", "method_definition",
+                                          "generator_function", "generator_function_declaration"));
 }
 
 TSNode uw_js_unwrap(TSNode node)
@@ -118,7 +113,7 @@ TSNode uw_js_unwrap(TSNode node)
 
 char *uw_js_string(const UwSyntax *syntax, TSNode node)
 {
-    if (!uw_js_is_any(node, UW_STRV("string", "template_string")) ||
+    if (!uw_syntax_is_any(node, UW_STRV("string", "template_string")) ||
         uw_syntax_has(node, "template_substitution") || uw_syntax_has(node, "escape_sequence"))
         return NULL;
     UwSpan span = uw_syntax_span(node);
@@ -161,7 +156,7 @@ TSNode uw_js_member_name(TSNode member)
 TSNode uw_js_superclass(TSNode class)
 {
     TSNode first = uw_syntax_child(uw_syntax_find(class, "class_heritage"), 0);
-    return uw_js_is_any(first, UW_STRV("extends_clause", "implements_clause"))
+    return uw_syntax_is_any(first, UW_STRV("extends_clause", "implements_clause"))
                ? uw_syntax_field(first, "value")
                : first;
 }
@@ -180,7 +175,7 @@ GArray *uw_js_parameters(TSNode function)
 
 TSNode uw_js_parameter_pattern(TSNode parameter)
 {
-    if (uw_js_is_any(parameter, UW_STRV("required_parameter", "optional_parameter")))
+    if (uw_syntax_is_any(parameter, UW_STRV("required_parameter", "optional_parameter")))
         return uw_syntax_field(parameter, "pattern");
     return uw_syntax_is(parameter, "assignment_pattern") ? uw_syntax_field(parameter, "left")
                                                          : parameter;

@@ -11,7 +11,6 @@ bool uw_js_has_suffix(const char *path, const char *const *suffixes);
 bool uw_js_is_typescript(const char *path);
 bool uw_js_is_declarations(const char *path);
 
-bool uw_js_is_any(TSNode node, const char *const *types);
 bool uw_js_is_function(TSNode node);
 /* The expression inside any parentheses. */
 TSNode uw_js_unwrap(TSNode node);

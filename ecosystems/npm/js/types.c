@@ -65,7 +65,7 @@ static UwShapeId read_signature(UwJsPlace at, TSNode node, UwShapeId instance)
         }
         uw_draft_add(at.draft, signature, member);
     }
-    bool constructs = uw_js_is_any(node, UW_STRV("construct_signature", "constructor_type"));
+    bool constructs = uw_syntax_is_any(node, UW_STRV("construct_signature", "constructor_type"));
     uw_draft_link(at.draft, signature, UW_ROLE_RESULT,
                   field_type(at, node, constructs ? "type" : "return_type"));
     return signature;
@@ -73,8 +73,9 @@ static UwShapeId read_signature(UwJsPlace at, TSNode node, UwShapeId instance)
 
 void uw_js_read_function(UwJsPlace at, TSNode node, TSNode statement, UwShapeId object)
 {
-    bool constructs = !at.is_typed && !uw_syntax_has(node, "async") &&
-                      uw_js_is_any(node, UW_STRV("function_declaration", "function_expression"));
+    bool constructs =
+        !at.is_typed && !uw_syntax_has(node, "async") &&
+        uw_syntax_is_any(node, UW_STRV("function_declaration", "function_expression"));
     UwShapeId signature = read_signature(at, node, constructs ? uw_js_instance(at, object) : 0);
     uw_js_add(at, object, statement, (UwDraftMember){UW_ROLE_CALL, .shape = signature});
     if (constructs)
@@ -134,7 +135,7 @@ static bool read_members(UwJsPlace at, TSNode body, UwShapeId instance, UwShapeI
         }
         if (uw_syntax_is(member, "index_signature")) {
             added = (UwDraftMember){UW_ROLE_INDEX, .shape = field_type(at, member, "type")};
-        } else if (uw_js_is_any(member, UW_STRV("call_signature", "construct_signature"))) {
+        } else if (uw_syntax_is_any(member, UW_STRV("call_signature", "construct_signature"))) {
             added.role = uw_syntax_is(member, "call_signature") ? UW_ROLE_CALL : UW_ROLE_NEW;
             added.shape = read_signature(at, member, 0);
         } else if (class != 0 && g_strcmp0(name, "constructor") == 0) {
@@ -211,8 +212,8 @@ UwShapeId uw_js_reference(UwJsPlace at, TSNode node, UwMemberRole role)
     g_autofree char *specifier = uw_js_imported_type(at.syntax, node);
     if (specifier != NULL)
         return uw_js_load(at, specifier, UW_JS_IMPORT);
-    bool is_simple = uw_js_is_any(node, UW_STRV("identifier", "type_identifier"));
-    bool is_dotted = uw_js_is_any(
+    bool is_simple = uw_syntax_is_any(node, UW_STRV("identifier", "type_identifier"));
+    bool is_dotted = uw_syntax_is_any(
         node, UW_STRV("nested_type_identifier", "nested_identifier", "member_expression"));
     if ((!is_simple && !is_dotted) || at.depth++ > UW_JS_DEPTH_LIMIT)
         return uw_js_leaf(at, UW_SHAPE_OPEN, "its type is computed");
@@ -229,7 +230,7 @@ static UwShapeId read_record(UwJsPlace at, TSNode arguments)
 {
     UwShapeId record =
         uw_js_container(at, NULL, UW_ROLE_INDEX, uw_js_type(at, uw_syntax_child(arguments, 1)));
-    if (!uw_js_is_any(uw_syntax_child(arguments, 0), UW_STRV("predefined_type")))
+    if (!uw_syntax_is_any(uw_syntax_child(arguments, 0), UW_STRV("predefined_type")))
         uw_draft_link(at.draft, record, UW_ROLE_ARGUMENT,
                       uw_js_type(at, uw_syntax_child(arguments, 0)));
     return record;

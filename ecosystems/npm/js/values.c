@@ -369,7 +369,7 @@ static UwShapeId read_choice(UwJsPlace at, TSNode node)
     /* `0 && (module.exports = {...})` only tells Node.js the names. */
     if (!is_ternary &&
         (uw_syntax_equals(at.syntax, first, "0") ||
-         !uw_js_is_any(uw_syntax_field(node, "operator"), UW_STRV("||", "&&", "??"))))
+         !uw_syntax_is_any(uw_syntax_field(node, "operator"), UW_STRV("||", "&&", "??"))))
         return untyped(at);
     UwShapeId one = uw_js_value(at, first);
     TSNode second = uw_js_unwrap(uw_syntax_field(node, is_ternary ? "alternative" : "right"));

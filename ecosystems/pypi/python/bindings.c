@@ -113,7 +113,7 @@ static void list_names(UwPyPlace at, TSNode names, bool is_first)
     if (is_first && !scope->has_list)
         scope->listed = g_ptr_array_new();
     scope->has_list = true;
-    bool is_known = uw_py_is_any(names, UW_STRV("list", "tuple", "expression_list"));
+    bool is_known = uw_syntax_is_any(names, UW_STRV("list", "tuple", "expression_list"));
     UW_SYNTAX_EACH (item, is_known ? names : (TSNode){0}) {
         const char *name = uw_py_keep(at.reader, uw_py_string(at.syntax, item));
         is_known &= name != NULL;
@@ -229,7 +229,7 @@ static void collect_if(UwPyPlace at, TSNode node)
     UW_SYNTAX_EACH (part, node) {
         UwPyPlace branch = at;
         branch.is_for_typing |= is_typing && uw_syntax_is(part, "block");
-        if (uw_py_is_any(part, UW_STRV("block", "elif_clause", "else_clause")))
+        if (uw_syntax_is_any(part, UW_STRV("block", "elif_clause", "else_clause")))
             uw_py_collect(branch, part);
     }
 }

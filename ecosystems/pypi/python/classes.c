@@ -157,7 +157,8 @@ static bool is_required(const UwPyBinding *field)
     TSNode first = uw_py_argument(value, 0);
     return uw_py_is_named(syntax, value, FIELD_MAKERS) && !uw_py_spells(syntax, value, "default") &&
            !uw_py_spells(syntax, value, "factory") && !uw_py_spells(syntax, value, "alias") &&
-           (ts_node_is_null(first) || uw_py_is_any(first, UW_STRV("ellipsis", "keyword_argument")));
+           (ts_node_is_null(first) ||
+            uw_syntax_is_any(first, UW_STRV("ellipsis", "keyword_argument")));
 }
 
 /* The fields of a class and of its ancestors, in the order of its constructor. */

@@ -11,7 +11,7 @@ static bool add_names(UwPyPlace at, TSNode node, GPtrArray *names)
         at = table->at;
         node = table->node;
     }
-    if (!uw_py_is_any(node, UW_STRV("dictionary", "list", "set", "tuple")))
+    if (!uw_syntax_is_any(node, UW_STRV("dictionary", "list", "set", "tuple")))
         return false;
     UW_SYNTAX_EACH (item, node) {
         char *name =

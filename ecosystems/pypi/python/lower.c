@@ -116,15 +116,15 @@ UwTerm *uw_py_lower_type(UwPyCode at, TSNode node)
 {
     if (!uw_lowering_descend(at.graph, node, &at.depth))
         return NULL;
-    if (uw_py_is_any(node, UW_STRV("type", "parenthesized_expression")))
+    if (uw_syntax_is_any(node, UW_STRV("type", "parenthesized_expression")))
         return uw_py_lower_type(at, uw_syntax_child(node, 0));
-    if (uw_py_is_any(node, UW_STRV("identifier", "attribute")))
+    if (uw_syntax_is_any(node, UW_STRV("identifier", "attribute")))
         return uw_py_part(at, uw_py_lower(at, node), UW_ROLE_INSTANCE);
-    if (uw_py_is_any(node, UW_STRV("subscript", "generic_type")))
+    if (uw_syntax_is_any(node, UW_STRV("subscript", "generic_type")))
         return lower_generic_type(at, node);
     if (!ts_node_is_null(uw_py_content(node)))
         return lower_quoted_type(at, uw_py_content(node));
-    if (!uw_py_is_any(node, UW_STRV("union_type", "binary_operator", "list", "tuple"))) {
+    if (!uw_syntax_is_any(node, UW_STRV("union_type", "binary_operator", "list", "tuple"))) {
         UwTerm *value = uw_py_lower(at, node);
         return uw_syntax_is(node, "none") ? value : NULL;
     }
@@ -167,14 +167,14 @@ static UwTerm *lower_literal(UwPyCode at, TSNode node)
     g_autofree char *text = uw_py_string(at.syntax, node);
     const char *type = uw_py_primitive(at.syntax, node);
     bool is_computed = text == NULL &&
-                       uw_py_is_any(node, UW_STRV("string", "concatenated_string")) &&
+                       uw_syntax_is_any(node, UW_STRV("string", "concatenated_string")) &&
                        ts_node_end_byte(node) - ts_node_start_byte(node) > 2;
     if (!is_computed) {
         uw_py_guess_target(at, node, text);
         return uw_py_term(at, node, (UwTerm){UW_TERM_LITERAL, .name = type, .detail = text});
     }
     UW_SYNTAX_EACH (part, node)
-        if (uw_py_is_any(part, UW_STRV("interpolation", "string")))
+        if (uw_syntax_is_any(part, UW_STRV("interpolation", "string")))
             uw_py_lower(at, part);
     /* Its start may still tell which module a computed name is. */
     g_autofree char *start = uw_syntax_text(at.syntax, uw_syntax_find(node, "string_content"));
@@ -231,9 +231,9 @@ static UwTerm *lower_comparison(UwPyCode at, TSNode node)
     unsigned index = 0;
     UW_SYNTAX_EACH (part, node) {
         UwTerm *operand = uw_py_lower(at, part);
-        if (index++ > 0 && uw_py_is_any(sign, UW_STRV("in", "not in")))
+        if (index++ > 0 && uw_syntax_is_any(sign, UW_STRV("in", "not in")))
             uw_py_special(at, operand, "__contains__");
-        else if (uw_py_is_any(sign, UW_STRV("<", "<=", ">", ">=")))
+        else if (uw_syntax_is_any(sign, UW_STRV("<", "<=", ">", ">=")))
             uw_py_special(at, operand, "__lt__");
     }
     return NULL;

@@ -82,8 +82,9 @@ void uw_py_assign(UwPyCode at, TSNode target, UwTerm *value)
         uw_py_declare(at, target, value);
         return;
     }
-    bool is_pattern = uw_py_is_any(target, UW_STRV("pattern_list", "tuple_pattern", "list_pattern",
-                                                   "tuple", "list", "list_splat_pattern"));
+    bool is_pattern =
+        uw_syntax_is_any(target, UW_STRV("pattern_list", "tuple_pattern", "list_pattern", "tuple",
+                                         "list", "list_splat_pattern"));
     if (is_pattern && at.depth++ <= UW_PY_DEPTH_LIMIT) {
         UwTerm *element = uw_syntax_is(target, "list_splat_pattern")
                               ? uw_py_list(at, target, value)

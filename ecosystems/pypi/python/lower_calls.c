@@ -14,13 +14,14 @@ UwTerm *uw_py_call(UwPyCode at, TSNode node, UwTerm *callee)
 /* Literals, names and their attributes, and displays of those. */
 static bool is_inert(TSNode value, unsigned depth)
 {
-    if (uw_py_is_any(value, UW_STRV("identifier", "integer", "float", "true", "false", "none",
-                                    "ellipsis", "string_start", "string_content", "string_end")))
+    if (uw_syntax_is_any(value,
+                         UW_STRV("identifier", "integer", "float", "true", "false", "none",
+                                 "ellipsis", "string_start", "string_content", "string_end")))
         return true;
     if (depth > UW_PY_DEPTH_LIMIT ||
-        !uw_py_is_any(value,
-                      UW_STRV("attribute", "string", "concatenated_string", "list", "tuple", "set",
-                              "dictionary", "pair", "unary_operator", "parenthesized_expression")))
+        !uw_syntax_is_any(value, UW_STRV("attribute", "string", "concatenated_string", "list",
+                                         "tuple", "set", "dictionary", "pair", "unary_operator",
+                                         "parenthesized_expression")))
         return false;
     UW_SYNTAX_EACH (part, value)
         if (!is_inert(part, depth + 1))

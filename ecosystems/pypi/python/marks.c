@@ -95,7 +95,7 @@ UwPyMark uw_py_block_mark(UwPyPlace at, TSNode block)
             return may_have_left || is_placeholder(at, statement) ? mark
                                                                   : quote(at, statement, true);
         bool is_simple =
-            uw_py_is_any(statement, UW_STRV("expression_statement", "return_statement"));
+            uw_syntax_is_any(statement, UW_STRV("expression_statement", "return_statement"));
         TSNode call = is_simple ? uw_syntax_child(statement, 0) : (TSNode){0};
         UwPyMark found = uw_syntax_is(call, "call") ? call_mark(at, call) : (UwPyMark){0};
         if (found.raises && !may_have_left)
@@ -172,7 +172,7 @@ static char *asked_argument(UwPyPlace at, TSNode condition, const GArray *parame
     TSNode left = compares ? uw_syntax_child(condition, 0) : condition;
     TSNode sign = uw_syntax_field(condition, "operators");
     bool is_key = uw_syntax_is(sign, "in");
-    if (compares && !is_key && !uw_py_is_any(sign, UW_STRV("is not", "!=")))
+    if (compares && !is_key && !uw_syntax_is_any(sign, UW_STRV("is not", "!=")))
         return NULL;
     g_autofree char *name =
         uw_syntax_text(at.syntax, is_key ? uw_syntax_child(condition, 1) : left);

@@ -204,7 +204,7 @@ UwPyBinding *uw_py_follow(UwPyBinding *binding)
     if (binding == NULL)
         return NULL;
     bool is_alias = binding->kind == UW_PY_VALUE && binding->other == NULL &&
-                    uw_py_is_any(binding->node, UW_STRV("identifier", "attribute")) &&
+                    uw_syntax_is_any(binding->node, UW_STRV("identifier", "attribute")) &&
                     (ts_node_is_null(binding->type) ||
                      uw_py_is_named(binding->at.syntax, binding->type, UW_STRV("TypeAlias")));
     if (!is_alias && binding->kind != UW_PY_IMPORT)

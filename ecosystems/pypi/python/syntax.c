@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-bool uw_py_is_any(TSNode node, const char *const *types)
-{
-    return g_strv_contains(types, uw_syntax_type(node));
-}
-
 static const char *start_of(const UwSyntax *syntax, TSNode node)
 {
     return (const char *)g_bytes_get_data(syntax->text, NULL) + ts_node_start_byte(node);
@@ -35,11 +30,11 @@ char *uw_py_string(const UwSyntax *syntax, TSNode node)
 
 const char *uw_py_primitive(const UwSyntax *syntax, TSNode node)
 {
-    if (uw_py_is_any(node, UW_STRV("integer", "float")))
+    if (uw_syntax_is_any(node, UW_STRV("integer", "float")))
         return "number";
-    if (uw_py_is_any(node, UW_STRV("true", "false")))
+    if (uw_syntax_is_any(node, UW_STRV("true", "false")))
         return "boolean";
-    if (!uw_py_is_any(node, UW_STRV("string", "concatenated_string")))
+    if (!uw_syntax_is_any(node, UW_STRV("string", "concatenated_string")))
         return NULL;
     const char *prefix = start_of(syntax, node);
     return g_ascii_tolower(prefix[g_ascii_tolower(*prefix) == 'r']) == 'b' ? "bytes" : "string";
@@ -49,7 +44,7 @@ TSNode uw_py_last_name(TSNode node)
 {
     if (uw_syntax_is(node, "type"))
         node = uw_syntax_child(node, 0);
-    if (uw_py_is_any(node, UW_STRV("call", "subscript", "generic_type")))
+    if (uw_syntax_is_any(node, UW_STRV("call", "subscript", "generic_type")))
         node = uw_syntax_child(node, 0);
     if (uw_syntax_is(node, "attribute"))
         return uw_syntax_field(node, "attribute");

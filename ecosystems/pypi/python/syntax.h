@@ -5,7 +5,6 @@
 
 #define UW_PY_DEPTH_LIMIT 400
 
-bool uw_py_is_any(TSNode node, const char *const *types);
 /* Whether the node's text has `part` anywhere. */
 bool uw_py_spells(const UwSyntax *syntax, TSNode node, const char *part);
 /* The node of a string's text, if it has neither escapes nor fields; else the null node. */

@@ -265,16 +265,16 @@ static UwShapeId read_quoted(UwPyPlace at, TSNode node)
 
 static UwShapeId read_type(UwPyPlace at, TSNode node)
 {
-    if (uw_py_is_any(node, UW_STRV("type", "parenthesized_expression")))
+    if (uw_syntax_is_any(node, UW_STRV("type", "parenthesized_expression")))
         return uw_py_type(at, uw_syntax_child(node, 0));
-    if (uw_py_is_any(node, UW_STRV("union_type", "binary_operator")))
+    if (uw_syntax_is_any(node, UW_STRV("union_type", "binary_operator")))
         return uw_py_either(at.reader, uw_py_type(at, uw_syntax_child(node, 0)),
                             uw_py_type(at, uw_syntax_child(node, 1)));
     if (uw_syntax_is(node, "none"))
         return uw_py_leaf(at.reader, UW_SHAPE_PRIMITIVE, "null");
     if (uw_syntax_is(node, "string"))
         return read_quoted(at, node);
-    bool is_applied = uw_py_is_any(node, UW_STRV("subscript", "generic_type"));
+    bool is_applied = uw_syntax_is_any(node, UW_STRV("subscript", "generic_type"));
     UwPyBinding *binding = uw_py_resolve(at, is_applied ? uw_syntax_child(node, 0) : node);
     if (binding == NULL)
         return at.reader->untyped;

@@ -53,7 +53,7 @@ static UwShapeId read_value(UwPyPlace at, TSNode node)
 {
     UwPyReader *reader = at.reader;
     const char *primitive = uw_py_primitive(at.syntax, node);
-    if (primitive != NULL || uw_py_is_any(node, UW_STRV("not_operator", "none")))
+    if (primitive != NULL || uw_syntax_is_any(node, UW_STRV("not_operator", "none")))
         return uw_py_leaf(reader, UW_SHAPE_PRIMITIVE,
                           primitive
                               ?: uw_syntax_is(node, "none") ? "null"
@@ -62,14 +62,14 @@ static UwShapeId read_value(UwPyPlace at, TSNode node)
         return call_value(at, node);
     if (uw_syntax_is(node, "parenthesized_expression"))
         return uw_py_value(at, uw_syntax_child(node, 0));
-    if (uw_py_is_any(node, UW_STRV("boolean_operator", "conditional_expression")))
+    if (uw_syntax_is_any(node, UW_STRV("boolean_operator", "conditional_expression")))
         return uw_py_either(
             reader, uw_py_value(at, uw_syntax_child(node, 0)),
             uw_py_value(at, uw_syntax_child(node, uw_syntax_is(node, "boolean_operator") ? 1 : 2)));
-    if (uw_py_is_any(node,
-                     UW_STRV("list", "list_comprehension", "tuple", "set", "expression_list")))
+    if (uw_syntax_is_any(node,
+                         UW_STRV("list", "list_comprehension", "tuple", "set", "expression_list")))
         return uw_py_holder(reader, "list", UW_ROLE_ELEMENT, reader->untyped);
-    if (uw_py_is_any(node, UW_STRV("dictionary", "dictionary_comprehension")))
+    if (uw_syntax_is_any(node, UW_STRV("dictionary", "dictionary_comprehension")))
         return uw_py_holder(reader, "dict", UW_ROLE_ELEMENT, reader->untyped);
     UwPyBinding *binding = uw_py_resolve(at, node);
     if (binding != NULL)

@@ -71,7 +71,8 @@ static unsigned search(GBytes *text, const UwSurface *old, const UwSurface *new)
     g_auto(UwDiff) diff = {
         &uw_ecosystem_npm, "lib", "lib", "1.0.0", "2.0.0", old, new, NULL, viewer};
     uw_diff_init(&diff);
-    g_autoptr(UwFlow) flow = uw_flow_new(&diff);
+    g_autoptr(UwFlow) flow = uw_flow_new(&uw_npm_language);
+    flow->diff = &diff;
     g_autoptr(UwSyntax) syntax = uw_npm_language.parse("a.tsx", text, NULL);
     UwGraph *graph = uw_graph_new("a.tsx");
     uw_npm_language.lower(syntax, graph);
@@ -83,7 +84,10 @@ static unsigned search(GBytes *text, const UwSurface *old, const UwSurface *new)
     uw_flow_run(flow);
     uw_flow_settle(flow);
     g_autoptr(GPtrArray) sites = uw_sites_new();
-    g_autoptr(UwReview) review = uw_review_new(flow, sites);
+    g_autoptr(UwTree) tree = uw_tree_new(NULL);
+    g_autoptr(UwConfig) config = uw_config_read(NULL, NULL);
+    g_autoptr(UwCode) code = uw_code_open(tree, config, &uw_npm_language);
+    g_autoptr(UwReview) review = uw_review_new(flow, code, sites);
     uw_review_flow(review);
     UW_EACH (const UwSite, site, sites)
         g_assert_cmpuint(site->span.end, <=, g_bytes_get_size(text));

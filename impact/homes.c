@@ -128,7 +128,7 @@ static const Atlas *atlas_of(UwDiff *diff, bool is_target, const char *whole, co
                      g_hash_table_new(NULL, NULL)};
     g_hash_table_insert(homes->atlases, (void *)id, atlas);
     const UwSurface *surface = is_target ? diff->new : diff->old;
-    if (whole != NULL) {
+    if (whole != NULL && homes->search != NULL) {
         const UwSearch *search = homes->search;
         const UwSurfaceRequest request = {NULL, UW_STRV(whole, extra), diff->ignores_declarations};
         atlas->api.release = is_target ? search->move->target : uw_search_installed(search);

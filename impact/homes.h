@@ -5,9 +5,10 @@
 #include "impact/diff.h"
 #include "impact/search.h"
 
-/* Borrows the search. Free it after the diff's viewer. */
+/* Borrows the search; with NULL, no further module is read. Free it after the diff's viewer. */
 UwHomes *uw_homes_new(const UwSearch *search);
 void uw_homes_free(UwHomes *homes);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(UwHomes, uw_homes_free)
 
 /* The installed release's name for `owner`; NULL unless that is a module or a namespace. */
 const char *uw_homes_name(UwDiff *diff, const UwValue *owner);

@@ -1,6 +1,7 @@
 /* Seeded damage to sources and surfaces: every stage must end, and stay within its text. */
 #include "ecosystems/npm/js/language.h"
 #include "ecosystems/npm/npm.h"
+#include "impact/homes.h"
 #include "impact/review.h"
 #include "tests/support/test.h"
 
@@ -67,9 +68,10 @@ static const UwShape *link_nothing(const UwShape *foreign G_GNUC_UNUSED, void *d
 /* Returns how many sites there are. */
 static unsigned search(GBytes *text, const UwSurface *old, const UwSurface *new)
 {
+    g_autoptr(UwHomes) homes = uw_homes_new(NULL);
     g_autoptr(UwViewer) viewer = uw_viewer_new(link_nothing, NULL);
-    g_auto(UwDiff) diff = {
-        &uw_ecosystem_npm, "lib", "lib", "1.0.0", "2.0.0", old, new, NULL, viewer};
+    g_auto(UwDiff) diff = {&uw_ecosystem_npm, "lib",         "lib", "1.0.0", "2.0.0", old, new,
+                           .viewer = viewer,  .homes = homes};
     uw_diff_init(&diff);
     g_autoptr(UwFlow) flow = uw_flow_new(&uw_npm_language);
     flow->diff = &diff;
@@ -86,8 +88,8 @@ static unsigned search(GBytes *text, const UwSurface *old, const UwSurface *new)
     g_autoptr(GPtrArray) sites = uw_sites_new();
     g_autoptr(UwTree) tree = uw_tree_new(NULL);
     g_autoptr(UwConfig) config = uw_config_read(NULL, NULL);
-    g_autoptr(UwCode) code = uw_code_open(tree, config, &uw_npm_language);
-    g_autoptr(UwReview) review = uw_review_new(flow, code, sites);
+    g_autoptr(UwCode) files = uw_code_open(tree, config, &uw_npm_language);
+    g_autoptr(UwReview) review = uw_review_new(flow, files, sites);
     uw_review_flow(review);
     UW_EACH (const UwSite, site, sites)
         g_assert_cmpuint(site->span.end, <=, g_bytes_get_size(text));

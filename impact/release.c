@@ -4,7 +4,7 @@
 #include "core/base/interrupt.h"
 #include "core/sandbox/confine.h"
 #include "notice/notes.h"
-#include "notice/notes/shipped.h"
+#include "notice/shipped.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #include "core/sandbox/confine.h"
 #include "notice/inventory.h"
 #include "notice/notes/records.h"
-#include "notice/notes/shipped.h"
 #include "notice/notes/upstream.h"
+#include "notice/shipped.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 #include "core/semver.h"
 #include "notice/notes/records.h"
-#include "notice/notes/shipped.h"
 #include "notice/notes/upstream.h"
+#include "notice/shipped.h"
 #include "tests/support/test.h"
 
 static const UwVersioning semver = {.is_valid = uw_semver_is_valid, .compare = uw_semver_compare};

@@ -1,4 +1,4 @@
-#include "notice/notes/shipped.h"
+#include "notice/shipped.h"
 
 #include "core/base/archive.h"
 #include "core/sandbox/confine.h"

@@ -101,7 +101,7 @@ static void test_jars(void)
     g_autoptr(GHashTable) files = uw_archive_read(packed, 0, is_class, NULL);
     g_autoptr(GBytes) stored = store(files);
     unsigned whole = count_names(packed), changed = 0;
-    g_assert_cmpuint(whole, ==, 9);
+    g_assert_cmpuint(whole, ==, 10);
     g_assert_cmpuint(count_names(stored), ==, whole);
     for (int round = 0; round < ROUNDS; round++) {
         g_autoptr(GBytes) damaged = damage(random, round % 8 == 0 ? packed : stored, 12);
